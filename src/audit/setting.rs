@@ -1,0 +1,72 @@
+//! The policy and the range, each of which depends on the other.
+
+use crate::error::Result;
+use crate::history::{History, Repository, Selection, Selector};
+use crate::host::Host;
+use crate::input::{Gaps, Input, Request};
+use crate::policy::skill_rules::{self, SkillRules};
+use crate::policy::{self, Globs, Origin, Policy};
+use crate::text;
+
+/// All that is settled before any reader starts.
+pub struct Setting {
+    pub host: Host,
+    pub repo: Repository,
+    pub policy: Policy,
+    pub history: History,
+    /// What a reader of the report must know before anything else.
+    pub notices: Vec<String>,
+    pub gaps: Gaps,
+}
+
+impl Setting {
+    pub fn open(request: &Request) -> Result<Self> {
+        let repo = Repository::discover()?;
+        // A push made from a CI job is not that job's event.
+        let is_hook = matches!(request.selection, Selection::Outgoing { .. });
+        let host = if is_hook { Host::default() } else { Host::detect()? };
+        let mut notices = Vec::new();
+        let policy = load_policy(&repo, &host, request, &mut notices)?;
+        let range = Selector::new(&repo, &host, &policy.bases)?.select(&request.selection, policy.since.as_deref())?;
+        let history = repo.history(range, request.staged, &host)?;
+        Ok(Self { host, repo, policy, history, notices, gaps: Gaps::default() })
+    }
+
+    pub fn input<'a>(&'a self, request: &'a Request) -> Input<'a> {
+        let Self { host, repo, policy, history, gaps, .. } = self;
+        Input { request, host, repo, policy, history, gaps }
+    }
+
+    /// In CI, checks the policy that the range leaves behind, and names the files that alter it.
+    pub fn policy_edits(&self) -> Result<Vec<&'static str>> {
+        let [policy, skills] = [policy::FILE, skill_rules::FILE].map(|path| self.history.change(path));
+        if self.host.ci.is_none() || policy.or(skills).is_none() {
+            return Ok(Vec::new());
+        }
+        let at_head = Policy::load(Some(Origin::Commit(&self.repo, self.history.head())), None)?;
+        let before = skills.and_then(|change| change.before).map(|id| self.repo.blob(id)).transpose()?;
+        let before = SkillRules::parse(&text::decode(&before.unwrap_or_default())).ok();
+        let skills = skills.filter(|_| before != Some(at_head.skill_rules));
+        Ok([policy.map(|_| policy::FILE), skills.map(|_| skill_rules::FILE)].into_iter().flatten().collect())
+    }
+}
+
+fn load_policy(repo: &Repository, host: &Host, request: &Request, notices: &mut Vec<String>) -> Result<Policy> {
+    let config = request.config.as_deref();
+    if let (None, Some(root)) = (host.ci, repo.work_tree()) {
+        return Policy::load(Some(Origin::WorkTree(root)), config);
+    }
+    let selector = Selector::new(repo, host, &Globs::default())?;
+    let trusted = if host.ci.is_some() { selector.trusted_commit(&request.selection)? } else { None };
+    let Some(base) = trusted else {
+        let head = selector.select(&request.selection, None)?.head;
+        return Policy::load(Some(Origin::Commit(repo, head)), config);
+    };
+    Policy::load(Some(Origin::Commit(repo, base)), config).or_else(|error| {
+        // Refusing here would keep the repair from ever being merged.
+        let cause = error.to_string();
+        let cause = cause.lines().next().unwrap_or_default();
+        notices.push(format!("The base's policy is invalid, so the defaults apply ({cause})."));
+        Policy::load(None, config)
+    })
+}

@@ -1,0 +1,80 @@
+//! The command line.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::commands::{Verdict, audit, events, explain, hook, init, record, tasks, waive};
+use crate::error::{Context, Result};
+use crate::policy::Policy;
+use crate::report::console;
+
+/// Checks that a change was built test-first, and that its coding agents kept to their gates.
+#[derive(Parser)]
+#[command(version, after_help = "Exit status: 0 passed, 1 findings, 2 could not audit.")]
+struct Cli {
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    folder: Option<PathBuf>,
+    #[command(flatten)]
+    audit: audit::Args,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show how a task list is read: kinds and links
+    Tasks(tasks::Args),
+    /// Show how a transcript is read
+    Events(events::Args),
+    /// List the rules, or print one's page
+    Explain(explain::Args),
+    /// Accept a finding, with a reason
+    Waive(waive::Args),
+    /// Store this branch's sessions in the repository, for CI
+    Record(record::Args),
+    /// Write a policy and a workflow for this repository
+    Init(init::Args),
+    /// Audit before each push
+    Hook(hook::Args),
+    /// Print the JSON Schema of the policy file
+    Schema,
+    /// Print a completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(Verdict::Passed) => ExitCode::SUCCESS,
+        Ok(Verdict::Failed) => ExitCode::from(1),
+        Err(error) => {
+            console::error(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<Verdict> {
+    if let Some(folder) = &cli.folder {
+        std::env::set_current_dir(folder).with_context(|| format!("cannot enter {}", folder.display()))?;
+    }
+    match cli.command {
+        None => return audit::run(cli.audit),
+        Some(Command::Hook(args)) => return hook::run(args),
+        Some(Command::Tasks(args)) => tasks::run(args)?,
+        Some(Command::Events(args)) => events::run(args)?,
+        Some(Command::Explain(args)) => explain::run(args)?,
+        Some(Command::Waive(args)) => waive::run(args)?,
+        Some(Command::Record(args)) => record::run(args)?,
+        Some(Command::Init(args)) => init::run(args)?,
+        Some(Command::Schema) => console::print(&Policy::schema()?)?,
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+            console::print(&String::from_utf8(script)?)?;
+        }
+    }
+    Ok(Verdict::Passed)
+}

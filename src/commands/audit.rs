@@ -1,0 +1,73 @@
+use std::path::PathBuf;
+
+use super::Verdict;
+use crate::audit;
+use crate::error::Result;
+use crate::history::Selection;
+use crate::input::{FailOn, Request};
+use crate::report::output::Outputs;
+use crate::rule_id::RuleId;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A..B, or a revision A, meaning A..HEAD [default: the CI event's commits, or this branch's]
+    range: Option<String>,
+    /// Audit the whole history of HEAD
+    #[arg(long, conflicts_with = "range")]
+    all: bool,
+    #[command(flatten)]
+    scope: Scope,
+    /// The lowest level that fails the audit
+    #[arg(long, value_name = "LEVEL", value_enum, default_value_t)]
+    fail_on: FailOn,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+/// What an audit reads and which rules it runs.
+#[derive(clap::Args)]
+pub struct Scope {
+    /// Add what is staged, as one more commit
+    #[arg(long)]
+    staged: bool,
+    /// A transcript file or folder to audit whole; may be repeated
+    #[arg(long, value_name = "PATH")]
+    transcripts: Vec<PathBuf>,
+    /// An evidence file or folder to audit whole; may be repeated
+    #[arg(long, value_name = "PATH")]
+    evidence: Vec<PathBuf>,
+    /// Do not look in the agents' data folders
+    #[arg(long)]
+    no_discover: bool,
+    /// Run the range's new tests with and without its change
+    #[arg(long)]
+    prove: bool,
+    /// An LCOV or Cobertura report for the head commit
+    #[arg(long, value_name = "FILE")]
+    coverage: Option<PathBuf>,
+    /// The policy to use in place of .tdd-audit.toml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Run only these rules
+    #[arg(long, value_name = "RULE,…", value_delimiter = ',', hide_possible_values = true)]
+    only: Vec<RuleId>,
+    /// Leave out these rules
+    #[arg(long, value_name = "RULE,…", value_delimiter = ',', hide_possible_values = true)]
+    skip: Vec<RuleId>,
+}
+
+impl Scope {
+    pub fn request(self, selection: Selection) -> Request {
+        let Self { staged, transcripts, evidence, no_discover, prove, coverage, config, only, skip } = self;
+        let fail_on = FailOn::default();
+        Request { selection, staged, transcripts, evidence, no_discover, prove, coverage, config, only, skip, fail_on }
+    }
+}
+
+pub fn run(args: Args) -> Result<Verdict> {
+    let unnamed = if args.all { Selection::All } else { Selection::Automatic };
+    let selection = args.range.map_or(unnamed, Selection::Revisions);
+    let report = audit::run(&Request { fail_on: args.fail_on, ..args.scope.request(selection) })?;
+    args.outputs.write(&report)?;
+    Ok(Verdict::of(report.passed))
+}

@@ -1,0 +1,8 @@
+use crate::error::Result;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> Result<()> {
+    anyhow::bail!("`record` is not built yet")
+}

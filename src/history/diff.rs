@@ -1,0 +1,140 @@
+//! What a tree has that none of its parents has. gix compares two trees; a merge needs any number,
+//! and pruning against all of them at once is what keeps merges cheap.
+
+use std::cmp::Ordering;
+use std::rc::Rc;
+
+use gix::ObjectId;
+use gix::bstr::ByteSlice;
+use gix::objs::TreeRefIter;
+use gix::objs::tree::EntryRef;
+use rustc_hash::FxHashMap;
+
+use super::objects::{Reader, damaged};
+use super::{BlobId, Change};
+use crate::error::{Result, refuse};
+
+const TREE_CACHE_BYTES: usize = 4 << 20;
+const MAX_DEPTH: usize = 512;
+
+pub(super) struct Differ<'a> {
+    reader: &'a Reader<'a>,
+    /// A commit's old side is the new side of its parent, which comes next.
+    trees: FxHashMap<ObjectId, Rc<Vec<u8>>>,
+    cached_bytes: usize,
+    path: Vec<u8>,
+    found: Vec<Change>,
+}
+
+impl<'a> Differ<'a> {
+    pub fn new(reader: &'a Reader) -> Self {
+        Self { reader, trees: FxHashMap::default(), cached_bytes: 0, path: Vec::new(), found: Vec::new() }
+    }
+
+    pub fn under(mut self, folder: &str) -> Self {
+        for name in folder.split('/').filter(|name| !name.is_empty()) {
+            self.path.extend([name, "/"].concat().bytes());
+        }
+        self
+    }
+
+    pub fn changes(&mut self, parents: &[ObjectId], tree: ObjectId) -> Result<Vec<Change>> {
+        let mut sides: Vec<_> = [tree].iter().chain(parents).copied().map(Some).collect();
+        sides.resize(sides.len().max(2), None);
+        if !sides[1..].contains(&sides[0]) {
+            self.compare(&sides, 0)?;
+        }
+        Ok(std::mem::take(&mut self.found))
+    }
+
+    fn tree(&mut self, id: Option<ObjectId>) -> Result<Rc<Vec<u8>>> {
+        let Some(id) = id else { return Ok(Rc::default()) };
+        if let Some(tree) = self.trees.get(&id) {
+            return Ok(tree.clone());
+        }
+        if self.cached_bytes > TREE_CACHE_BYTES {
+            self.trees.clear();
+            self.cached_bytes = 0;
+        }
+        let tree = Rc::new(self.reader.read(&id)?);
+        self.cached_bytes += tree.capacity();
+        self.trees.insert(id, tree.clone());
+        Ok(tree)
+    }
+
+    /// `sides` holds one folder as the child has it, then as each parent does.
+    fn compare(&mut self, sides: &[Option<ObjectId>], depth: usize) -> Result<()> {
+        if depth > MAX_DEPTH {
+            let path = self.path.as_bstr();
+            return Err(refuse(
+                format!("{path} is over {MAX_DEPTH} folders deep"),
+                "audit a range that leaves it alone",
+            ));
+        }
+        let kind = self.reader.git.object_hash();
+        let trees = sides.iter().map(|&id| self.tree(id)).collect::<Result<Vec<_>>>()?;
+        let mut rests: Vec<&[u8]> = trees.iter().map(|tree| tree.as_slice()).collect();
+        let mut row = Vec::with_capacity(sides.len());
+        loop {
+            skip_shared(&mut rests, kind.len_in_bytes());
+            row.clear();
+            for (rest, id) in rests.iter().zip(sides) {
+                let mut entries = TreeRefIter::from_bytes(rest, kind);
+                let entry = entries.next().transpose().map_err(|error| damaged(&id.unwrap_or(kind.null()), error))?;
+                row.push(entry.map(|entry| (entry, entries.remaining_bytes())));
+            }
+            let Some(first) = row.iter().flatten().map(|(entry, _)| *entry).min() else {
+                return Ok(());
+            };
+            for (cell, rest) in row.iter_mut().zip(&mut rests) {
+                *cell = cell.filter(|(entry, _)| entry.cmp(&first) == Ordering::Equal);
+                *rest = cell.map_or(*rest, |(_, after)| after);
+            }
+            let id = |cell: &Option<(EntryRef, _)>| {
+                let (entry, _) = cell.as_ref()?;
+                (entry.mode.is_tree() || entry.mode.is_blob()).then(|| entry.oid.to_owned())
+            };
+            if row[1..].iter().all(|parent| id(parent) != id(&row[0])) {
+                self.record(first, &row.iter().map(id).collect::<Vec<_>>(), depth)?;
+            }
+        }
+    }
+
+    fn record(&mut self, entry: EntryRef, sides: &[Option<ObjectId>], depth: usize) -> Result<()> {
+        let folder = self.path.len();
+        self.path.extend_from_slice(entry.filename);
+        if entry.mode.is_tree() {
+            self.path.push(b'/');
+            self.compare(sides, depth + 1)?;
+        } else {
+            self.found.push(Change {
+                path: (*self.path.to_str_lossy()).into(),
+                after: sides[0].map(BlobId),
+                before: sides[1].map(BlobId),
+                merged: sides[2..].iter().map(|id| id.map(BlobId)).collect(),
+            });
+        }
+        self.path.truncate(folder);
+        Ok(())
+    }
+}
+
+/// Passes over the leading entries that all sides share, which is nearly all of them, undecoded.
+fn skip_shared(rests: &mut [&[u8]], id_length: usize) {
+    if rests[1..].iter().all(|rest| *rest == rests[0]) {
+        return rests.fill(&[]);
+    }
+    let mut shared = 0;
+    // An entry is a mode, a name, a zero byte and an id.
+    while let Some(name_end) = memchr::memchr(0, &rests[0][shared..]) {
+        let entry = shared..shared + name_end + 1 + id_length;
+        let Some(bytes) = rests[0].get(entry.clone()) else { break };
+        if rests[1..].iter().any(|rest| rest.get(entry.clone()) != Some(bytes)) {
+            break;
+        }
+        shared = entry.end;
+    }
+    for rest in rests {
+        *rest = &rest[shared..];
+    }
+}

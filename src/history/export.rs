@@ -1,0 +1,1 @@
+//! Writing a commit out as files.

@@ -1,0 +1,115 @@
+//! The commits under audit and what each changed. Only this module knows gix.
+
+mod bases;
+mod diff;
+mod export;
+mod hooks;
+pub mod lines;
+mod objects;
+mod range;
+mod repository;
+mod shallow;
+mod staged;
+mod walk;
+mod work_tree;
+
+use std::fmt;
+
+use gix::ObjectId;
+use jiff::Timestamp;
+use rustc_hash::FxHashMap;
+use serde::{Serialize, Serializer};
+
+pub use self::range::{Range, Selection, Selector};
+pub use self::repository::Repository;
+use crate::path::RepoPath;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CommitId(ObjectId);
+
+impl CommitId {
+    pub fn short(self) -> String {
+        self.0.to_hex_with_len(7).to_string()
+    }
+}
+
+impl fmt::Display for CommitId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl Serialize for CommitId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// The content of a regular file. Symbolic links and submodules have none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BlobId(ObjectId);
+
+impl fmt::Display for BlobId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Commit {
+    pub id: CommitId,
+    pub parents: Vec<CommitId>,
+    pub author_time: Timestamp,
+    pub commit_time: Timestamp,
+    pub subject: String,
+    /// The values of its `Entire-Checkpoint` trailers.
+    pub checkpoints: Vec<String>,
+    /// What differs from every parent. Renames are a deletion and an addition.
+    pub changes: Vec<Change>,
+    tree: ObjectId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub path: RepoPath,
+    /// In the first parent.
+    pub before: Option<BlobId>,
+    /// In each further parent of a merge.
+    pub merged: Box<[Option<BlobId>]>,
+    pub after: Option<BlobId>,
+}
+
+#[derive(Debug)]
+pub struct History {
+    pub range: Range,
+    /// Where the range leaves the older history; none for a whole history.
+    pub base: Option<CommitId>,
+    /// Parents come before their children.
+    pub commits: Vec<Commit>,
+    /// From the base to the head, by path. With no base, every file is new.
+    pub changes: Vec<Change>,
+    /// The commit, held in memory, that stands for what is staged.
+    pub staged: Option<CommitId>,
+    positions: FxHashMap<CommitId, usize>,
+}
+
+impl History {
+    pub fn head(&self) -> CommitId {
+        self.staged.unwrap_or(self.range.head)
+    }
+
+    /// Its place in `commits`, if it is in the range.
+    pub fn position(&self, id: CommitId) -> Option<usize> {
+        self.positions.get(&id).copied()
+    }
+
+    pub fn commit(&self, id: CommitId) -> Option<&Commit> {
+        self.position(id).map(|position| &self.commits[position])
+    }
+
+    /// What the range as a whole does to a file.
+    pub fn change(&self, path: &str) -> Option<&Change> {
+        let found = self.changes.binary_search_by(|change| (*change.path).cmp(path));
+        found.ok().map(|position| &self.changes[position])
+    }
+}

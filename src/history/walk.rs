@@ -1,0 +1,146 @@
+//! From a range to its commits. One thread follows parents while the others compare trees.
+
+use std::collections::BinaryHeap;
+
+use gix::ObjectId;
+use itertools::Itertools;
+use jiff::Timestamp;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::diff::Differ;
+use super::objects::Reader;
+use super::shallow::Cuts;
+use super::{Commit, CommitId, History, Range, Repository};
+use crate::error::Result;
+use crate::host::Host;
+use crate::report::progress::Progress;
+
+/// Long enough for a thread's caches to pay off.
+const BATCH: usize = 512;
+
+/// A commit, and the trees of its parents.
+type Job = (Commit, Vec<ObjectId>);
+type Commits = FxHashMap<CommitId, Commit>;
+
+impl Repository {
+    pub fn history(&self, range: Range, with_staged: bool, host: &Host) -> Result<History> {
+        let cuts = Cuts::of(self, host)?;
+        let mut found = self.commits(&range, &cuts)?;
+        cuts.check_hidden_side(&range, found.values())?;
+        let base = self.base(&range, &found)?;
+        let staged_commit = if with_staged { self.staged_commit(range.head)? } else { None };
+        let staged = staged_commit.as_ref().map(|commit| commit.id);
+        found.extend(staged.zip(staged_commit));
+        let head = staged.unwrap_or(range.head);
+        let commits = parents_first(head, found);
+        let mut changes = self.diff(base, head)?;
+        if base.is_some() {
+            // A range that merges two hidden lines differs from either of them in others' work.
+            let own: FxHashSet<_> = commits.iter().flat_map(|commit| &commit.changes).map(|c| &c.path).collect();
+            changes.retain(|change| own.contains(&change.path));
+        }
+        let positions = commits.iter().enumerate().map(|(position, commit)| (commit.id, position)).collect();
+        Ok(History { range, base, commits, changes, staged, positions })
+    }
+
+    fn commits(&self, range: &Range, cuts: &Cuts) -> Result<Commits> {
+        let members = self.objects.with(|reader| members(reader, range))?;
+        let progress = Progress::start("Reading commits", members.as_ref().map(FxHashSet::len));
+        let mut walk =
+            Walk { members, cuts, queue: BinaryHeap::new(), waiting: Commits::default(), trees: FxHashMap::default() };
+        self.objects.with(|reader| walk.meet(reader, range.head))?;
+        let next_batch = || self.objects.with(|reader| walk.batch(reader)).transpose();
+        let batches: Vec<Vec<Commit>> = std::iter::from_fn(next_batch)
+            .par_bridge()
+            .map(|jobs| {
+                let commits = self.objects.with(|reader| with_changes(reader, jobs?))?;
+                progress.advance(commits.len());
+                Ok(commits)
+            })
+            .collect::<Result<_>>()?;
+        Ok(batches.into_iter().flatten().map(|commit| (commit.id, commit)).collect())
+    }
+
+    /// The newest of the commits at which the range meets the older history.
+    fn base(&self, range: &Range, commits: &Commits) -> Result<Option<CommitId>> {
+        if commits.is_empty() {
+            return Ok(Some(range.head));
+        }
+        let parents = commits.values().flat_map(|commit| &commit.parents);
+        let outside = parents.filter(|id| !commits.contains_key(id)).map(|id| id.0).sorted().dedup().collect_vec();
+        if outside.len() < 2 {
+            return Ok(outside.first().copied().map(CommitId));
+        }
+        self.objects.with(|reader| {
+            let best = reader.git.merge_bases_many(range.head.0, &outside)?;
+            Ok(best.first().map(|id| CommitId(id.detach())))
+        })
+    }
+}
+
+/// None where nothing is hidden, so that a whole history is walked only once.
+fn members(reader: &Reader, range: &Range) -> Result<Option<FxHashSet<CommitId>>> {
+    if range.hidden.is_empty() {
+        return Ok(None);
+    }
+    let walk = reader.git.rev_walk([range.head.0]).with_hidden(range.hidden.iter().map(|id| id.0));
+    walk.all()?.map(|info| Ok(CommitId(info?.id))).collect::<Result<_>>().map(Some)
+}
+
+/// Goes from newest to oldest, the order in which packs store their objects.
+struct Walk<'a> {
+    members: Option<FxHashSet<CommitId>>,
+    cuts: &'a Cuts<'a>,
+    queue: BinaryHeap<(Timestamp, CommitId)>,
+    waiting: Commits,
+    trees: FxHashMap<CommitId, ObjectId>,
+}
+
+impl Walk<'_> {
+    /// Queues a commit of the range the first time that it is met, and gives its tree.
+    fn meet(&mut self, reader: &Reader, id: CommitId) -> Result<ObjectId> {
+        if let Some(&tree) = self.trees.get(&id) {
+            return Ok(tree);
+        }
+        let commit = reader.commit(id)?;
+        let tree = commit.tree;
+        self.trees.insert(id, tree);
+        if self.members.as_ref().is_none_or(|members| members.contains(&id)) {
+            self.cuts.check_member(&commit)?;
+            self.queue.push((commit.commit_time, id));
+            self.waiting.insert(id, commit);
+        }
+        Ok(tree)
+    }
+
+    fn batch(&mut self, reader: &Reader) -> Result<Option<Vec<Job>>> {
+        let mut jobs = Vec::new();
+        while jobs.len() < BATCH
+            && let Some(commit) = self.queue.pop().and_then(|(_, id)| self.waiting.remove(&id))
+        {
+            let trees = commit.parents.iter().map(|&parent| self.meet(reader, parent)).try_collect()?;
+            jobs.push((commit, trees));
+        }
+        Ok(Some(jobs).filter(|jobs| !jobs.is_empty()))
+    }
+}
+
+fn with_changes(reader: &Reader, jobs: Vec<Job>) -> Result<Vec<Commit>> {
+    let mut differ = Differ::new(reader);
+    let compare = |(commit, parents): Job| Ok(Commit { changes: differ.changes(&parents, commit.tree)?, ..commit });
+    jobs.into_iter().map(compare).collect()
+}
+
+/// Dates can lie, so the order comes from parents alone.
+fn parents_first(head: CommitId, mut unplaced: Commits) -> Vec<Commit> {
+    let mut ordered = Vec::with_capacity(unplaced.len());
+    let mut stack = Vec::from_iter(unplaced.remove(&head));
+    while let Some(commit) = stack.last() {
+        match commit.parents.iter().find_map(|parent| unplaced.remove(parent)) {
+            Some(parent) => stack.push(parent),
+            None => ordered.extend(stack.pop()),
+        }
+    }
+    ordered
+}

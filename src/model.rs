@@ -1,0 +1,25 @@
+//! Everything that was read. Rules and reports see nothing else.
+
+use crate::code::{Code, Coverage};
+use crate::evidence::Evidence;
+use crate::history::History;
+use crate::host::Host;
+use crate::policy::Policy;
+use crate::prove::Proof;
+use crate::sessions::Sessions;
+use crate::tasks::TaskLists;
+
+/// A part that no running rule needs is left empty.
+pub struct Model {
+    pub host: Host,
+    pub policy: Policy,
+    /// The files of the policy whose effect the range changes.
+    pub policy_edits: Vec<&'static str>,
+    pub history: History,
+    pub tasks: TaskLists,
+    pub sessions: Sessions,
+    pub evidence: Evidence,
+    pub code: Code,
+    pub coverage: Option<Coverage>,
+    pub proof: Option<Proof>,
+}

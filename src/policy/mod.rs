@@ -1,0 +1,89 @@
+//! What a team has decided: levels, paths, word lists and waivers. The built-in values are the
+//! files in `defaults/`, and a key that `.tdd-audit.toml` sets replaces the built-in one.
+
+pub mod code;
+pub mod gates;
+mod globs;
+mod load;
+mod parse;
+pub mod paths;
+pub mod prove;
+pub mod sessions;
+pub mod skill_rules;
+pub mod tasks;
+pub mod waivers;
+mod words;
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use self::globs::{CaselessGlobs, Globs};
+pub use self::load::Origin;
+pub use self::words::{Folded, WordMatch, Words};
+use crate::finding::Level;
+use crate::rule_id::RuleId;
+
+pub const FILE: &str = ".tdd-audit.toml";
+
+/// The policy of tdd-audit, kept in `.tdd-audit.toml`.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Policy {
+    pub preset: Preset,
+    /// A commit. History up to here predates the audit.
+    pub since: Option<String>,
+    /// Branches that work is merged into, beside the default one.
+    pub bases: Globs,
+    pub waivers: waivers::Mode,
+    /// One level for all of a rule's findings.
+    pub rules: BTreeMap<RuleId, Setting>,
+    pub paths: paths::Paths,
+    pub tasks: tasks::Tasks,
+    pub sessions: sessions::Sessions,
+    pub evidence: gates::Evidence,
+    pub agents: gates::Agents,
+    pub plan_write: gates::PlanWrite,
+    pub planner_scope: gates::PlannerScope,
+    pub delegation_brief: gates::DelegationBrief,
+    pub delegation_competency: gates::DelegationCompetency,
+    pub delegation_hierarchy: gates::DelegationHierarchy,
+    pub delegation_untested: gates::DelegationUntested,
+    pub code: code::Code,
+    pub coverage: code::Coverage,
+    pub prove: prove::Prove,
+    #[serde(skip)]
+    pub skill_rules: skill_rules::SkillRules,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Preset {
+    Default,
+    /// Every warning is an error, and `session-missing` is on.
+    Strict,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Setting {
+    Error,
+    Warning,
+    Off,
+}
+
+impl Policy {
+    pub fn is_off(&self, rule: RuleId) -> bool {
+        self.rules.get(&rule) == Some(&Setting::Off)
+    }
+
+    /// The level of a finding that its rule raised at `proposed`.
+    pub fn level(&self, rule: RuleId, proposed: Level) -> Level {
+        match (self.rules.get(&rule), self.preset) {
+            (Some(Setting::Warning), _) => Level::Warning,
+            (Some(Setting::Error), _) | (_, Preset::Strict) => Level::Error,
+            _ => proposed,
+        }
+    }
+}

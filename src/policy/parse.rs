@@ -1,0 +1,74 @@
+//! From TOML to a policy, with messages that name the line and the nearest valid name.
+
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use serde::Deserialize;
+use toml::de::{DeTable, DeValue, Deserializer};
+
+use super::Policy;
+use crate::error::{Error, Result, refuse};
+use crate::text;
+
+const DEFAULTS: [&str; 7] = [
+    include_str!("defaults/core.toml"),
+    include_str!("defaults/paths.toml"),
+    include_str!("defaults/tasks.toml"),
+    include_str!("defaults/sessions.toml"),
+    include_str!("defaults/gates.toml"),
+    include_str!("defaults/code.toml"),
+    include_str!("defaults/prove.toml"),
+];
+
+impl Policy {
+    pub fn defaults() -> Result<Self> {
+        Self::parse("the built-in policy", "")
+    }
+
+    pub fn schema() -> Result<String> {
+        // Every key has a built-in value.
+        let all_optional = RecursiveTransform(|schema: &mut schemars::Schema| drop(schema.remove("required")));
+        let generator = SchemaSettings::draft07().with_transform(all_optional).into_generator();
+        Ok(serde_json::to_string_pretty(&generator.into_root_schema_for::<Self>())? + "\n")
+    }
+
+    /// `name` is for messages.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        let explain = |error| explain(name, text, &error);
+        let mut table = DeTable::parse(text).map_err(explain)?;
+        for defaults in DEFAULTS {
+            fill(table.get_mut(), DeTable::parse(defaults)?.into_inner());
+        }
+        Self::deserialize(Deserializer::from(table)).map_err(explain)
+    }
+}
+
+fn fill<'a>(table: &mut DeTable<'a>, defaults: DeTable<'a>) {
+    for (key, default) in defaults {
+        match table.get_mut(&key).map(toml::Spanned::get_mut) {
+            None => drop(table.insert(key, default)),
+            Some(DeValue::Table(table)) => {
+                if let DeValue::Table(defaults) = default.into_inner() {
+                    fill(table, defaults);
+                }
+            }
+            Some(_) => {}
+        }
+    }
+}
+
+pub(super) fn explain(name: &str, source: &str, error: &toml::de::Error) -> Error {
+    let line = error.span().map_or(1, |span| text::line_at(source, span.start));
+    let message = error.message().trim();
+    // serde words it: unknown field `x`, expected one of `a`, `b`
+    let mut quoted = message.split('`').skip(1).step_by(2).filter(|_| message.starts_with("unknown"));
+    let nearest = quoted.next().and_then(|wrong| {
+        let likeness = |name: &&str| strsim::jaro_winkler(wrong, name);
+        Some((wrong, quoted.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?))
+    });
+    match nearest {
+        Some((wrong, right)) => {
+            refuse(format!("{name}:{line}: unknown name `{wrong}`"), format!("did you mean `{right}`?"))
+        }
+        None => refuse(format!("{name}:{line}: {message}"), "correct that line"),
+    }
+}

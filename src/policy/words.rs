@@ -1,0 +1,86 @@
+//! Lists of words and phrases, and how they match.
+
+use std::ops::Deref;
+use std::sync::OnceLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// Words and phrases. Each matches whole, in any letter case, and in the plural.
+/// A final `*` allows any ending.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Words {
+    entries: Vec<String>,
+    #[serde(skip)]
+    searcher: OnceLock<Option<AhoCorasick>>,
+}
+
+/// Text in lower case, folded once for any number of lists.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Folded(String);
+
+impl Folded {
+    pub fn new(text: &str) -> Self {
+        Self(text.to_lowercase())
+    }
+
+    /// By byte offsets, such as those of a match.
+    pub fn slice(&self, range: std::ops::Range<usize>) -> Self {
+        Self(self.0[range].into())
+    }
+}
+
+impl Deref for Folded {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WordMatch<'a> {
+    /// As the list has it.
+    pub entry: &'a str,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Words {
+    pub fn entries(&self) -> &[String] {
+        &self.entries
+    }
+
+    pub fn is_match(&self, text: &Folded) -> bool {
+        self.matches(text).next().is_some()
+    }
+
+    /// Every match, overlapping ones too, in the order in which they end.
+    pub fn matches<'a>(&'a self, text: &Folded) -> impl Iterator<Item = WordMatch<'a>> {
+        let compile = || {
+            let stems = self.entries.iter().map(|entry| entry.trim_end_matches('*').to_lowercase());
+            // The quickest kind to build: start-up outweighs searching on an ordinary pull request.
+            AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(stems).ok()
+        };
+        let searcher = self.searcher.get_or_init(compile).iter();
+        searcher.flat_map(|searcher| searcher.find_overlapping_iter(&text.0)).filter_map(|found| {
+            let (entry, start) = (&self.entries[found.pattern().as_usize()], found.start());
+            let (word, after) = (text.get(found.range())?, &text[found.end()..]);
+            let (first, last) = (word.chars().next()?, word.chars().next_back()?);
+            if joins(first) && text[..start].ends_with(joins) {
+                return None;
+            }
+            let ending = if joins(last) { &after[..after.find(|c| !joins(c)).unwrap_or(after.len())] } else { "" };
+            let is_whole = entry.ends_with('*') || ["", "s", "es"].contains(&ending);
+            is_whole.then_some(WordMatch { entry, start, end: found.end() + ending.len() })
+        })
+    }
+}
+
+/// Whether a character runs on into its neighbours. Chinese and Japanese have no spaces between
+/// words, and Korean attaches its particles, so from U+2E80 on each character stands alone.
+fn joins(character: char) -> bool {
+    character < '\u{2e80}' && (character.is_alphanumeric() || character == '_')
+}

@@ -1,0 +1,45 @@
+//! The report for programs. `docs/reports.md` lists its fields.
+
+use serde_json::json;
+
+use super::{Report, safe};
+use crate::error::Result;
+
+const VERSION: u32 = 1;
+
+pub fn render(report: &Report) -> Result<String> {
+    let (model, shown) = (&report.model, report.shown());
+    let history = &model.history;
+    let rules = report.runs.iter().map(|run| json!({ "rule": run.rule.id, "checked": run.checked }));
+    let mut document = json!({
+        "version": VERSION,
+        "passed": report.passed,
+        "verdict": report.verdict(),
+        "counts": report.counts(),
+        "range": {
+            "base": history.base,
+            "head": history.range.head,
+            "commits": history.commits.len(),
+            "name": history.range.name,
+            "why": history.range.why,
+        },
+        "audited": {
+            "task_lists": model.tasks.audited(),
+            "sessions": model.sessions.judged().count(),
+            "evidence_tasks": model.evidence.audited(),
+        },
+        "shown": {
+            "changed_files": shown.len(),
+            "test_first": shown.iter().filter(|file| file.is_test_first()).count(),
+        },
+        "rules": rules.collect::<Vec<_>>(),
+        "notices": report.notices,
+        "notes": report.notes,
+        "unaudited": report.unaudited,
+        "findings": report.findings,
+    });
+    if let Some(proof) = &model.proof {
+        document["proof"] = json!(proof.tests);
+    }
+    Ok(safe::json(&serde_json::to_string_pretty(&document)?) + "\n")
+}

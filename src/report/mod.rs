@@ -1,0 +1,54 @@
+//! Telling the result: one file for each format, and nothing else prints.
+
+pub mod console;
+pub mod human;
+pub mod json;
+pub mod output;
+pub mod progress;
+pub mod safe;
+pub mod summary;
+
+use crate::finding::{Finding, Level, Unaudited};
+use crate::input::FailOn;
+use crate::model::Model;
+use crate::rules::Rule;
+
+pub struct Report {
+    pub passed: bool,
+    pub fail_on: FailOn,
+    /// Sentences for the top.
+    pub notices: Vec<String>,
+    /// Open errors, then open warnings, then what is waived.
+    pub findings: Vec<Finding>,
+    pub runs: Vec<RuleRun>,
+    /// Sentences for the summary.
+    pub notes: Vec<String>,
+    pub unaudited: Vec<Unaudited>,
+    pub model: Model,
+}
+
+pub struct RuleRun {
+    pub rule: &'static Rule,
+    pub checked: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub struct Counts {
+    pub errors: usize,
+    pub warnings: usize,
+    pub waived: usize,
+}
+
+impl Counts {
+    pub fn of<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Self {
+        let mut counts = Self::default();
+        for finding in findings {
+            *match finding.level {
+                _ if !finding.is_open() => &mut counts.waived,
+                Level::Error => &mut counts.errors,
+                Level::Warning => &mut counts.warnings,
+            } += 1;
+        }
+        counts
+    }
+}

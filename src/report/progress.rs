@@ -1,0 +1,63 @@
+//! Shows work that takes over a second, on standard error.
+
+use std::io::IsTerminal;
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use super::{console, safe};
+
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// Gone from the screen once dropped.
+pub struct Progress {
+    bar: ProgressBar,
+    watcher: Option<(Sender<()>, JoinHandle<()>)>,
+}
+
+impl Progress {
+    pub fn start(work: &str, total: Option<usize>) -> Self {
+        let bar = ProgressBar::with_draw_target(total.map(|total| total as u64), ProgressDrawTarget::hidden());
+        let (running, finished) = mpsc::channel::<()>();
+        let (shown, work) = (bar.clone(), safe::line(work));
+        let watch = move || {
+            if finished.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+                show(&shown, work);
+            }
+        };
+        Self { bar, watcher: thread::Builder::new().spawn(watch).ok().map(|thread| (running, thread)) }
+    }
+
+    pub fn advance(&self, steps: usize) {
+        self.bar.inc(steps as u64);
+    }
+}
+
+fn show(bar: &ProgressBar, work: String) {
+    if !std::io::stderr().is_terminal() {
+        return console::note(&format!("{work}…"));
+    }
+    let count = match (bar.length(), bar.position()) {
+        (Some(_), _) => " {pos}/{len}",
+        (None, 0) => "",
+        (None, _) => " {pos}",
+    };
+    if let Ok(style) = ProgressStyle::with_template(&format!("{{spinner}} {{msg}}{count} ({{elapsed}})")) {
+        bar.set_style(style);
+    }
+    bar.set_message(work);
+    bar.set_draw_target(ProgressDrawTarget::stderr());
+    bar.enable_steady_tick(Duration::from_millis(100));
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if let Some((running, thread)) = self.watcher.take() {
+            drop(running);
+            let _ = thread.join();
+        }
+        self.bar.finish_and_clear();
+    }
+}

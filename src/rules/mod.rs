@@ -1,0 +1,58 @@
+//! The rules, one to a file, grouped by what they read.
+
+mod code;
+mod evidence;
+mod gates;
+mod policy_changed;
+mod proof;
+mod sessions;
+mod tasks;
+
+use crate::finding::{Finding, Unaudited};
+use crate::model::Model;
+use crate::rule_id::RuleId;
+
+pub struct Rule {
+    pub id: RuleId,
+    /// Its page in `docs/rules/`, which `explain` prints.
+    pub page: &'static str,
+    pub reads: &'static [Source],
+    /// What `Judgement::checked` counts, in the singular: `ticked task`, `session`.
+    pub unit: &'static str,
+    /// Pure: no I/O, and no knowledge of any report format.
+    pub check: fn(&Model) -> Judgement,
+}
+
+/// A part of the model that is read only when a running rule asks for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    Tasks,
+    Sessions,
+    Evidence,
+    Code,
+}
+
+#[derive(Debug, Default)]
+pub struct Judgement {
+    /// At zero, the report says that the rule had nothing to check.
+    pub checked: usize,
+    pub findings: Vec<Finding>,
+    pub unaudited: Vec<Unaudited>,
+    /// Sentences for the top of the report.
+    pub notices: Vec<String>,
+    /// Sentences for its summary.
+    pub notes: Vec<String>,
+}
+
+impl Judgement {
+    pub fn new(checked: usize, findings: impl IntoIterator<Item = Finding>) -> Self {
+        Self { checked, findings: findings.into_iter().collect(), ..Self::default() }
+    }
+}
+
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    const POLICY: &[Rule] = &[policy_changed::RULE];
+    [tasks::RULES, sessions::RULES, evidence::RULES, gates::RULES, code::RULES, proof::RULES, POLICY]
+        .into_iter()
+        .flatten()
+}

@@ -1,0 +1,30 @@
+//! Small operations on text that every part needs.
+
+use std::borrow::Cow;
+
+use sha2::{Digest, Sha256};
+
+/// UTF-8, or whatever a byte order mark announces.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// `1 commit`, `2 commits`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The number, from 1, of the line that holds a byte.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count() + 1
+}
+
+/// Eight hex digits that are the same on every machine and in every release.
+pub fn digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
+    let mut hasher = Sha256::new();
+    for part in parts {
+        hasher.update(part);
+        hasher.update([0]);
+    }
+    hex::encode(&hasher.finalize()[..4])
+}

@@ -1,0 +1,7 @@
+//! Ranges, the policy, waivers and the commands that every rule shares.
+
+#[path = "../support/mod.rs"]
+pub mod support;
+
+mod policy;
+mod ranges;
