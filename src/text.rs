@@ -28,3 +28,15 @@ pub fn digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
     }
     hex::encode(&hasher.finalize()[..4])
 }
+
+/// A constant regular expression, compiled the first time that it is used.
+#[macro_export]
+macro_rules! pattern {
+    ($source:expr) => {{
+        #[allow(clippy::expect_used)]
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($source).expect("a constant pattern is valid"));
+        &*PATTERN
+    }};
+}
+pub use pattern;

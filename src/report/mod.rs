@@ -1,12 +1,18 @@
 //! Telling the result: one file for each format, and nothing else prints.
 
 pub mod console;
+pub mod event_table;
+pub mod github;
 pub mod human;
 pub mod json;
+pub mod junit;
+pub mod markdown;
 pub mod output;
 pub mod progress;
 pub mod safe;
+pub mod sarif;
 pub mod summary;
+pub mod task_table;
 
 use crate::finding::{Finding, Level, Unaudited};
 use crate::input::FailOn;
