@@ -1,3 +1,4 @@
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use super::Verdict;
@@ -67,7 +68,8 @@ impl Scope {
 pub fn run(args: Args) -> Result<Verdict> {
     let unnamed = if args.all { Selection::All } else { Selection::Automatic };
     let selection = args.range.map_or(unnamed, Selection::Revisions);
-    let report = audit::run(&Request { fail_on: args.fail_on, ..args.scope.request(selection) })?;
+    // Freeing a long history takes time, and the process is about to end.
+    let report = ManuallyDrop::new(audit::run(&Request { fail_on: args.fail_on, ..args.scope.request(selection) })?);
     args.outputs.write(&report)?;
     Ok(Verdict::of(report.passed))
 }

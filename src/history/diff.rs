@@ -14,7 +14,7 @@ use super::objects::{Reader, damaged};
 use super::{BlobId, Change};
 use crate::error::{Result, refuse};
 
-const TREE_CACHE_BYTES: usize = 4 << 20;
+const TREE_CACHE_BYTES: usize = 2 << 20;
 const MAX_DEPTH: usize = 512;
 
 pub(super) struct Differ<'a> {
@@ -121,20 +121,23 @@ impl<'a> Differ<'a> {
 
 /// Passes over the leading entries that all sides share, which is nearly all of them, undecoded.
 fn skip_shared(rests: &mut [&[u8]], id_length: usize) {
-    if rests[1..].iter().all(|rest| *rest == rests[0]) {
-        return rests.fill(&[]);
-    }
-    let mut shared = 0;
+    let first = rests[0];
+    let same = rests[1..].iter().map(|rest| common_prefix(first, rest)).min().unwrap_or_default();
+    let mut shared = if rests.iter().all(|rest| rest.len() == same) { same } else { 0 };
     // An entry is a mode, a name, a zero byte and an id.
-    while let Some(name_end) = memchr::memchr(0, &rests[0][shared..]) {
-        let entry = shared..shared + name_end + 1 + id_length;
-        let Some(bytes) = rests[0].get(entry.clone()) else { break };
-        if rests[1..].iter().any(|rest| rest.get(entry.clone()) != Some(bytes)) {
-            break;
-        }
-        shared = entry.end;
+    while let Some(name_end) = memchr::memchr(0, &first[shared..same])
+        && shared + name_end + 1 + id_length <= same
+    {
+        shared += name_end + 1 + id_length;
     }
     for rest in rests {
         *rest = &rest[shared..];
     }
+}
+
+fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+    const BLOCK: usize = 32;
+    let blocks = a.as_chunks::<BLOCK>().0.iter().zip(b.as_chunks::<BLOCK>().0);
+    let whole = blocks.take_while(|(a, b)| a == b).count() * BLOCK;
+    whole + a[whole..].iter().zip(&b[whole..]).take_while(|(a, b)| a == b).count()
 }

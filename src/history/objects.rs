@@ -14,7 +14,7 @@ use super::{Commit, CommitId};
 use crate::error::{Context, Error, Result, refuse};
 
 /// For each thread. Neighbouring commits share their delta chains.
-const DELTA_CACHE_BYTES: usize = 24 << 20;
+const DELTA_CACHE_BYTES: usize = 8 << 20;
 
 pub(super) struct Objects {
     shared: gix::ThreadSafeRepository,

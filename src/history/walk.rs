@@ -20,18 +20,18 @@ use crate::report::progress::Progress;
 const BATCH: usize = 512;
 
 /// A commit, and the trees of its parents.
-type Job = (Commit, Vec<ObjectId>);
-type Commits = FxHashMap<CommitId, Commit>;
+type Job = (Box<Commit>, Vec<ObjectId>);
+type Commits = FxHashMap<CommitId, Box<Commit>>;
 
 impl Repository {
     pub fn history(&self, range: Range, with_staged: bool, host: &Host) -> Result<History> {
         let cuts = Cuts::of(self, host)?;
         let mut found = self.commits(&range, &cuts)?;
-        cuts.check_hidden_side(&range, found.values())?;
+        cuts.check_hidden_side(&range, found.values().map(AsRef::as_ref))?;
         let base = self.base(&range, &found)?;
         let staged_commit = if with_staged { self.staged_commit(range.head)? } else { None };
         let staged = staged_commit.as_ref().map(|commit| commit.id);
-        found.extend(staged.zip(staged_commit));
+        found.extend(staged.zip(staged_commit.map(Box::new)));
         let head = staged.unwrap_or(range.head);
         let commits = parents_first(head, found);
         let mut changes = self.diff(base, head)?;
@@ -51,15 +51,16 @@ impl Repository {
             Walk { members, cuts, queue: BinaryHeap::new(), waiting: Commits::default(), trees: FxHashMap::default() };
         self.objects.with(|reader| walk.meet(reader, range.head))?;
         let next_batch = || self.objects.with(|reader| walk.batch(reader)).transpose();
-        let batches: Vec<Vec<Commit>> = std::iter::from_fn(next_batch)
+        let batches: Vec<Vec<Job>> = std::iter::from_fn(next_batch)
             .par_bridge()
             .map(|jobs| {
-                let commits = self.objects.with(|reader| with_changes(reader, jobs?))?;
-                progress.advance(commits.len());
-                Ok(commits)
+                let mut jobs = jobs?;
+                self.objects.with(|reader| fill_in_changes(reader, &mut jobs))?;
+                progress.advance(jobs.len());
+                Ok(jobs)
             })
             .collect::<Result<_>>()?;
-        Ok(batches.into_iter().flatten().map(|commit| (commit.id, commit)).collect())
+        Ok(batches.into_iter().concat().into_iter().map(|(commit, _)| (commit.id, commit)).collect())
     }
 
     /// The newest of the commits at which the range meets the older history.
@@ -109,7 +110,7 @@ impl Walk<'_> {
         if self.members.as_ref().is_none_or(|members| members.contains(&id)) {
             self.cuts.check_member(&commit)?;
             self.queue.push((commit.commit_time, id));
-            self.waiting.insert(id, commit);
+            self.waiting.insert(id, Box::new(commit));
         }
         Ok(tree)
     }
@@ -126,10 +127,12 @@ impl Walk<'_> {
     }
 }
 
-fn with_changes(reader: &Reader, jobs: Vec<Job>) -> Result<Vec<Commit>> {
+fn fill_in_changes(reader: &Reader, jobs: &mut [Job]) -> Result<()> {
     let mut differ = Differ::new(reader);
-    let compare = |(commit, parents): Job| Ok(Commit { changes: differ.changes(&parents, commit.tree)?, ..commit });
-    jobs.into_iter().map(compare).collect()
+    for (commit, parents) in jobs {
+        commit.changes = differ.changes(parents, commit.tree)?;
+    }
+    Ok(())
 }
 
 /// Dates can lie, so the order comes from parents alone.
@@ -139,7 +142,7 @@ fn parents_first(head: CommitId, mut unplaced: Commits) -> Vec<Commit> {
     while let Some(commit) = stack.last() {
         match commit.parents.iter().find_map(|parent| unplaced.remove(parent)) {
             Some(parent) => stack.push(parent),
-            None => ordered.extend(stack.pop()),
+            None => ordered.extend(stack.pop().map(|commit| *commit)),
         }
     }
     ordered
