@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::parser::ValueSource;
+use clap::{Args, CommandFactory, FromArgMatches, Id, Parser, Subcommand};
 
 use crate::commands::{Verdict, audit, events, explain, hook, init, record, tasks, waive};
-use crate::error::{Context, Result};
+use crate::error::{Context, Result, refuse};
 use crate::policy::Policy;
 use crate::report::console;
 
@@ -46,7 +47,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    match run(Cli::parse()) {
+    match parse().and_then(run) {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,
         Ok(Verdict::Failed) => ExitCode::from(1),
         Err(error) => {
@@ -54,6 +55,18 @@ pub fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+fn parse() -> Result<Cli> {
+    let matches = Cli::command().get_matches();
+    let is_typed = |id: &&Id| matches.value_source(id.as_str()) == Some(ValueSource::CommandLine);
+    let audit = audit::Args::augment_args(clap::Command::new(""));
+    let stray = audit.get_arguments().find(|argument| is_typed(&argument.get_id()));
+    if let (Some(command), Some(argument)) = (matches.subcommand_name(), stray) {
+        let name = argument.get_long().map_or("a range".into(), |name| format!("--{name}"));
+        return Err(refuse(format!("{name} would be ignored before `{command}`"), "put options after their command"));
+    }
+    Ok(Cli::from_arg_matches(&matches)?)
 }
 
 fn run(cli: Cli) -> Result<Verdict> {

@@ -1,10 +1,12 @@
 //! What a rule reports, and what a reader could not read.
 
 use std::fmt;
+use std::str::FromStr;
 
 use serde::Serialize;
 use strum::Display;
 
+use crate::error::{Error, Result, refuse};
 use crate::history::CommitId;
 use crate::rule_id::RuleId;
 use crate::text;
@@ -100,6 +102,17 @@ pub struct Fingerprint(String);
 impl Fingerprint {
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+}
+
+impl FromStr for Fingerprint {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        if text.len() != 8 || !text.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+            return Err(refuse(format!("`{text}` is no fingerprint"), "copy the eight digits from the finding's help"));
+        }
+        Ok(Self(text.to_ascii_lowercase()))
     }
 }
 

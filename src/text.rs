@@ -14,6 +14,13 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// `a, b and c`; none for no items.
+pub fn listed(items: impl IntoIterator<Item = impl ToString>, conjunction: &str) -> Option<String> {
+    let mut items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+    let last = items.pop()?;
+    Some(if items.is_empty() { last } else { format!("{} {conjunction} {last}", items.join(", ")) })
+}
+
 /// The number, from 1, of the line that holds a byte.
 pub fn line_at(text: &str, offset: usize) -> usize {
     memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count() + 1

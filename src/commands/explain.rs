@@ -1,8 +1,22 @@
-use crate::error::Result;
+use crate::error::{Context, Result};
+use crate::report::{console, table};
+use crate::rule_id::RuleId;
+use crate::rules;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The rule whose page to print
+    #[arg(hide_possible_values = true)]
+    rule: Option<RuleId>,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    anyhow::bail!("`explain` is not built yet")
+pub fn run(args: Args) -> Result<()> {
+    match args.rule {
+        Some(id) => console::print(rules::all().find(|rule| rule.id == id).context("no such rule")?.page),
+        None => {
+            let rows = rules::all().map(|rule| [rule.id.to_string(), rule.id.summary().into()]);
+            let list = table::render(["rule", "reports that"], rows);
+            console::say(&format!("{list}\n\nFor one rule's page: tdd-audit explain RULE"))
+        }
+    }
 }

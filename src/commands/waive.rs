@@ -1,8 +1,64 @@
-use crate::error::Result;
+use super::audit::Scope;
+use crate::audit;
+use crate::error::{Result, refuse};
+use crate::finding::Fingerprint;
+use crate::history::{Repository, Selection};
+use crate::policy::{self, waivers};
+use crate::report::console;
+use crate::text::counted;
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(override_usage = "tdd-audit waive <FINGERPRINT> <WHY>\n       tdd-audit waive --all [--range <RANGE>] <WHY>")]
+pub struct Args {
+    /// The fingerprint from the finding's help, then the reason
+    #[arg(value_name = "FINGERPRINT> <WHY", required = true)]
+    words: Vec<String>,
+    /// Accept every open finding of the range
+    #[arg(long)]
+    all: bool,
+    /// The range to audit [default: this branch's]
+    #[arg(long)]
+    range: Option<String>,
+    #[command(flatten, next_help_heading = "As for the audit")]
+    scope: Scope,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    anyhow::bail!("`waive` is not built yet")
+pub fn run(args: Args) -> Result<()> {
+    let mut words = args.words.into_iter();
+    let named: Option<Fingerprint> = if args.all { None } else { words.next().map(|word| word.parse()).transpose()? };
+    let reason = words.collect::<Vec<_>>().join(" ");
+    if reason.trim().is_empty() || reason == "<why>" {
+        return Err(refuse("a waiver needs a reason", "end the command with why the finding is acceptable"));
+    }
+    let repo = Repository::discover()?;
+    let root = repo.writable_work_tree()?;
+    let report = audit::run(&args.scope.request(args.range.map_or(Selection::Automatic, Selection::Revisions)))?;
+    let mode = report.model.policy.waivers;
+    if mode == waivers::Mode::Off {
+        return Err(refuse(format!("{} has waivers = \"off\"", policy::FILE), "fix the finding, or change the policy"));
+    }
+
+    if let Some(fingerprint) = named {
+        let finding = report.findings.iter().find(|finding| finding.fingerprint == fingerprint);
+        if finding.is_none() {
+            // It may come from CI, from --prove or from another range, and its help must still work.
+            console::note(&format!(
+                "note: no finding here has the fingerprint {fingerprint}; check it if it was typed"
+            ));
+        }
+        console::say(&format!("Wrote {}.", waivers::store(root, &fingerprint, finding, &reason)?))?;
+    } else {
+        let open: Vec<_> = report.findings.iter().filter(|finding| finding.is_open()).collect();
+        if open.is_empty() {
+            return console::say("There is no finding to waive.");
+        }
+        for finding in &open {
+            waivers::store(root, &finding.fingerprint, Some(finding), &reason)?;
+        }
+        console::say(&format!("Waived {} in {}/.", counted(open.len(), "finding"), waivers::FOLDER))?;
+    }
+    console::say(&match mode {
+        waivers::Mode::Reviewed => format!("Commit that, and ask a maintainer for the label {}.", waivers::LABEL),
+        _ => "Commit that, so that it counts in CI too.".into(),
+    })
 }

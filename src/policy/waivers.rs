@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, refuse};
-use crate::finding::{Finding, Waiver};
+use crate::finding::{Finding, Fingerprint, Waiver};
 use crate::history::{History, Repository};
 use crate::host::Host;
 use crate::{files, text};
@@ -31,24 +31,26 @@ pub enum Mode {
 /// The file's name decides what it waives. The rest is for the person who reviews it.
 #[derive(Serialize, Deserialize)]
 struct Stored {
-    #[serde(default)]
-    rule: String,
-    #[serde(default)]
-    path: String,
-    #[serde(default)]
-    finding: String,
+    rule: Option<String>,
+    path: Option<String>,
+    finding: Option<String>,
     reason: String,
 }
 
+fn path_of(fingerprint: &Fingerprint) -> String {
+    format!("{FOLDER}/{fingerprint}.toml")
+}
+
 /// Stores a waiver in the work tree, and gives its path there.
-pub fn store(root: &Path, finding: &Finding, reason: &str) -> Result<String> {
+pub fn store(root: &Path, fingerprint: &Fingerprint, finding: Option<&Finding>, reason: &str) -> Result<String> {
     let stored = Stored {
-        rule: finding.rule.to_string(),
-        path: finding.location.path.clone(),
-        finding: finding.message.clone(),
+        rule: finding.map(|finding| finding.rule.to_string()),
+        // The location could be a transcript in a home folder; an anchor is in the repository.
+        path: finding.and_then(|finding| Some(finding.anchor.clone()?.path)),
+        finding: finding.map(|finding| finding.message.clone()),
         reason: reason.into(),
     };
-    let path = format!("{FOLDER}/{}.toml", finding.fingerprint);
+    let path = path_of(fingerprint);
     files::write_atomically(&root.join(&path), toml::to_string(&stored)?.as_bytes())?;
     Ok(path)
 }
@@ -70,10 +72,13 @@ impl Waivers<'_> {
             return Ok(());
         }
         let committed: HashMap<_, _> = self.repo.files(self.history.head(), FOLDER)?.into_iter().collect();
-        let lacks_label = self.host.pull_request().is_some_and(|request| !request.labels.iter().any(|l| l == LABEL));
+        let lacks_label = self
+            .host
+            .pull_request()
+            .is_some_and(|request| !request.labels.iter().any(|label| label.eq_ignore_ascii_case(LABEL)));
         let needs_review = self.mode == Mode::Reviewed && lacks_label;
         for finding in findings {
-            let path = format!("{FOLDER}/{}.toml", finding.fingerprint);
+            let path = path_of(&finding.fingerprint);
             let saved = self.work_tree.map_or(Ok(None), |root| files::read_if_present(&root.join(&path)))?;
             let bytes = saved.map(Ok).or_else(|| committed.get(&*path).map(|&id| self.repo.blob(id))).transpose()?;
             let stored = bytes.map(|bytes| self.parse(path, &text::decode(&bytes))).transpose()?;

@@ -1,7 +1,106 @@
-//! The report for a terminal.
+//! The report for a terminal: findings as a compiler gives them, a table of rules, the verdict.
 
-use super::Report;
+use anstyle::{AnsiColor, Style};
+use itertools::Itertools;
+
+use super::{Counts, Report, diagnostic, safe, table};
+use crate::finding::Finding;
+use crate::text::counted;
+
+/// Findings of one kind that are shown whole. The rest get a line each.
+const WHOLE: usize = 3;
+/// Rows of a list that nobody has to act on.
+const ROWS: usize = 10;
 
 pub fn render(report: &Report) -> String {
-    format!("{}\n\n{}\n", report.heading(), report.verdict())
+    let (open, waived): (Vec<_>, Vec<_>) = report.findings.iter().partition(|finding| finding.is_open());
+    let mut blocks = vec![lines([report.heading()].into_iter().chain(report.notices.iter().cloned()))];
+    for kind in open.chunk_by(|a, b| (a.rule, a.level) == (b.rule, b.level)) {
+        let (whole, rest) = kind.split_at(if kind.len() > WHOLE + 1 { WHOLE } else { kind.len() });
+        blocks.extend(whole.iter().map(|finding| diagnostic::render(report, finding)));
+        blocks.push(in_brief(rest));
+    }
+    blocks.extend([
+        waivers(&waived),
+        unaudited(report),
+        stories(report),
+        proof(report),
+        rules(report),
+        verdict(report),
+    ]);
+    blocks.iter().filter(|block| !block.is_empty()).join("\n\n") + "\n"
+}
+
+fn lines(lines: impl IntoIterator<Item = String>) -> String {
+    lines.into_iter().map(|line| safe::line(&line)).join("\n")
+}
+
+/// A title over indented rows, or nothing if there are none.
+fn list(title: &str, rows: impl ExactSizeIterator<Item = String>, most: usize, where_all: &str) -> String {
+    let more = rows.len().saturating_sub(most);
+    let title = (rows.len() > 0).then(|| format!("{title}:"));
+    let rest = (more > 0).then(|| format!("and {more} more, in {where_all}"));
+    lines(title.into_iter().chain(rows.take(most).chain(rest).map(|row| format!("  {row}"))))
+}
+
+fn in_brief(findings: &[&Finding]) -> String {
+    let Some(first) = findings.first() else { return String::new() };
+    let row = |finding: &&Finding| {
+        let commit = finding.commit.map(|id| format!(" in {}", id.short())).unwrap_or_default();
+        format!("{}  {}{commit}: {}", finding.fingerprint, finding.location, finding.message)
+    };
+    let title = format!("{}s: {} more of {}, each after its fingerprint", first.level, findings.len(), first.rule);
+    list(&title, findings.iter().map(row), usize::MAX, "")
+}
+
+fn waivers(findings: &[&Finding]) -> String {
+    lines(findings.iter().flat_map(|finding| {
+        let why = finding.waiver.iter().map(|waiver| format!("  = {} ({})", waiver.reason, waiver.source));
+        [format!("waived[{}]: {} ({})", finding.rule, finding.message, finding.location)].into_iter().chain(why)
+    }))
+}
+
+fn unaudited(report: &Report) -> String {
+    let rows = report.unaudited.iter().map(|gap| format!("{}: {}", gap.path, gap.why));
+    list("Unaudited", rows, ROWS, "--format json")
+}
+
+fn stories(report: &Report) -> String {
+    let rows = report.stories().into_iter().map(|story| format!("{}  {}", story.short_id(), story.line()));
+    list("Sessions", rows, ROWS, "--format html")
+}
+
+fn proof(report: &Report) -> String {
+    let tests = report.model.proof.iter().flat_map(|proof| &proof.tests).collect_vec();
+    let rows =
+        tests.iter().map(|test| [test.test.clone(), format!("{}:{}", test.path, test.line), test.verdict.to_string()]);
+    if tests.is_empty() { String::new() } else { safe::lines(&table::render(["new test", "in", "proof"], rows)) }
+}
+
+fn rules(report: &Report) -> String {
+    let (mut rows, mut idle) = (Vec::new(), Vec::new());
+    for run in &report.runs {
+        let counts = Counts::of(report.findings.iter().filter(|finding| finding.rule == run.rule.id));
+        match (run.checked, counts.phrase()) {
+            (0, None) => idle.push(run.rule.id),
+            (checked, found) => {
+                rows.push([run.rule.id.to_string(), counted(checked, run.rule.unit), found.unwrap_or("ok".into())]);
+            }
+        }
+    }
+    let table = (!rows.is_empty()).then(|| table::render(["rule", "checked", "result"], rows));
+    let names = idle.chunks(5).map(|names| names.iter().join(", ")).join(",\n  ");
+    table.into_iter().chain((!idle.is_empty()).then(|| format!("Nothing to check: {names}"))).join("\n")
+}
+
+fn verdict(report: &Report) -> String {
+    let colour = match (report.passed, report.counts()) {
+        (false, _) => AnsiColor::Red,
+        (true, Counts { errors: 0, warnings: 0, .. }) => AnsiColor::Green,
+        (true, _) => AnsiColor::Yellow,
+    };
+    let style = Style::new().bold().fg_color(Some(colour.into()));
+    let before = lines(report.notes.iter().cloned().chain([report.what_was_read()]));
+    let advice = report.advice().map(|advice| format!("\n{advice}")).unwrap_or_default();
+    format!("{before}\n{style}{}{style:#}{advice}", report.verdict())
 }

@@ -1,6 +1,7 @@
 //! Telling the result: one file for each format, and nothing else prints.
 
 pub mod console;
+mod diagnostic;
 pub mod event_table;
 pub mod github;
 pub mod human;
@@ -11,13 +12,16 @@ pub mod output;
 pub mod progress;
 pub mod safe;
 pub mod sarif;
+pub mod story;
 pub mod summary;
+pub mod table;
 pub mod task_table;
 
 use crate::finding::{Finding, Level, Unaudited};
 use crate::input::FailOn;
 use crate::model::Model;
 use crate::rules::Rule;
+use crate::text::{counted, listed};
 
 pub struct Report {
     pub passed: bool,
@@ -56,5 +60,15 @@ impl Counts {
             } += 1;
         }
         counts
+    }
+
+    /// `1 error, 2 warnings and 1 waived`; none if all are zero.
+    pub fn phrase(self) -> Option<String> {
+        let parts = [
+            (self.errors, counted(self.errors, "error")),
+            (self.warnings, counted(self.warnings, "warning")),
+            (self.waived, format!("{} waived", self.waived)),
+        ];
+        listed(parts.into_iter().filter(|(count, _)| *count > 0).map(|(_, part)| part), "and")
     }
 }

@@ -4,9 +4,11 @@ use std::collections::HashSet;
 
 use super::{Counts, Report};
 use crate::finding::Finding;
+use crate::input::FailOn;
 use crate::path::RepoPath;
 use crate::policy::paths::Role;
-use crate::text::counted;
+use crate::rules::Source;
+use crate::text::{counted, listed};
 
 /// What shows that a changed source file was written test-first.
 pub struct Shown<'a> {
@@ -34,7 +36,7 @@ impl Report {
         let (name, why) = (&history.range.name, &history.range.why);
         let staged = if history.staged.is_some() { " and what is staged" } else { "" };
         match history.commits.len() {
-            0 => format!("No commits to audit: {name} ({why}) is empty"),
+            0 => format!("No commits to audit in {name} ({why})"),
             count => format!("Auditing {}, {name} ({why}){staged}", counted(count, "commit")),
         }
     }
@@ -57,6 +59,67 @@ impl Report {
 
     /// One or two sentences that never claim more than was read.
     pub fn verdict(&self) -> String {
-        counted(self.counts().errors, "error")
+        let counts = self.counts();
+        let mut outcome = String::from(if self.passed { "Passed" } else { "Failed" });
+        outcome.extend(counts.phrase().map(|counts| format!(" with {counts}")));
+        if self.fail_on == FailOn::Never && counts.errors > 0 {
+            outcome += " (--fail-on never)";
+        }
+        let shown = self.shown();
+        let test_first = shown.iter().filter(|file| file.is_test_first()).count();
+        let mut verdict = match self.why_no_sessions() {
+            _ if shown.is_empty() && self.runs.iter().all(|run| run.checked == 0) && self.findings.is_empty() => {
+                format!("{outcome}, but there was nothing to check.")
+            }
+            _ if shown.is_empty() => format!("{outcome}."),
+            Some(why) if self.model.proof.is_none() && self.passed => {
+                format!("{outcome}, but test-first is not shown: {why}.")
+            }
+            _ => {
+                let files = counted(shown.len(), "changed source file");
+                format!("{outcome}. Test-first shown for {test_first} of {files}.")
+            }
+        };
+        if !self.unaudited.is_empty() {
+            verdict += &format!(" {} unaudited.", counted(self.unaudited.len(), "item"));
+        }
+        verdict
+    }
+
+    /// `Read 4 commits and 1 task list; no sessions or evidence found.`
+    pub fn what_was_read(&self) -> String {
+        let model = &self.model;
+        let parts = [
+            (Source::Tasks, model.tasks.audited(), "task list", "task lists"),
+            (Source::Sessions, model.sessions.judged().count(), "session", "sessions"),
+            (Source::Evidence, model.evidence.audited(), "evidence task", "evidence"),
+        ];
+        let (found, absent): (Vec<_>, Vec<_>) =
+            parts.into_iter().filter(|(source, ..)| self.has_read(*source)).partition(|(_, count, ..)| *count > 0);
+        let found = found.into_iter().map(|(_, count, noun, _)| counted(count, noun));
+        let read = listed([counted(model.history.commits.len(), "commit")].into_iter().chain(found), "and");
+        let absent = listed(absent.into_iter().map(|(.., plural)| plural), "or").map(|all| format!("; no {all} found"));
+        format!("Read {}{}.", read.unwrap_or_default(), absent.unwrap_or_default())
+    }
+
+    /// How to show test-first, where nothing could have.
+    pub fn advice(&self) -> Option<&'static str> {
+        let is_blind = self.why_no_sessions().is_some() && self.model.proof.is_none();
+        (is_blind && self.has_read(Source::Sessions) && !self.shown().is_empty()).then_some(match self.model.host.ci {
+            Some(_) => "To show it, commit what `tdd-audit record` writes on the agent's machine, or add --prove.",
+            None => "To show it, run this where the agent ran, name its logs with --transcripts, or add --prove.",
+        })
+    }
+
+    fn has_read(&self, source: Source) -> bool {
+        self.runs.iter().any(|run| run.rule.reads.contains(&source))
+    }
+
+    fn why_no_sessions(&self) -> Option<&'static str> {
+        match self.model.sessions.judged().next() {
+            Some(_) => None,
+            None if self.has_read(Source::Sessions) => Some("no sessions found"),
+            None => Some("no session rule ran"),
+        }
     }
 }

@@ -3,5 +3,8 @@
 #[path = "../support/mod.rs"]
 pub mod support;
 
+mod commands;
+mod human;
 mod policy;
 mod ranges;
+mod waivers;

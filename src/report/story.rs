@@ -1,0 +1,92 @@
+//! A session, told as the beats of its cycles.
+
+use itertools::Itertools;
+use strum::Display;
+
+use super::Report;
+use crate::activity::{Event, EventKind, Outcome};
+use crate::policy::Policy;
+use crate::policy::paths::Role;
+use crate::sessions::Session;
+
+/// The longest cycle that is folded when it repeats.
+const CYCLE: usize = 6;
+/// The parts of a session's line, after which it is cut short.
+const PARTS: usize = 14;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Beat {
+    Test,
+    Red,
+    Code,
+    Green,
+    /// A run whose outcome the transcript does not show.
+    Run,
+    Delegate,
+    Plan,
+    Commit,
+}
+
+impl Beat {
+    pub fn of(event: &Event, _policy: &Policy) -> Option<Self> {
+        match &event.kind {
+            EventKind::Write(write) if !write.blocked => match write.role {
+                Role::Test => Some(Self::Test),
+                Role::Production => Some(Self::Code),
+                Role::Other => None,
+            },
+            EventKind::TestRun(run) => Some(match run.outcome {
+                Outcome::Fail => Self::Red,
+                Outcome::Pass => Self::Green,
+                Outcome::Unknown => Self::Run,
+            }),
+            EventKind::Delegation(delegation) if !delegation.blocked => Some(Self::Delegate),
+            EventKind::Commit => Some(Self::Commit),
+            _ => None,
+        }
+    }
+}
+
+pub struct Story<'a> {
+    pub session: &'a Session,
+    beats: Vec<Beat>,
+}
+
+impl Report {
+    /// One for each judged session, of its work in the range.
+    pub fn stories(&self) -> Vec<Story<'_>> {
+        let beats = |session: &Session| {
+            let in_range = session.events.iter().filter(|event| event.in_range);
+            in_range.filter_map(|event| Beat::of(event, &self.model.policy)).dedup().collect()
+        };
+        self.model.sessions.judged().map(|session| Story { session, beats: beats(session) }).collect()
+    }
+}
+
+impl Story<'_> {
+    /// The end of the id: ids that are ordered by time share their start.
+    pub fn short_id(&self) -> &str {
+        let id = &self.session.id;
+        &id[id.char_indices().nth_back(7).map_or(0, |(start, _)| start)..]
+    }
+
+    /// `test, red, (code, red) ×2, code, green, commit`
+    pub fn line(&self) -> String {
+        if self.beats.is_empty() {
+            return "no code written and no test run".into();
+        }
+        let (mut parts, mut rest, mut shown) = (Vec::new(), self.beats.as_slice(), 0);
+        while !rest.is_empty() && shown < PARTS {
+            let repeats = |length: usize| rest.chunks(length).take_while(|&cycle| cycle == &rest[..length]).count();
+            let cycles = (2..=CYCLE.min(rest.len())).map(|length| (length, repeats(length)));
+            let longest = cycles.filter(|&(_, times)| times > 1).rev().max_by_key(|(length, times)| length * times);
+            let (length, times) = longest.unwrap_or((1, 1));
+            let cycle = rest[..length].iter().join(", ");
+            parts.push(if times > 1 { format!("({cycle}) ×{times}") } else { cycle });
+            (rest, shown) = (&rest[length * times..], shown + length);
+        }
+        parts.extend((!rest.is_empty()).then(|| format!("and {} more", rest.len())));
+        parts.join(", ")
+    }
+}
