@@ -33,7 +33,7 @@ enum Command {
     /// List the rules, or print one's page
     Explain(explain::Args),
     /// Accept a finding, with a reason
-    Waive(waive::Args),
+    Waive(Box<waive::Args>),
     /// Store this branch's sessions in the repository, for CI
     Record(record::Args),
     /// Write a policy and a workflow for this repository
@@ -79,7 +79,7 @@ fn run(cli: Cli) -> Result<Verdict> {
         Some(Command::Tasks(args)) => tasks::run(args)?,
         Some(Command::Events(args)) => events::run(args)?,
         Some(Command::Explain(args)) => explain::run(args)?,
-        Some(Command::Waive(args)) => waive::run(args)?,
+        Some(Command::Waive(args)) => waive::run(*args)?,
         Some(Command::Record(args)) => record::run(args)?,
         Some(Command::Init(args)) => init::run(args)?,
         Some(Command::Schema) => console::print(&Policy::schema()?)?,

@@ -101,6 +101,18 @@ impl Repository {
         })
     }
 
+    /// The names of the files directly in a folder.
+    pub fn file_names(&self, commit: CommitId, folder: &str) -> Result<Vec<String>> {
+        self.objects.with(|reader| {
+            let Some((_, tree)) = entry(reader, commit, folder)?.filter(|(mode, _)| mode.is_tree()) else {
+                return Ok(Vec::new());
+            };
+            let bytes = reader.read(&tree)?;
+            let entries = TreeRefIter::from_bytes(&bytes, tree.kind()).entries()?;
+            Ok(entries.iter().filter(|entry| !entry.mode.is_tree()).map(|entry| entry.filename.to_string()).collect())
+        })
+    }
+
     /// What differs between two commits, by path.
     pub fn diff(&self, base: Option<CommitId>, head: CommitId) -> Result<Vec<Change>> {
         self.objects.with(|reader| {
