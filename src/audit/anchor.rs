@@ -10,24 +10,29 @@ use crate::finding::{Finding, Location};
 use crate::history::lines::LineDiff;
 use crate::history::{Change, CommitId, History, Repository};
 
-/// Gives each open finding the changed line, at the head, that is nearest to its own.
+/// Gives each finding the changed line, at the head, that is nearest to its own. One about a
+/// transcript or a deleted file goes to a related file, or else to the first that the range changes.
 pub fn place(repo: &Repository, history: &History, findings: &mut [Finding]) -> Result<()> {
-    let by_file =
-        findings.iter_mut().filter(|finding| finding.is_open()).into_group_map_by(|f| f.location.path.clone());
-    by_file.into_par_iter().try_for_each(|(path, findings)| {
-        match history.change(&path).filter(|change| change.after.is_some()) {
-            Some(change) => place_in_file(repo, change, findings),
-            None => Ok(()),
+    let is_kept = |change: &&Change| change.after.is_some();
+    let is_hidden = |change: &&Change| change.path.starts_with('.');
+    let fallback = history.changes.iter().filter(is_kept).min_by_key(is_hidden);
+    let mut by_file: HashMap<&str, (&Change, Vec<&mut Finding>)> = HashMap::new();
+    for finding in findings {
+        let kept = |place: &Location| history.change(&place.path).filter(is_kept);
+        if let Some(change) = kept(&finding.location).or_else(|| finding.related.iter().find_map(kept)).or(fallback) {
+            by_file.entry(&change.path).or_insert((change, Vec::new())).1.push(finding);
         }
-    })
+    }
+    by_file.into_par_iter().try_for_each(|(_, (change, findings))| place_in_file(repo, change, findings))
 }
 
 fn place_in_file(repo: &Repository, change: &Change, findings: Vec<&mut Finding>) -> Result<()> {
     let changed = repo.line_diff(change.before, change.after)?.changed().collect_vec();
     let mut to_head: HashMap<CommitId, LineDiff> = HashMap::new();
     for finding in findings {
-        let mut line = finding.location.line.unwrap_or(1);
-        if let Some(commit) = finding.commit {
+        let own_line = finding.location.line.filter(|_| finding.location.path == *change.path);
+        let mut line = own_line.unwrap_or(1);
+        if let Some(commit) = own_line.and(finding.commit) {
             if let Entry::Vacant(slot) = to_head.entry(commit) {
                 slot.insert(repo.line_diff(repo.file(commit, &change.path)?, change.after)?);
             }

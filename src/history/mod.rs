@@ -22,6 +22,7 @@ use serde::{Serialize, Serializer};
 
 pub use self::range::{Range, Selection, Selector};
 pub use self::repository::Repository;
+pub use self::work_tree::HeadLog;
 use crate::path::RepoPath;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
