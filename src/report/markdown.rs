@@ -1,1 +1,105 @@
-//! To be written.
+//! The report for a job summary or a pull request's comment.
+
+use itertools::Itertools;
+
+use super::output::plain;
+use super::story::Story;
+use super::{Counts, Report, RuleRun, safe};
+use crate::finding::{Finding, Location};
+use crate::prove::TestProof;
+use crate::text::{counted, pattern};
+
+/// GitHub drops a job summary of over 1 MiB whole. Together the parts stay under that.
+const FINDINGS_BYTES: usize = 500 << 10;
+const PART_BYTES: usize = 64 << 10;
+const LINE_LENGTH: usize = 1000;
+const RELATED: usize = 10;
+
+pub fn render(report: &Report) -> String {
+    let (open, waived): (Vec<_>, Vec<_>) = report.findings.iter().partition(|finding| finding.is_open());
+    let entry = |finding| entry(report, finding);
+    let unaudited = report.unaudited.iter().map(|gap| format!("- {}: {}", code(&gap.path), text(&gap.why)));
+    let proof = report.model.proof.as_ref().map_or(&[][..], |proof| &proof.tests);
+    let parts = [
+        format!("## tdd-audit\n\n**{}**", text(&report.verdict())),
+        text(&format!("{}. {} {}", report.heading(), report.what_was_read(), report.advice().unwrap_or_default())),
+        part("> [!IMPORTANT]", report.notices.iter().map(|notice| format!("> - {}", text(notice))), PART_BYTES),
+        part("### Findings\n", open.into_iter().map(entry), FINDINGS_BYTES),
+        part("### Waived\n", waived.into_iter().map(entry), PART_BYTES),
+        part("### Not audited\n", unaudited, PART_BYTES),
+        part("### Sessions\n", report.stories().iter().map(story), PART_BYTES),
+        part("### New tests\n\n| Test | Where | Proof |\n| --- | --- | --- |", proof.iter().map(proof_row), PART_BYTES),
+        part(
+            "### Rules\n\n| Rule | Checked | Result |\n| --- | --- | --- |",
+            report.runs.iter().map(|run| rule_row(report, run)),
+            PART_BYTES,
+        ),
+        part("### Notes\n", bullets(&report.notes), PART_BYTES),
+    ];
+    parts.iter().filter(|part| !part.is_empty()).join("\n\n") + "\n"
+}
+
+/// Nothing if there are no items; else as many as fit, and a count of the rest.
+fn part(head: &str, mut items: impl ExactSizeIterator<Item = String>, budget: usize) -> String {
+    let mut part = if items.len() == 0 { String::new() } else { head.to_owned() };
+    while let Some(item) = items.next() {
+        if part.len() + item.len() > budget {
+            return format!("{part}\n\n… and {} more, which the JSON report lists.", items.len() + 1);
+        }
+        part.extend(["\n", &item]);
+    }
+    part
+}
+
+fn bullets(lines: &[String]) -> impl ExactSizeIterator<Item = String> {
+    lines.iter().map(|line| format!("- {}", text(line)))
+}
+
+fn entry(report: &Report, finding: &Finding) -> String {
+    let mut lines = vec![format!("- **{}** `{}`: {}", finding.level, plain::title(finding), text(&finding.message))];
+    lines.push(place(&finding.location, report.commit_of(finding)));
+    lines.extend(finding.related.iter().take(RELATED).map(|location| place(location, None)));
+    if let more @ 1.. = finding.related.len().saturating_sub(RELATED) {
+        lines.push(counted(more, "more place"));
+    }
+    lines.push(text(&plain::way_out(finding)));
+    lines.join("\n  - ")
+}
+
+fn place(location: &Location, commit: Option<String>) -> String {
+    let commit = commit.map(|commit| format!(" {}", text(&commit)));
+    let label = location.label.as_ref().map(|label| format!(": {}", text(label)));
+    let quote = location.quote.as_ref().map(|quote| format!("<br>{}", code(quote.trim())));
+    [Some(code(&location.to_string())), commit, label, quote].into_iter().flatten().collect()
+}
+
+fn story(story: &Story) -> String {
+    format!("- {}: {}", code(story.short_id()), text(&story.line()))
+}
+
+fn proof_row(test: &TestProof) -> String {
+    format!("| {} | {} | {} |", code(&test.test), code(&format!("{}:{}", test.path, test.line)), test.verdict)
+}
+
+fn rule_row(report: &Report, run: &RuleRun) -> String {
+    let counts = Counts::of(report.findings.iter().filter(|finding| finding.rule == run.rule.id));
+    let found = counts.phrase().unwrap_or(if run.checked == 0 { "nothing to check" } else { "ok" }.into());
+    format!("| `{}` | {} | {found} |", run.rule.id, counted(run.checked, run.rule.unit))
+}
+
+/// Not backticks, inside which nothing can be escaped.
+fn code(content: &str) -> String {
+    format!("<code>{}</code>", text(content))
+}
+
+fn text(content: &str) -> String {
+    escape(&plain::cut(content, LINE_LENGTH))
+}
+
+/// One line that GitHub shows as it is: no tag, link, emphasis, formula, cell or list.
+pub fn escape(content: &str) -> String {
+    let line = safe::line(content);
+    let marked = pattern!(r"[\\`*_\[\]|~$#]").replace_all(line.trim(), r"\$0");
+    let unlinked = pattern!(r"(?-u)(^[0-9]+|[wW]{3})([.)])|(^[-+]|://)").replace_all(&marked, r"$1\$2$3");
+    unlinked.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}

@@ -1,13 +1,26 @@
 //! Which formats are written, and where.
 
-use super::{Report, console, human, json};
-use crate::error::Result;
+pub(super) mod plain;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+use std::fs;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::ValueEnum;
+use itertools::Itertools;
+
+use super::{Report, console, github, human, json, junit, markdown, sarif};
+use crate::error::{Context, Result, refuse};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, ValueEnum)]
 pub enum Format {
     #[default]
     Human,
     Json,
+    Sarif,
+    Markdown,
+    Github,
+    Junit,
 }
 
 impl Format {
@@ -15,6 +28,10 @@ impl Format {
         match self {
             Self::Human => Ok(human::render(report)),
             Self::Json => json::render(report),
+            Self::Sarif => sarif::render(report),
+            Self::Markdown => Ok(markdown::render(report)),
+            Self::Github => Ok(github::render(report)),
+            Self::Junit => junit::render(report),
         }
     }
 }
@@ -24,10 +41,47 @@ pub struct Outputs {
     /// The format on standard output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Also write this format to a file; may be repeated
+    #[arg(long = "output", value_name = "FORMAT=FILE")]
+    files: Vec<File>,
 }
 
 impl Outputs {
+    /// One report that cannot be written does not cost the others.
     pub fn write(&self, report: &Report) -> Result<()> {
-        console::print(&self.format.render(report)?)
+        let printed = console::print(&self.format.render(report)?);
+        if let Some(path) = self.files.iter().unique().map(|file| &file.path).duplicates().next() {
+            return Err(refuse(format!("{} is named for two formats", path.display()), "give each its own file"));
+        }
+        let written = self.files.iter().map(|file| file.write(report)).collect_vec();
+        written.into_iter().chain([printed]).collect()
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct File {
+    format: Format,
+    path: PathBuf,
+}
+
+impl File {
+    /// In place, not by a rename: the path may be a device, a pipe or a mounted file.
+    fn write(&self, report: &Report) -> Result<()> {
+        let text = anstream::adapter::strip_str(&self.format.render(report)?).to_string();
+        fs::write(&self.path, text).with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}
+
+impl FromStr for File {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let parts = text.split_once('=').filter(|(_, path)| !path.is_empty());
+        let (name, path) = parts.ok_or("write it as FORMAT=FILE, such as sarif=audit.sarif")?;
+        let format = ValueEnum::from_str(name, true).map_err(|_| {
+            let known = Format::value_variants().iter().filter_map(Format::to_possible_value);
+            format!("the formats are {}", known.map(|value| value.get_name().to_owned()).join(", "))
+        })?;
+        Ok(Self { format, path: path.into() })
     }
 }

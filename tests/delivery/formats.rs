@@ -1,0 +1,277 @@
+use std::process::Stdio;
+
+use proptest::prelude::*;
+use pulldown_cmark::{Event, Options, Parser, Tag};
+use serde_json::Value;
+use tdd_audit::report::{markdown, safe};
+
+use crate::faulty;
+use crate::support::{CODE_TICKED, LIST, Repo, seeded};
+
+const HOSTILE: &str = "<b onclick=x>[a](//b) ]]> 5% x|y \x1b[1A ##[group]z `{0}` www.example.com";
+
+fn hostile() -> Repo {
+    let repo = Repo::default();
+    let list = CODE_TICKED.replace("Implement the refund ledger", &format!("Implement the refund ledger {HOSTILE}"));
+    repo.commit_as(&format!("::error::{HOSTILE}"), &[("specs/a,b%0A ##[x] <i>/tasks.md", &list)]);
+    repo
+}
+
+fn with_faults(count: usize) -> Repo {
+    let repo = Repo::default();
+    for number in 0..count {
+        let list = CODE_TICKED.replace("ledger", &format!("ledger{number}"));
+        repo.write(&format!("specs/{number:04}-refunds/tasks.md"), list);
+    }
+    repo.commit(&[]);
+    repo
+}
+
+fn waived() -> Repo {
+    let repo = Repo::default();
+    repo.commit(&[(LIST, &format!("{CODE_TICKED}\n<!-- @skip-tdd-check a spike -->\n"))]);
+    repo
+}
+
+fn render(repo: &Repo, format: &str) -> String {
+    let run = repo.tool(&["--format", format]);
+    assert!(run.status < 2, "{}", run.err);
+    run.out
+}
+
+fn commands(log: &str) -> Vec<&str> {
+    log.lines().map(str::trim_start).filter(|line| line.starts_with("::")).collect()
+}
+
+fn sarif(repo: &Repo) -> Value {
+    repo.tool(&["--format", "sarif"]).json()["runs"][0].take()
+}
+
+/// The name of each element, in order.
+fn elements(xml: &str) -> Vec<String> {
+    use quick_xml::events::Event;
+    let mut reader = quick_xml::Reader::from_str(xml);
+    let events = std::iter::from_fn(|| Some(reader.read_event().unwrap()).filter(|event| *event != Event::Eof));
+    let name = |event| match event {
+        Event::Start(tag) | Event::Empty(tag) => Some(tag.name().as_ref().to_owned()),
+        _ => None,
+    };
+    events.filter_map(name).collect()
+}
+
+fn count(xml: &str, element: &str) -> usize {
+    elements(xml).iter().filter(|name| *name == element).count()
+}
+
+#[test]
+fn an_annotation_sits_on_the_line_and_says_the_way_out() {
+    let log = render(&faulty(), "github");
+    let [annotation] = commands(&log)[..] else { panic!("{log}") };
+    assert!(annotation.starts_with(&format!("::error file={LIST},line=4,title=task-order::")), "{annotation}");
+    assert!(annotation.contains("tdd-audit waive"), "{annotation}");
+    assert!(log.starts_with("Auditing 1 commit"), "{log}");
+}
+
+#[test]
+fn an_annotation_follows_its_line_to_the_head() {
+    let repo = faulty();
+    repo.commit(&[(LIST, &format!("Two more\n\n{CODE_TICKED}"))]);
+    assert!(render(&repo, "github").contains(&format!("::error file={LIST},line=6,")));
+}
+
+#[test]
+fn a_finding_whose_file_is_gone_shows_on_another_changed_file() {
+    let repo = faulty();
+    repo.remove(LIST);
+    repo.commit(&[("NOTES.md", "Done\n")]);
+    let log = render(&repo, "github");
+    let annotation = commands(&log)[0];
+    assert!(annotation.starts_with("::error file=NOTES.md,line=1,") && annotation.contains(LIST), "{log}");
+    assert_eq!(sarif(&repo)["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "NOTES.md");
+}
+
+#[test]
+fn annotations_stop_at_githubs_limit_and_count_the_rest() {
+    let log = render(&with_faults(13), "github");
+    assert_eq!(log.matches("\n::error ").count(), 10);
+    assert!(commands(&log).iter().any(|line| line.starts_with("::notice") && line.contains("3 more errors")), "{log}");
+}
+
+#[test]
+fn a_long_annotation_keeps_its_help() {
+    let repo = Repo::default();
+    repo.commit_as(&"é".repeat(9000), &[(LIST, CODE_TICKED)]);
+    let log = render(&repo, "github");
+    let annotation = commands(&log)[0];
+    assert!(annotation.chars().count() < 4096 && annotation.contains("tdd-audit waive"), "{annotation}");
+}
+
+#[test]
+fn no_format_lets_text_reach_a_runner_or_a_terminal() {
+    let repo = hostile();
+    for format in ["github", "markdown", "sarif", "junit"] {
+        let out = render(&repo, format);
+        assert!(!out.contains('\x1b') && !out.contains("##["), "{format}: {out}");
+        assert_eq!(commands(&out).len(), usize::from(format == "github"), "{format}: {out}");
+    }
+    assert!(render(&repo, "github").contains("::error file=specs/a%2Cb%250A "));
+}
+
+fn github_markdown(text: &str) -> Parser<'_> {
+    Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_MATH)
+}
+
+#[test]
+fn markdown_shows_markup_as_text() {
+    let page = render(&hostile(), "markdown");
+    let mut shown = String::new();
+    for event in github_markdown(&page) {
+        match event {
+            Event::Text(text) => shown += &text,
+            Event::InlineHtml(tag) => assert!(["<code>", "</code>", "<br>"].contains(&&*tag), "{tag}"),
+            Event::Start(Tag::Link { .. } | Tag::Image { .. }) => panic!("{page}"),
+            _ => {}
+        }
+    }
+    assert!(shown.contains(&safe::line(HOSTILE)), "{shown}");
+}
+
+proptest! {
+    #![proptest_config(seeded(512))]
+
+    #[test]
+    fn escaped_text_reads_back_as_it_was(text in r"[!-/:-@\[-`{-~0-1awé]([!-/:-@\[-`{-~0-1awé ]{0,12}[a!-/])?") {
+        let escaped = markdown::escape(&text);
+        let mut shown = String::new();
+        for event in github_markdown(&escaped) {
+            match event {
+                Event::Text(text) => shown += &text,
+                Event::Start(Tag::Paragraph) | Event::End(_) => {}
+                other => prop_assert!(false, "{other:?} in {escaped}"),
+            }
+        }
+        prop_assert_eq!(shown, safe::line(&text));
+    }
+}
+
+#[test]
+fn markdown_fits_a_job_summary_and_counts_the_rest() {
+    let page = render(&with_faults(2500), "markdown");
+    assert!(page.len() < 1 << 20, "{}", page.len());
+    let left_out = 2500 - page.matches("tdd-audit waive").count();
+    assert!(page.contains(&format!("and {left_out} more")), "{left_out}");
+    assert!(page.contains("| Rule |"));
+}
+
+#[test]
+fn sarif_has_what_code_scanning_needs() {
+    let repo = faulty();
+    let run = sarif(&repo);
+    let result = &run["results"][0];
+    let place = &result["locations"][0]["physicalLocation"];
+    assert_eq!((&place["artifactLocation"]["uri"], &place["region"]["startLine"]), (&LIST.into(), &4.into()));
+    assert_eq!(result["partialFingerprints"]["tddAudit/v1"], repo.audit(&[]).findings()[0]["fingerprint"]);
+    let rules = run["tool"]["driver"]["rules"].as_array().unwrap();
+    assert_eq!(rules[result["ruleIndex"].as_u64().unwrap() as usize]["id"], "task-order");
+    for rule in rules {
+        for key in ["shortDescription", "fullDescription"] {
+            assert!((1..=1024).contains(&rule[key]["text"].as_str().unwrap().chars().count()), "{rule}");
+        }
+        assert!(rule["help"]["text"].is_string());
+    }
+}
+
+#[test]
+fn sarif_escapes_paths_links_and_placeholders() {
+    let result = &sarif(&hostile())["results"][0];
+    let uri = &result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"];
+    assert_eq!(uri, "specs/a%2Cb%250A%20%23%23%5Bx%5D%20%3Ci%3E/tasks.md");
+    let message = result["message"]["text"].as_str().unwrap();
+    assert!(message.contains(r"\[a\](//b)") && message.contains("{{0}}"), "{message}");
+}
+
+#[test]
+fn junit_fails_one_case_for_each_error() {
+    assert_eq!(count(&render(&hostile(), "junit"), "failure"), 1);
+    assert_eq!(count(&render(&with_faults(3), "junit"), "failure"), 3);
+}
+
+#[test]
+fn junit_fails_a_warning_only_when_the_audit_does() {
+    let repo = faulty();
+    repo.write(".tdd-audit.toml", "[rules]\ntask-order = \"warning\"\n");
+    assert_eq!(count(&render(&repo, "junit"), "failure"), 0);
+    assert_eq!(count(&repo.tool(&["--format", "junit", "--fail-on", "warning"]).out, "failure"), 1);
+}
+
+#[test]
+fn junit_skips_a_rule_with_nothing_to_check() {
+    let xml = Repo::default().tool(&["--format", "junit", "--only", "task-order"]).out;
+    assert_eq!((count(&xml, "testcase"), count(&xml, "skipped")), (1, 1), "{xml}");
+}
+
+#[test]
+fn a_waived_finding_stays_in_every_format_and_fails_none() {
+    let repo = waived();
+    for format in ["github", "markdown", "sarif", "junit"] {
+        assert!(render(&repo, format).contains("a spike"), "{format}");
+    }
+    assert!(!render(&repo, "github").contains("::error"));
+    assert_eq!(count(&render(&repo, "junit"), "failure"), 0);
+    let result = &sarif(&repo)["results"][0];
+    assert_eq!((&result["level"], &result["suppressions"][0]["justification"]), (&"note".into(), &"a spike".into()));
+}
+
+#[test]
+fn what_was_not_read_is_in_every_format() {
+    let repo = Repo::default();
+    repo.commit(&[("README.md", "# Shop\n")]);
+    repo.write(LIST, CODE_TICKED);
+    for format in ["github", "markdown", "sarif", "junit"] {
+        assert!(render(&repo, format).contains(LIST), "{format}");
+    }
+    assert!(render(&repo, "github").contains("::notice"));
+}
+
+#[test]
+fn one_run_writes_several_reports_without_colour() {
+    let repo = faulty().with_env("CLICOLOR_FORCE", "1");
+    let run = repo.tool(&["--output", "sarif=../a=b.sarif", "--output", "human=../report.txt"]);
+    assert_eq!(run.status, 1);
+    assert!(run.out.contains("task-order"));
+    assert!(repo.read("../a=b.sarif").contains("\"ruleId\": \"task-order\""));
+    let text = repo.read("../report.txt");
+    assert!(text.contains("task-order") && !text.contains('\x1b'), "{text}");
+}
+
+#[test]
+fn an_unwritable_output_is_exit_2_and_costs_no_other_report() {
+    let repo = faulty();
+    let run = repo.tool(&["--output", "json=absent/a.json", "--output", "junit=../b.xml"]);
+    run.refused(&["cannot write absent/a.json"]);
+    assert!(run.out.contains("task-order") && repo.read("../b.xml").contains("task-order"));
+}
+
+#[test]
+fn a_malformed_output_is_refused_before_the_audit() {
+    let repo = Repo::default();
+    repo.tool(&["--output", "a.json"]).refused(&["FORMAT=FILE"]);
+    repo.tool(&["--output", "json="]).refused(&["FORMAT=FILE"]);
+    repo.tool(&["--output", "yaml=a.yml"]).refused(&["yaml", "sarif"]);
+}
+
+#[test]
+fn two_formats_cannot_share_a_file() {
+    faulty().tool(&["--output", "json=../a", "--output", "sarif=../a"]).refused(&["../a", "two formats"]);
+}
+
+#[test]
+fn a_closed_pipe_keeps_the_verdict_and_the_files() {
+    let repo = faulty();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = repo.command("tdd-audit");
+    let done = command.args(["--output", "json=../a.json"]).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    assert_eq!((done.status.code(), done.stderr.as_slice()), (Some(1), &b""[..]));
+    assert!(repo.read("../a.json").contains("task-order"));
+}
