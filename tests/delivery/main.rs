@@ -4,6 +4,9 @@
 pub mod support;
 
 mod formats;
+mod hook;
+mod install;
+mod managers;
 
 use support::{CODE_TICKED, LIST, Repo};
 

@@ -1,0 +1,71 @@
+//! The recipes of docs/hooks.md, through the real hook managers.
+
+use crate::hook::{assert_stopped, hooked, push, with_remote};
+use crate::support::{CODE_TICKED, LIST, PLANNED, Repo};
+
+/// The code blocks under one heading of the page.
+fn recipe(heading: &str) -> String {
+    let (_, section) = include_str!("../../docs/hooks.md").split_once(&format!("\n## {heading}\n")).unwrap();
+    let blocks = section.split("\n## ").next().unwrap().split("```").skip(1).step_by(2);
+    blocks.map(|block| block.split_once('\n').unwrap().1).collect()
+}
+
+fn assert_gated(repo: &Repo) {
+    repo.commit(&[(LIST, PLANNED)]);
+    push(repo, &["feature"]).succeeded();
+    repo.commit(&[(LIST, CODE_TICKED)]);
+    assert_stopped(&push(repo, &["feature"]));
+    repo.git(&["checkout", "-q", "main"]);
+    assert_stopped(&push(repo, &["feature"]));
+}
+
+fn use_pre_commit(repo: &Repo) {
+    let home = Repo::init(&[]);
+    let commit = home.commit(&[(".pre-commit-hooks.yaml", include_str!("../../.pre-commit-hooks.yaml"))]);
+    let config = recipe("pre-commit")
+        .replace("https://github.com/OWNER/tdd-audit", home.path.to_str().unwrap())
+        .replace(concat!("v", env!("CARGO_PKG_VERSION")), &commit)
+        .replace("id: tdd-audit\n", "id: tdd-audit-system\n");
+    repo.on_main(&[(".pre-commit-config.yaml", &config)]);
+    repo.run("pre-commit", &["install", "--install-hooks"]).succeeded();
+}
+
+#[test]
+#[ignore = "needs pre-commit"]
+fn pre_commit_gates_a_push() {
+    let repo = with_remote();
+    use_pre_commit(&repo);
+    repo.tool(&["hook", "install"]).refused(&["pre-push"]);
+    assert_gated(&repo);
+}
+
+#[test]
+#[ignore = "needs pre-commit"]
+fn pre_commit_gates_a_push_that_holds_the_root_commit() {
+    let repo = Repo::default();
+    repo.git(&["init", "-q", "--bare", "../remote.git"]);
+    repo.git(&["remote", "add", "origin", "../remote.git"]);
+    use_pre_commit(&repo);
+    repo.on_main(&[(LIST, CODE_TICKED)]);
+    assert_stopped(&push(&repo, &["main"]));
+}
+
+#[test]
+#[ignore = "needs pre-commit"]
+fn pre_commit_keeps_our_hook_which_sees_every_ref() {
+    let repo = hooked();
+    use_pre_commit(&repo);
+    repo.commit(&[(LIST, CODE_TICKED)]);
+    assert_stopped(&push(&repo, &["main", "feature"]));
+}
+
+#[test]
+#[ignore = "needs lefthook"]
+fn lefthook_gates_a_push() {
+    let repo = with_remote();
+    repo.on_main(&[("lefthook.yml", &recipe("lefthook"))]);
+    repo.git(&["push", "-q", "origin", "main"]);
+    repo.run("lefthook", &["install"]).succeeded();
+    repo.tool(&["hook", "install"]).refused(&["pre-push"]);
+    assert_gated(&repo);
+}
