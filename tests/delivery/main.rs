@@ -5,6 +5,7 @@ pub mod support;
 
 mod formats;
 mod hook;
+mod init;
 mod install;
 mod managers;
 

@@ -1,0 +1,71 @@
+//! What a repository holds that bears on setting up its audit.
+
+use std::fs;
+use std::path::Path;
+
+use itertools::Itertools;
+
+use crate::error::Result;
+use crate::history::{CommitId, Repository, Selection, Selector};
+use crate::host::Host;
+use crate::policy::paths::Role;
+use crate::policy::{Policy, skill_rules};
+use crate::text::{self, counted, pattern};
+
+const WORKFLOWS: &str = ".github/workflows";
+const HOOK_MANAGERS: [(&str, &str); 5] = [
+    (".pre-commit-config.yaml", "pre-commit"),
+    ("lefthook.yml", "lefthook"),
+    ("lefthook.yaml", "lefthook"),
+    (".lefthook.yml", "lefthook"),
+    (".husky", "husky"),
+];
+
+pub struct Survey {
+    /// One line for each thing to tell.
+    pub found: Vec<String>,
+    /// The tip of the base branch. A commit of a feature branch would be gone after a squash merge.
+    pub since: Option<CommitId>,
+    /// A workflow that already runs the audit.
+    pub workflow: Option<String>,
+    pub hook_manager: Option<&'static str>,
+    pub uses_gitlab: bool,
+}
+
+impl Survey {
+    pub fn of(repo: &Repository, root: &Path) -> Result<Self> {
+        let policy = Policy::nearby(Some(repo), None)?;
+        let (mut found, mut since) = (Vec::new(), None);
+        if let Some(head) = repo.find("HEAD") {
+            let host = Host::default();
+            let range = Selector::new(repo, &host, &policy.bases)?.select(&Selection::Automatic, None)?;
+            let base = *since.insert(range.hidden.first().copied().unwrap_or(head));
+            found.push(format!("history up to {}, which predates the audit", base.short()));
+            found.extend(contents(repo, head, &policy)?);
+        } else {
+            found.push("no commits yet".into());
+        }
+        let hook_manager = HOOK_MANAGERS.iter().find(|(path, _)| root.join(path).exists()).map(|&(_, name)| name);
+        let uses_gitlab = root.join(".gitlab-ci.yml").exists();
+        let has_skill_rules = policy.skill_rules != skill_rules::SkillRules::default();
+        found.extend(has_skill_rules.then(|| format!("TDD settings in {}, which apply too", skill_rules::FILE)));
+        found.extend(hook_manager.map(|name| format!("hooks managed by {name}")));
+        found.extend(uses_gitlab.then(|| "a GitLab pipeline".into()));
+        Ok(Self { found, since, workflow: workflow(root), hook_manager, uses_gitlab })
+    }
+}
+
+fn contents(repo: &Repository, head: CommitId, policy: &Policy) -> Result<[String; 1]> {
+    let files = repo.files(head, "")?;
+    let with_role = |role| files.iter().filter(|(path, _)| policy.paths.role(path) == role).count();
+    let (sources, tests) = (with_role(Role::Production), with_role(Role::Test));
+    Ok([format!("{} and {}", counted(sources, "source file"), counted(tests, "test file"))])
+}
+
+fn workflow(root: &Path) -> Option<String> {
+    let runs_audit = pattern!(r"(?m)^[^#\n]*uses:.*/tdd-audit\b");
+    let entries = fs::read_dir(root.join(WORKFLOWS)).ok()?.flatten().sorted_by_key(fs::DirEntry::file_name);
+    let mut users =
+        entries.filter(|entry| fs::read(entry.path()).is_ok_and(|bytes| runs_audit.is_match(&text::decode(&bytes))));
+    Some(format!("{WORKFLOWS}/{}", users.next()?.file_name().display()))
+}

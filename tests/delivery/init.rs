@@ -1,0 +1,90 @@
+use crate::support::{CODE_TICKED, LIST, PLANNED, Repo};
+
+const POLICY: &str = ".tdd-audit.toml";
+const WORKFLOW: &str = ".github/workflows/tdd-audit.yml";
+
+#[test]
+fn it_says_what_it_found_and_what_to_do_next() {
+    let repo = Repo::default();
+    repo.commit(&[(LIST, PLANNED), ("src/a.py", "a = 1\n"), ("src/b.py", "b = 1\n"), ("tests/test_a.py", "\n")]);
+    let run = repo.tool(&["init"]);
+    for words in ["2 source files and 1 test file", "1 task list", "Wrote .tdd-audit.toml", "hook install --record"] {
+        assert!(run.succeeded().out.contains(words), "no {words:?} in {}", run.out);
+    }
+}
+
+#[test]
+fn old_faults_predate_the_audit_and_new_ones_do_not() {
+    let repo = Repo::default();
+    let base = repo.on_main(&[("specs/001-old/tasks.md", &CODE_TICKED.replace("refund", "invoice"))]);
+    repo.commit(&[(LIST, CODE_TICKED)]);
+    repo.tool(&["init"]).succeeded();
+    assert!(repo.read(POLICY).contains(&format!("\nsince = \"{base}\"\n")));
+    assert!(repo.read(POLICY).contains("\nwaivers = \"reviewed\"\n"));
+    let found = repo.audit(&["--all"]).expect("task-order", &["task-order error"]);
+    assert_eq!(found[0]["location"]["path"], LIST);
+}
+
+#[test]
+fn every_commented_setting_is_valid() {
+    let repo = Repo::default();
+    repo.tool(&["init"]).succeeded();
+    let policy = repo.read(POLICY);
+    let is_setting = |line: &&str| line.starts_with('[') || line.contains(" = ");
+    let lines = policy.lines().map(|line| line.strip_prefix("# ").filter(is_setting).unwrap_or(line));
+    repo.write(POLICY, lines.collect::<Vec<_>>().join("\n"));
+    assert!(repo.read(POLICY).contains("\n[rules]\n"));
+    repo.audit(&[]).succeeded();
+}
+
+#[test]
+fn a_repository_with_no_commit_can_be_set_up() {
+    let repo = Repo::init(&[]);
+    assert!(repo.tool(&["init"]).succeeded().out.contains("no commits yet"));
+    repo.commit(&[]);
+    repo.audit(&[]).succeeded();
+}
+
+#[test]
+fn nothing_is_overwritten() {
+    let repo = Repo::default();
+    repo.write(POLICY, "waivers = \"off\"\n");
+    repo.write(WORKFLOW, "name: mine\n");
+    assert!(!repo.tool(&["init"]).succeeded().out.contains("Wrote"));
+    assert_eq!([repo.read(POLICY), repo.read(WORKFLOW)], ["waivers = \"off\"\n", "name: mine\n"]);
+}
+
+#[test]
+fn a_workflow_that_already_audits_gets_no_twin() {
+    let repo = Repo::default();
+    repo.write(".github/workflows/ci.yml", "steps:\n  - uses: some/tdd-audit@v1\n");
+    assert!(repo.tool(&["init"]).succeeded().out.contains("ci.yml"));
+    assert!(!repo.path.join(WORKFLOW).exists());
+}
+
+#[test]
+fn a_hook_manager_gets_its_recipe_in_place_of_the_installer() {
+    let repo = Repo::default();
+    repo.write("lefthook.yml", "");
+    let run = repo.tool(&["init"]);
+    assert!(run.out.contains("lefthook recipe") && !run.out.contains("hook install"), "{}", run.out);
+}
+
+#[test]
+fn the_action_is_named_or_else_the_gap_is() {
+    let repo = Repo::default();
+    let run = repo.tool(&["init"]);
+    assert_eq!(repo.read(WORKFLOW).contains("OWNER/"), run.out.contains("replace OWNER/"));
+    repo.remove(WORKFLOW);
+    assert!(!repo.tool(&["init", "--action", "team/tdd-audit@main"]).succeeded().out.contains("OWNER"));
+    assert!(repo.read(WORKFLOW).contains("- uses: team/tdd-audit@main"));
+    repo.tool(&["init", "--action", "team"]).refused(&["OWNER/REPO@REF"]);
+}
+
+#[test]
+#[ignore = "needs actionlint"]
+fn the_workflow_is_valid() {
+    let repo = Repo::default();
+    repo.tool(&["init"]).succeeded();
+    repo.run("actionlint", &[WORKFLOW]).succeeded();
+}
