@@ -3,6 +3,8 @@
 #[path = "../support/mod.rs"]
 pub mod support;
 
+mod action;
+mod action_steps;
 mod formats;
 mod hook;
 mod init;
