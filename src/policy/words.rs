@@ -44,8 +44,16 @@ impl Deref for Folded {
 pub struct WordMatch<'a> {
     /// As the list has it.
     pub entry: &'a str,
+    /// Its place in the list.
+    pub index: usize,
     pub start: usize,
     pub end: usize,
+}
+
+impl FromIterator<String> for Words {
+    fn from_iter<I: IntoIterator<Item = String>>(entries: I) -> Self {
+        Self { entries: entries.into_iter().collect(), searcher: OnceLock::new() }
+    }
 }
 
 impl Words {
@@ -66,7 +74,8 @@ impl Words {
         };
         let searcher = self.searcher.get_or_init(compile).iter();
         searcher.flat_map(|searcher| searcher.find_overlapping_iter(&text.0)).filter_map(|found| {
-            let (entry, start) = (&self.entries[found.pattern().as_usize()], found.start());
+            let index = found.pattern().as_usize();
+            let (entry, start) = (&self.entries[index], found.start());
             let (word, after) = (text.get(found.range())?, &text[found.end()..]);
             let (first, last) = (word.chars().next()?, word.chars().next_back()?);
             if joins(first) && text[..start].ends_with(joins) {
@@ -74,7 +83,7 @@ impl Words {
             }
             let ending = if joins(last) { &after[..after.find(|c| !joins(c)).unwrap_or(after.len())] } else { "" };
             let is_whole = entry.ends_with('*') || ["", "s", "es"].contains(&ending);
-            is_whole.then_some(WordMatch { entry, start, end: found.end() + ending.len() })
+            is_whole.then_some(WordMatch { entry, index, start, end: found.end() + ending.len() })
         })
     }
 }
