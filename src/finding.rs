@@ -143,6 +143,10 @@ impl Location {
         Self { line: Some(line), ..Self::file(path) }
     }
 
+    pub fn file_name(&self) -> &str {
+        self.path.rsplit(['/', '\\']).next().unwrap_or_default()
+    }
+
     pub fn labelled(self, label: impl Into<String>) -> Self {
         Self { label: Some(label.into()), ..self }
     }

@@ -80,12 +80,9 @@ fn proof(report: &Report) -> String {
 fn rules(report: &Report) -> String {
     let (mut rows, mut idle) = (Vec::new(), Vec::new());
     for run in &report.runs {
-        let counts = Counts::of(report.findings.iter().filter(|finding| finding.rule == run.rule.id));
-        match (run.checked, counts.phrase()) {
-            (0, None) => idle.push(run.rule.id),
-            (checked, found) => {
-                rows.push([run.rule.id.to_string(), counted(checked, run.rule.unit), found.unwrap_or("ok".into())]);
-            }
+        match report.result_of(run) {
+            Some(result) => rows.push([run.rule.id.to_string(), counted(run.checked, run.rule.unit), result]),
+            None => idle.push(run.rule.id),
         }
     }
     let table = (!rows.is_empty()).then(|| table::render(["rule", "checked", "result"], rows));

@@ -4,6 +4,7 @@ pub mod console;
 mod diagnostic;
 pub mod event_table;
 pub mod github;
+pub mod html;
 pub mod human;
 pub mod json;
 pub mod junit;

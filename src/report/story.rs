@@ -1,7 +1,7 @@
 //! A session, told as the beats of its cycles.
 
 use itertools::Itertools;
-use strum::Display;
+use strum::{Display, EnumMessage, VariantArray};
 
 use super::Report;
 use crate::activity::{Event, EventKind, Outcome};
@@ -14,21 +14,35 @@ const CYCLE: usize = 6;
 /// The parts of a session's line, after which it is cut short.
 const PARTS: usize = 14;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumMessage, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum Beat {
+    /// wrote a test
     Test,
+    /// tests failed
     Red,
+    /// wrote code
     Code,
+    /// tests passed
     Green,
-    /// A run whose outcome the transcript does not show.
+    /// ran tests, outcome unknown
     Run,
+    /// called a subagent
     Delegate,
+    /// wrote a plan
     Plan,
+    /// committed
     Commit,
+    /// something else with a finding
+    Other,
 }
 
 impl Beat {
+    /// The variant's doc comment, for a legend.
+    pub fn meaning(self) -> &'static str {
+        self.get_documentation().unwrap_or_default()
+    }
+
     pub fn of(event: &Event, _policy: &Policy) -> Option<Self> {
         match &event.kind {
             EventKind::Write(write) if !write.blocked => match write.role {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Counts, Report};
+use super::{Counts, Report, RuleRun};
 use crate::finding::Finding;
 use crate::input::FailOn;
 use crate::path::RepoPath;
@@ -100,6 +100,12 @@ impl Report {
         let read = listed([counted(model.history.commits.len(), "commit")].into_iter().chain(found), "and");
         let absent = listed(absent.into_iter().map(|(.., plural)| plural), "or").map(|all| format!("; no {all} found"));
         format!("Read {}{}.", read.unwrap_or_default(), absent.unwrap_or_default())
+    }
+
+    /// `ok`, or what the rule found; none if it had nothing to check.
+    pub fn result_of(&self, run: &RuleRun) -> Option<String> {
+        let counts = Counts::of(self.findings.iter().filter(|finding| finding.rule == run.rule.id));
+        counts.phrase().or((run.checked > 0).then(|| "ok".into()))
     }
 
     /// How to show test-first, where nothing could have.

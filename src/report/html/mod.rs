@@ -1,0 +1,73 @@
+//! The report as one page that loads nothing and needs no script. The template escapes every value.
+
+mod grid;
+mod timeline;
+
+use askama::Template;
+use itertools::Itertools;
+use strum::VariantArray;
+
+use self::grid::Grid;
+use self::timeline::Timeline;
+use super::story::Beat;
+use super::summary::Shown;
+use super::{Report, safe};
+use crate::error::Result;
+use crate::finding::{Finding, Level, Location};
+use crate::text::counted;
+
+/// Items of a section that are open when the page loads. A browser lays out only those.
+const OPEN: usize = 8;
+
+#[derive(Template)]
+#[template(path = "page.html", config = "src/report/html/askama.toml")]
+struct Page<'a> {
+    report: &'a Report,
+    files: Vec<Shown<'a>>,
+    findings: Vec<Numbered<'a>>,
+    timelines: Vec<Timeline<'a>>,
+    grids: Vec<Grid<'a>>,
+}
+
+/// A finding, with the number that marks it wherever it happened.
+#[derive(Clone, Copy)]
+struct Numbered<'a> {
+    number: usize,
+    finding: &'a Finding,
+}
+
+impl Numbered<'_> {
+    fn status(&self) -> &'static str {
+        match self.finding.level {
+            _ if !self.finding.is_open() => "waived",
+            Level::Error => "error",
+            Level::Warning => "warning",
+        }
+    }
+
+    /// Quoted lines in the order of their file, then the other places in the order of events.
+    fn places(&self) -> Vec<&Location> {
+        let own = Some(&self.finding.location).filter(|place| place.quote.is_some());
+        let places = self.finding.related.iter().chain(own);
+        places.sorted_by_key(|place| (place.quote.is_none(), place.quote.as_ref().and(place.line))).collect()
+    }
+}
+
+pub fn render(report: &Report) -> Result<String> {
+    let findings = (1..).zip(&report.findings).map(|(number, finding)| Numbered { number, finding }).collect_vec();
+    let page = Page {
+        report,
+        files: report.shown(),
+        timelines: timeline::all(report, &findings),
+        grids: grid::all(report, &findings),
+        findings,
+    };
+    // The page may be printed to a terminal or a job's log.
+    Ok(safe::lines(&page.render()?) + "\n")
+}
+
+impl Page<'_> {
+    fn findings_in(&self, file: &Shown) -> impl Iterator<Item = &Numbered<'_>> {
+        self.findings.iter().filter(move |mark| mark.finding.location.path == **file.path)
+    }
+}
