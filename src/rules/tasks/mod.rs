@@ -1,3 +1,50 @@
-use super::Rule;
+//! Rules on task lists.
 
-pub const RULES: &[Rule] = &[];
+mod task_order;
+mod task_unbacked;
+mod task_untested;
+
+use itertools::Itertools;
+
+use super::{Judgement, Rule};
+use crate::finding::Finding;
+use crate::model::Model;
+use crate::policy::waivers::Mode;
+use crate::tasks::AuditedList;
+
+pub const RULES: &[Rule] = &[task_order::RULE, task_untested::RULE, task_unbacked::RULE];
+
+/// A finding shows so many further tasks at most. Its message counts them all.
+const MAX_SHOWN: usize = 8;
+
+/// Judges each list, offers its waiver, and says what every one of these rules has to say.
+fn judge_lists(
+    model: &Model,
+    checked: fn(&AuditedList) -> usize,
+    faults: fn(&AuditedList) -> Vec<Finding>,
+) -> Judgement {
+    let tasks = &model.tasks;
+    let findings = tasks.lists.iter().flat_map(|list| {
+        // A box that is cleared and ticked again, or ticked on two branches, is one fault.
+        let distinct = faults(list).into_iter().unique_by(|finding| finding.fingerprint.clone());
+        distinct.map(|finding| finding.offering(tasks.waiver(list)))
+    });
+    let mut judgement = Judgement::new(tasks.lists.iter().map(checked).sum(), findings);
+    if let Some(waiver) = tasks.variable.as_ref().filter(|_| model.policy.waivers != Mode::Off) {
+        judgement.notices.push(format!("{} is set, which waives every task-list finding.", waiver.source));
+    }
+    if tasks.lists.is_empty() && !model.history.commits.is_empty() {
+        let sentence = "No task list changed: looked for tasks.md, agents' plan folders and the policy's tasks.paths.";
+        judgement.notes.push(sentence.into());
+    }
+    judgement
+}
+
+/// `T001`, `T001 and T002`, `T001 and 3 more`.
+fn some_of(mut names: impl ExactSizeIterator<Item = String>) -> String {
+    match (names.next().unwrap_or_default(), names.len(), names.next()) {
+        (first, _, None) => first,
+        (first, 1, Some(second)) => format!("{first} and {second}"),
+        (first, more, _) => format!("{first} and {more} more"),
+    }
+}

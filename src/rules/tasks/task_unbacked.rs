@@ -1,0 +1,30 @@
+use super::judge_lists;
+use crate::finding::{Finding, Level};
+use crate::model::Model;
+use crate::rule_id::RuleId;
+use crate::rules::{Judgement, Rule, Source};
+use crate::tasks::Unbacked;
+
+pub const RULE: Rule = Rule {
+    id: RuleId::TaskUnbacked,
+    page: include_str!("../../../docs/rules/task-unbacked.md"),
+    reads: &[Source::Tasks],
+    unit: "ticked test",
+    check,
+};
+
+fn check(model: &Model) -> Judgement {
+    judge_lists(model, |list| list.ticked_test_files, |list| list.unbacked.iter().map(finding).collect())
+}
+
+fn finding(Unbacked { commit, path, task, file }: &Unbacked) -> Finding {
+    Finding::new(
+        RULE.id,
+        Level::Warning,
+        &[&task.identity],
+        task.location(path).labelled("ticked in this commit"),
+        format!("{} was ticked, but no file named {file} is in that commit or at the head", task.name()),
+        format!("commit {file}"),
+    )
+    .in_commit(*commit)
+}

@@ -1,0 +1,48 @@
+use itertools::Itertools;
+
+use super::{MAX_SHOWN, judge_lists, some_of};
+use crate::finding::{Finding, Level};
+use crate::model::Model;
+use crate::rule_id::RuleId;
+use crate::rules::{Judgement, Rule, Source};
+use crate::tasks::{AuditedList, Untested};
+
+pub const RULE: Rule = Rule {
+    id: RuleId::TaskUntested,
+    page: include_str!("../../../docs/rules/task-untested.md"),
+    reads: &[Source::Tasks],
+    unit: "implementation task",
+    check,
+};
+
+fn check(model: &Model) -> Judgement {
+    judge_lists(model, |list| list.touched_code, faults)
+}
+
+/// One finding a story, and one for all the tasks that have none.
+fn faults(list: &AuditedList) -> Vec<Finding> {
+    let owing = list.untested.iter().filter(|untested| list.mandates_tests || untested.is_ticked);
+    let stories = owing.into_group_map_by(|untested| &untested.story).into_values();
+    stories.sorted_by_key(|tasks| tasks[0].task.number).map(|tasks| finding(list, &tasks)).collect()
+}
+
+fn finding(list: &AuditedList, tasks: &[&Untested]) -> Finding {
+    let Untested { task: first, story, .. } = tasks[0];
+    let names = some_of(tasks.iter().map(|untested| untested.task.name()));
+    let (have, them) = if tasks.len() == 1 { ("has", "it") } else { ("have", "them") };
+    let (place, remedy) = match story {
+        Some(story) => (format!(" in story {story}"), format!("add a test task tagged [{story}] before {them}")),
+        None => (String::new(), format!("add a test task before {them}, in the same section")),
+    };
+    let mut shown =
+        tasks.iter().map(|untested| untested.task.location(&list.path).labelled("no test task covers this"));
+    Finding::new(
+        RULE.id,
+        if list.mandates_tests { Level::Error } else { Level::Warning },
+        &[&first.identity],
+        shown.next().unwrap_or_else(|| first.location(&list.path)),
+        format!("{names} {have} no test task{place}"),
+        remedy,
+    )
+    .with_related(shown.take(MAX_SHOWN))
+}

@@ -1,0 +1,72 @@
+//! Which lines of a document are headings, and which are examples or comments.
+//!
+//! That depends only on how the lines begin, so the parser is given a skeleton with the words left
+//! out. It is a fraction of the size, and ticking or rewording a task does not change it.
+
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Block {
+    /// Indented code counts too: in a task list, it is a list that was indented too far.
+    Text,
+    Heading(u8),
+    Fenced,
+    Comment,
+}
+
+/// Remembers the last document that it was given.
+#[derive(Default)]
+pub struct Blocks {
+    skeleton: String,
+    blocks: Vec<Block>,
+}
+
+impl Blocks {
+    /// One for each line.
+    pub fn of(&mut self, lines: &[&str]) -> &[Block] {
+        let mut skeleton = String::with_capacity(self.skeleton.len());
+        for line in lines {
+            let words = line.trim_start_matches([' ', '\t', '>', '-', '*', '+', '#', '=', '.', ')']);
+            let words = match words.trim_start_matches(|c: char| c.is_ascii_digit()) {
+                numbered if numbered.starts_with(['.', ')']) => numbered[1..].trim_start(),
+                _ => words,
+            };
+            if ["```", "~~~", "<!--"].iter().any(|opening| words.starts_with(opening)) {
+                skeleton += line;
+            } else {
+                skeleton += &line[..line.len() - words.len()];
+                skeleton += if words.is_empty() { "" } else { "x" };
+                skeleton += if closes_comment(words) { "-->" } else { "" };
+            }
+            skeleton.push('\n');
+        }
+        if skeleton != self.skeleton {
+            *self = Self { blocks: parse(&skeleton), skeleton };
+        }
+        &self.blocks
+    }
+}
+
+fn closes_comment(text: &str) -> bool {
+    memchr::memchr_iter(b'>', text.as_bytes()).any(|end| text[..end].ends_with("--"))
+}
+
+fn parse(skeleton: &str) -> Vec<Block> {
+    let ends: Vec<_> = memchr::memchr_iter(b'\n', skeleton.as_bytes()).collect();
+    let line_at = |offset| ends.partition_point(|&end| end < offset);
+    let mut blocks = vec![Block::Text; ends.len()];
+    for (event, range) in Parser::new_ext(skeleton, Options::empty()).into_offset_iter() {
+        let Event::Start(tag) = event else { continue };
+        let lines = || line_at(range.start)..=line_at(range.end.saturating_sub(1));
+        match tag {
+            // Text above a `---` is far more often a paragraph before a rule than a heading.
+            Tag::Heading { level, .. } if skeleton[range.clone()].lines().count() <= 2 => {
+                blocks[line_at(range.start)] = Block::Heading(level as u8);
+            }
+            Tag::CodeBlock(CodeBlockKind::Fenced(_)) => blocks[lines()].fill(Block::Fenced),
+            Tag::HtmlBlock => blocks[lines()].fill(Block::Comment),
+            _ => {}
+        }
+    }
+    blocks
+}

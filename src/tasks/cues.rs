@@ -1,0 +1,92 @@
+//! The policy's word lists, searched all at once.
+
+use std::collections::BTreeMap;
+
+use crate::policy::tasks::Cue;
+use crate::policy::{Folded, Policy, Words};
+
+/// A set of cues.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cues(u32);
+
+impl Cues {
+    pub fn of<'a>(hits: impl IntoIterator<Item = &'a Hit>) -> Self {
+        hits.into_iter().fold(Self::default(), |all, hit| all.and(hit.cues))
+    }
+
+    pub fn has(self, cue: Cue) -> bool {
+        self.0 & 1 << cue as u32 != 0
+    }
+
+    pub fn any(self, cues: &[Cue]) -> bool {
+        cues.iter().any(|&cue| self.has(cue))
+    }
+
+    pub fn with(self, cue: Cue) -> Self {
+        Self(self.0 | 1 << cue as u32)
+    }
+
+    pub fn without(self, cue: Cue) -> Self {
+        Self(self.0 & !(1 << cue as u32))
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// A listed word, and where it is.
+#[derive(Clone, Copy, Debug)]
+pub struct Hit {
+    pub start: usize,
+    pub end: usize,
+    pub cues: Cues,
+}
+
+pub struct Lexicon<'a> {
+    pub policy: &'a Policy,
+    words: Words,
+    /// For each of `words`.
+    cues: Vec<Cues>,
+}
+
+impl<'a> Lexicon<'a> {
+    pub fn new(policy: &'a Policy) -> Self {
+        let mut entries: BTreeMap<&str, Cues> = BTreeMap::new();
+        for (&cue, words) in &policy.tasks.words {
+            for word in words.entries() {
+                let cues = entries.entry(word).or_default();
+                *cues = cues.with(cue);
+            }
+        }
+        let words = serde_json::from_value(entries.keys().copied().collect()).unwrap_or_default();
+        Self { policy, words, cues: entries.into_values().collect() }
+    }
+
+    /// In order, leaving out any that lies inside another: `test data` is not `test`.
+    pub fn hits(&self, text: &Folded) -> Vec<Hit> {
+        let mut hits: Vec<Hit> = Vec::new();
+        for found in self.words.matches(text) {
+            let mut hit = Hit {
+                start: found.start,
+                end: found.end,
+                cues: self.cues[self.words.entries().partition_point(|entry| **entry < *found.entry)],
+            };
+            while let Some(inner) = hits.pop_if(|last| last.start >= hit.start && last.end <= hit.end) {
+                if (inner.start, inner.end) == (hit.start, hit.end) {
+                    hit.cues = hit.cues.and(inner.cues);
+                }
+            }
+            if hits.last().is_none_or(|last| last.end < hit.end) {
+                hits.push(hit);
+            }
+        }
+        hits
+    }
+
+    /// The cues of a text that is one listed word or phrase, and nothing else.
+    pub fn whole(&self, text: &str) -> Cues {
+        let text = Folded::new(text);
+        Cues::of(self.hits(&text).iter().filter(|hit| hit.start == 0 && hit.end == text.len()))
+    }
+}

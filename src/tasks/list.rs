@@ -1,0 +1,95 @@
+//! One version of a task list.
+
+use std::iter;
+use std::rc::Rc;
+
+use super::cues::Cues;
+use super::kind::Kind;
+use super::opening::Story;
+use super::wording::Wording;
+use super::{Line, Progress};
+use crate::policy::tasks::Cue;
+
+#[derive(Debug, Default)]
+pub struct TaskList {
+    pub source: String,
+    pub tasks: Vec<Task>,
+    /// The first line that keeps a task's status where it cannot be read.
+    pub stray_status: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub line: usize,
+    /// Where its line starts in the source.
+    pub offset: usize,
+    pub wording: Rc<Wording>,
+    pub kind: Kind,
+    pub story: Option<Story>,
+    pub scope: Rc<Scope>,
+    /// The key of the scope that holds its children, if it has any.
+    pub inner: Option<u64>,
+    /// What its tags, its fields and the headings above it add: red, green, optional, and so on.
+    pub marks: Cues,
+    /// The lines below it that say what it waits for.
+    pub fields: Vec<Rc<Wording>>,
+    /// Its own bullets include writing tests.
+    pub has_test_step: bool,
+    pub progress: Progress,
+    /// The range added it.
+    pub is_new: bool,
+    /// The range deleted it. It is kept, since deleting an open test does not close it.
+    pub is_deleted: bool,
+}
+
+/// The list, a heading, a parent item or a leading number.
+#[derive(Debug, Default)]
+pub struct Scope {
+    /// The same in each version of the list, for as long as the headings keep their words.
+    pub key: u64,
+    pub title: Option<Rc<Wording>>,
+    pub outer: Option<Rc<Scope>>,
+}
+
+impl Task {
+    pub fn is_ticked(&self) -> bool {
+        self.progress != Progress::Open
+    }
+
+    pub fn is_withdrawn(&self) -> bool {
+        self.marks.has(Cue::Withdrawn)
+    }
+
+    /// From the innermost outwards, without the list itself.
+    pub fn scopes(&self) -> impl Iterator<Item = &Scope> {
+        iter::successors(Some(&*self.scope), |scope| scope.outer.as_deref()).filter(|scope| scope.outer.is_some())
+    }
+
+    pub fn is_within(&self, key: u64) -> bool {
+        self.scopes().any(|scope| scope.key == key)
+    }
+
+    pub fn depends(&self) -> impl Iterator<Item = &(Box<str>, Box<str>)> {
+        iter::once(&self.wording).chain(&self.fields).flat_map(|wording| &wording.depends)
+    }
+}
+
+impl TaskList {
+    /// The tasks under a parent, at any depth.
+    pub fn descendants(&self, parent: usize) -> &[Task] {
+        let (inner, after) = (self.tasks[parent].inner, &self.tasks[parent + 1..]);
+        &after[..inner.map_or(0, |key| after.iter().take_while(|task| task.is_within(key)).count())]
+    }
+
+    pub fn line(&self, task: &Task) -> Line {
+        let quote = || self.source[task.offset..].lines().next().unwrap_or_default().trim_end().to_owned();
+        let heading = task.scope.title.iter().map(|title| title.plain());
+        Line {
+            number: task.line,
+            quote: (!task.is_deleted).then(quote),
+            id: task.wording.id.as_deref().map(Into::into),
+            text: task.wording.text(),
+            identity: heading.chain([task.wording.plain()]).collect::<Vec<_>>().join("\n"),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! How one list is read, apart from any history.
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::cues::Lexicon;
+use super::outline::Parser;
+use super::ties::Ties;
+use super::{Kind, Row, Tie};
+use crate::policy::Policy;
+use crate::text;
+
+#[derive(Debug, PartialEq, Eq, Serialize)]
+pub struct Listing {
+    pub tasks: Vec<Listed>,
+    /// The first line that keeps a task where its status cannot be read.
+    pub unread_line: Option<usize>,
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize)]
+pub struct Listed {
+    pub line: usize,
+    pub id: Option<String>,
+    pub text: String,
+    pub done: bool,
+    pub kind: Kind,
+    /// The lines of the tests that cover it.
+    pub tests: Vec<usize>,
+    /// The closest of its ties to them.
+    #[serde(skip)]
+    pub tie: Option<Tie>,
+}
+
+impl Listing {
+    pub fn read(bytes: &[u8], policy: &Policy) -> Self {
+        let lexicon = Lexicon::new(policy);
+        let list = Parser::new(&lexicon).parse(text::decode(bytes).into_owned());
+        let (tasks, ties) = (&list.tasks, Ties::new(&list.tasks));
+        let listed = tasks.iter().enumerate().map(|(index, task)| {
+            let Row { line, id, text, kind, .. } = Row::of(task);
+            let cover = if kind.changes_code() { ties.cover(tasks, index, &lexicon) } else { Default::default() };
+            let shared = cover
+                .shared
+                .iter()
+                .flat_map(|(reach, tests)| tests.iter().map(|&test| (test, reach.tie(&tasks[test], task))));
+            let tied = cover.own.iter().copied().chain(shared);
+            let tests = tied.clone().map(|(test, _)| tasks[test].line).sorted_unstable().dedup().collect();
+            Listed { line, id, text, done: task.is_ticked(), kind, tests, tie: tied.map(|(_, tie)| tie).min() }
+        });
+        Self { tasks: listed.collect(), unread_line: list.stray_status }
+    }
+}

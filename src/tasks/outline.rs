@@ -1,0 +1,326 @@
+//! From Markdown to tasks, each in its place under headings and parents.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Progress;
+use super::blocks::{Block, Blocks};
+use super::cues::{Cues, Lexicon};
+use super::kind::{Clue, Kind, Topic};
+use super::list::{Scope, Task, TaskList};
+use super::names::hash;
+use super::opening::{Checkbox, Item, Story};
+use super::wording::{Wording, Wordings};
+use crate::policy::tasks::Cue;
+
+/// Items nested deeper than this are read as siblings.
+const MAX_DEPTH: usize = 32;
+/// What a heading or a parent passes down to its tasks.
+const INHERITED: [Cue; 6] = [Cue::Red, Cue::Green, Cue::First, Cue::Last, Cue::Optional, Cue::Withdrawn];
+
+/// Reads versions of one list, each the faster for those before it.
+pub struct Parser<'a> {
+    pub lexicon: &'a Lexicon<'a>,
+    blocks: Blocks,
+    wordings: Wordings,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(lexicon: &'a Lexicon) -> Self {
+        Self { lexicon, blocks: Blocks::default(), wordings: Wordings::default() }
+    }
+
+    pub fn parse(&mut self, mut source: String) -> TaskList {
+        if source.contains('\r') {
+            source = source.replace("\r\n", "\n").replace('\r', "\n");
+        }
+        let lines = split_lines(&source);
+        let blocks = self.blocks.of(&lines);
+        let mut outline = Outline::new(self.lexicon);
+        let (mut number, mut offset) = (0, 0);
+        while let Some(line) = lines.get(number) {
+            let item = Item::read(line);
+            let wrapped =
+                if item.checkbox.is_some() { wrapped_lines(&lines[number + 1..], &blocks[number + 1..]) } else { 0 };
+            let end = offset + lines[number..=number + wrapped].iter().map(|line| line.len() + 1).sum::<usize>();
+            let text = source[offset + line.len() - item.text.len()..end - 1].trim_end();
+            let mut read = |text| self.wordings.get(text, self.lexicon);
+            match (blocks[number], item.checkbox) {
+                (Block::Fenced | Block::Comment, _) => {}
+                _ if text.is_empty() => {}
+                (_, Some(checkbox)) => outline.task(&item, checkbox, read(text), number + 1, offset),
+                (Block::Heading(level), _) => {
+                    outline.heading(level, text, read(text.trim_matches(['#', ' '])), number + 1)
+                }
+                (Block::Text, _) => outline.text(&item, read(text), number + 1),
+            }
+            (number, offset) = (number + wrapped + 1, end);
+        }
+        let (tasks, stray_status) = outline.finish();
+        self.wordings.forget_unused();
+        TaskList { source, tasks, stray_status }
+    }
+}
+
+fn split_lines(source: &str) -> Vec<&str> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', source.as_bytes()).chain([source.len()]);
+    ends.map(|end| &source[std::mem::replace(&mut start, end + 1)..end]).collect()
+}
+
+/// How many of these lines go on with the sentence above them. A field, `Files: …`, does not.
+fn wrapped_lines(lines: &[&str], blocks: &[Block]) -> usize {
+    let goes_on = |line: &str| {
+        let Item { is_bullet, text, .. } = Item::read(line);
+        let is_field = || {
+            text.starts_with(|c: char| c.is_uppercase() || c == '*') && text.bytes().take(32).any(|byte| byte == b':')
+        };
+        !is_bullet
+            && !text.trim().is_empty()
+            && !text.starts_with(['|', '<', '-'])
+            && !is_field()
+            && line.starts_with([' ', '\t'])
+    };
+    lines.iter().zip(blocks).take_while(|(line, block)| **block == Block::Text && goes_on(line)).count()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Depth {
+    List,
+    Heading(u8),
+    /// By its indent.
+    Item(usize),
+}
+
+/// A heading or an item that the lines being read are under.
+struct Frame {
+    depth: Depth,
+    wording: Option<Rc<Wording>>,
+    /// Made when the first task under it is met.
+    scope: Option<Rc<Scope>>,
+    task: Option<usize>,
+    topic: Topic,
+    /// From a line such as `**Acceptance criteria:**`, until the next such line.
+    label: Option<Topic>,
+    story: Option<Story>,
+    marks: Cues,
+}
+
+struct Outline<'a> {
+    lexicon: &'a Lexicon<'a>,
+    root: Frame,
+    frames: Vec<Frame>,
+    tasks: Vec<Task>,
+    /// How often each scope's key has come up, since headings repeat.
+    keys: FxHashMap<u64, usize>,
+    has_heading: bool,
+    /// Tasks before this one have been seen by a checkpoint line.
+    checkpointed: usize,
+    /// The first line that looks like a task and has no box.
+    boxless: Option<usize>,
+    stray_status: Option<usize>,
+    /// A heading with a status, until a box turns up under it.
+    status_heading: Option<(usize, Depth)>,
+}
+
+impl<'a> Outline<'a> {
+    fn new(lexicon: &'a Lexicon) -> Self {
+        let root = Frame {
+            depth: Depth::List,
+            wording: None,
+            scope: Some(Rc::default()),
+            task: None,
+            topic: Topic::Work,
+            label: None,
+            story: None,
+            marks: Cues::default(),
+        };
+        Self {
+            lexicon,
+            root,
+            frames: Vec::new(),
+            tasks: Vec::new(),
+            keys: FxHashMap::default(),
+            has_heading: false,
+            checkpointed: 0,
+            boxless: None,
+            stray_status: None,
+            status_heading: None,
+        }
+    }
+
+    fn top(&mut self) -> &mut Frame {
+        self.frames.last_mut().unwrap_or(&mut self.root)
+    }
+
+    fn close(&mut self, depth: Depth) {
+        while self.frames.pop_if(|frame| frame.depth >= depth).is_some() {}
+    }
+
+    /// Starts as a copy of what it is under.
+    fn open(&mut self, depth: Depth, wording: Rc<Wording>) -> &mut Frame {
+        self.frames.truncate(MAX_DEPTH);
+        let &mut Frame { topic, label, story, marks, .. } = self.top();
+        let (topic, wording) = (label.filter(|_| matches!(depth, Depth::Item(_))).unwrap_or(topic), Some(wording));
+        self.frames.push(Frame { depth, wording, scope: None, task: None, topic, label: None, story, marks });
+        self.top()
+    }
+
+    fn heading(&mut self, level: u8, text: &str, wording: Rc<Wording>, line: usize) {
+        self.checkpoint(&wording);
+        let depth = Depth::Heading(level);
+        self.close(depth);
+        if let Some((line, _)) = self.status_heading.take_if(|(_, above)| *above >= depth) {
+            self.stray_status.get_or_insert(line);
+        }
+        if looks_like_task(&wording) {
+            self.boxless.get_or_insert(line);
+            if has_status(text) {
+                self.status_heading.get_or_insert((line, depth));
+            }
+        }
+        // The title names the feature, and says nothing of any one task.
+        if !std::mem::replace(&mut self.has_heading, true)
+            && level == 1
+            && wording.heading_story(self.lexicon).is_none()
+        {
+            return;
+        }
+        let (story, cues) = (wording.heading_story(self.lexicon), wording.cues.and(wording.tags));
+        let frame = self.open(depth, wording.clone());
+        frame.story = story.or(frame.story);
+        frame.topic = Topic::of_heading(cues, story.is_some()).unwrap_or(frame.topic);
+        for cue in INHERITED {
+            let applies = match cue {
+                Cue::Withdrawn => wording.tags.has(cue),
+                Cue::Optional => cues.has(cue) && !cues.has(Cue::Required),
+                // "Red-green-refactor" is neither.
+                Cue::Red | Cue::Green => cues.has(cue) && !(cues.has(Cue::Red) && cues.has(Cue::Green)),
+                _ => cues.has(cue),
+            };
+            frame.marks = if applies { frame.marks.with(cue) } else { frame.marks };
+        }
+    }
+
+    fn task(&mut self, item: &Item, checkbox: Checkbox, wording: Rc<Wording>, line: usize, offset: usize) {
+        self.status_heading = None;
+        // Children are often not indented: `2.1` is under `2` all the same.
+        let is_under = |frame: &Frame| {
+            let ids = frame.wording.as_ref().and_then(|above| above.id.as_deref()).zip(wording.id.as_deref());
+            ids.is_some_and(|(above, id)| id.strip_prefix(above).is_some_and(|rest| rest.starts_with('.')))
+        };
+        while self.frames.pop_if(|frame| frame.depth >= Depth::Item(item.indent) && !is_under(frame)).is_some() {}
+        let scope = self.scope(&wording);
+        let index = self.tasks.len();
+        let frame = self.open(Depth::Item(item.indent), wording.clone());
+        let is_numbered = wording.id.as_ref().is_some_and(|id| id.starts_with(['T', 't']));
+        let kind = frame.topic.kind(wording.clue, is_numbered);
+        frame.task = Some(index);
+        frame.story = wording.story.or(frame.story);
+        frame.marks = INHERITED.into_iter().filter(|&cue| wording.tags.has(cue)).fold(frame.marks, Cues::with);
+        frame.marks = if checkbox.is_starred { frame.marks.with(Cue::Optional) } else { frame.marks };
+        frame.topic = match kind {
+            Kind::Test => Topic::Tests,
+            Kind::Other if wording.lead.has(Cue::Manual) => Topic::Manual,
+            Kind::Other if frame.topic != Topic::Checklist => Topic::Review,
+            Kind::Other => Topic::Checklist,
+            Kind::Impl | Kind::Both => Topic::Work,
+        };
+        let (story, marks) = (frame.story, frame.marks);
+        self.tasks.push(Task {
+            line,
+            offset,
+            wording,
+            kind,
+            story,
+            scope,
+            inner: None,
+            marks,
+            fields: Vec::new(),
+            has_test_step: false,
+            progress: if checkbox.is_ticked { Progress::TickedBefore } else { Progress::Open },
+            is_new: false,
+            is_deleted: false,
+        });
+    }
+
+    /// The scope of a task that is about to be added.
+    fn scope(&mut self, wording: &Wording) -> Rc<Scope> {
+        let mut scope = self.root.scope.clone().unwrap_or_default();
+        for frame in &mut self.frames {
+            let outer = scope;
+            scope = frame
+                .scope
+                .get_or_insert_with(|| {
+                    let key = hash((outer.key, frame.wording.as_ref().map(|wording| wording.key)));
+                    let key = hash((key, *self.keys.entry(key).and_modify(|count| *count += 1).or_default()));
+                    if let Some(parent) = frame.task {
+                        self.tasks[parent].inner = Some(key);
+                    }
+                    Rc::new(Scope { key, title: frame.wording.clone(), outer: Some(outer) })
+                })
+                .clone();
+        }
+        let number = wording.id.as_deref().and_then(|id| id.split_once('.')).filter(|_| self.top().task.is_none());
+        let Some((number, _)) = number else { return scope };
+        let key = hash((scope.key, number));
+        let shared = self.tasks.last().map(|task| &task.scope).filter(|last| last.key == key).cloned();
+        shared.unwrap_or_else(|| Rc::new(Scope { key, title: scope.title.clone(), outer: Some(scope) }))
+    }
+
+    /// A plain bullet, a field of a task, or prose.
+    fn text(&mut self, item: &Item, wording: Rc<Wording>, line: usize) {
+        self.checkpoint(&wording);
+        self.close(Depth::Item(item.indent));
+        let cues = wording.cues;
+        if let Some(owner) = self.frames.iter().rev().find_map(|frame| frame.task) {
+            let task = &mut self.tasks[owner];
+            task.has_test_step |=
+                wording.clue == Clue::WritesTests || wording.clue == Clue::NamesTests && item.is_bullet;
+            if !wording.depends.is_empty() {
+                task.fields.push(wording.clone());
+            }
+        } else if looks_like_task(&wording) && (item.is_bullet || item.text.starts_with('|')) {
+            self.boxless.get_or_insert(line);
+        } else if wording.lead.has(Cue::Test) && cues.has(Cue::Optional) && !cues.has(Cue::Required) {
+            let frame = if self.tasks.is_empty() { &mut self.root } else { self.top() };
+            frame.marks = frame.marks.with(Cue::Optional);
+        }
+        let text = item.text.trim_end();
+        let is_label =
+            text.trim_end_matches('*').ends_with([':', '：']) || text.starts_with("**") && text.ends_with("**");
+        let topic = Topic::of_heading(wording.lead, false).filter(|_| is_label && text.len() < 60);
+        if item.is_bullet {
+            let frame = self.open(Depth::Item(item.indent), wording);
+            frame.topic = topic.unwrap_or(frame.topic);
+        } else if is_label {
+            self.top().label = topic;
+        }
+    }
+
+    fn checkpoint(&mut self, wording: &Wording) {
+        if wording.cues.has(Cue::Checkpoint) {
+            let unseen = &mut self.tasks[self.checkpointed..];
+            for task in unseen.iter_mut().rev().take_while(|task| !task.kind.changes_code()) {
+                task.marks = task.marks.with(Cue::Checkpoint).with(Cue::First);
+            }
+            self.checkpointed = self.tasks.len();
+        }
+    }
+
+    fn finish(self) -> (Vec<Task>, Option<usize>) {
+        let stray = self.stray_status.or(self.status_heading.map(|(line, _)| line));
+        let stray = stray.or(self.boxless.filter(|_| self.tasks.is_empty()));
+        (self.tasks, stray)
+    }
+}
+
+/// `T001: …` or `Task 3: …`
+fn looks_like_task(wording: &Wording) -> bool {
+    wording.id.as_ref().is_some_and(|id| id.starts_with(['T', 't']) || wording.tags.has(Cue::Label))
+}
+
+fn has_status(text: &str) -> bool {
+    ["[x]", "[X]", "[ ]", "✅", "✓", "✔"].iter().any(|mark| text.contains(mark))
+}

@@ -1,0 +1,223 @@
+//! Goes through the life of one list, and keeps only what the rules and reports need.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::cues::Lexicon;
+use super::kind::Kind;
+use super::lineage::{Lineage, Revision};
+use super::list::{Task, TaskList};
+use super::outline::Parser;
+use super::test_files::TestFiles;
+use super::ticks::{Ahead, Judge, Standing};
+use super::ties::Ties;
+use super::version::Version;
+use super::{AuditedList, EarlyTick, MAX_LIST_BYTES, OpenTest, Progress, Row, Unbacked, Untested, skips, too_large};
+use crate::error::Result;
+use crate::finding::Waiver;
+use crate::history::BlobId;
+use crate::input::Input;
+use crate::path::RepoPath;
+use crate::policy::tasks::Cue;
+use crate::text;
+
+pub struct Replay<'a> {
+    input: Input<'a>,
+    files: &'a TestFiles<'a>,
+    parser: Parser<'a>,
+    /// The versions that a later revision starts from.
+    versions: FxHashMap<BlobId, Rc<Version>>,
+    audited: AuditedList,
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(input: Input<'a>, lexicon: &'a Lexicon, files: &'a TestFiles) -> Self {
+        Self {
+            input,
+            files,
+            parser: Parser::new(lexicon),
+            versions: FxHashMap::default(),
+            audited: AuditedList::default(),
+        }
+    }
+
+    /// None for a file that never holds a task.
+    pub fn run(mut self, lineage: &Lineage) -> Result<Option<AuditedList>> {
+        let head = self.at_head(lineage)?;
+        let mut uses = lineage.revisions.iter().flat_map(|revision| &revision.before).copied().counts();
+        let (mut latest, mut last) = (None::<Rc<Version>>, None);
+        let mut has_tasks = false;
+        for revision in &lineage.revisions {
+            let mut parents =
+                revision.before.iter().map(|&blob| self.version(blob)).flatten_ok().collect::<Result<Vec<_>>>()?;
+            if parents.is_empty() {
+                // Deleted and restored, or back from being too large.
+                parents.extend(latest.clone());
+            }
+            for blob in &revision.before {
+                if uses.get_mut(blob).is_some_and(|left| std::mem::replace(left, *left - 1) == 1) {
+                    self.versions.remove(blob);
+                }
+            }
+            let is_at_head =
+                head.as_ref().is_some_and(|(path, blob)| (path, *blob) == (&revision.path, revision.after));
+            let Some(list) = self.parse(revision.after)? else {
+                if self.input.repo.file(self.input.history.head(), &revision.path)? == Some(revision.after) {
+                    return Err(too_large(&revision.path));
+                }
+                let why = format!("was over the limit of {} MiB in {}", MAX_LIST_BYTES >> 20, revision.commit.short());
+                self.input.gaps.add(&revision.path, why);
+                continue;
+            };
+            let (version, ticked) = Version::next(list, revision.commit, &parents);
+            self.record(revision, &version, &ticked)?;
+            has_tasks |= !version.list.tasks.is_empty();
+            let version = latest.insert(Rc::new(version));
+            if uses.get(&revision.after).is_some_and(|&left| left > 0) {
+                self.versions.insert(revision.after, version.clone());
+            }
+            if is_at_head || last.as_ref().is_none_or(|(_, _, is_at_head)| !is_at_head) {
+                last = Some((&revision.path, version.clone(), is_at_head));
+            }
+        }
+        let Some((path, version, is_at_head)) = last else { return Ok(None) };
+        self.conclude(path, &version.list, is_at_head);
+        if let Some((_, blob)) = head {
+            let source = if is_at_head { None } else { self.source(blob)? };
+            self.audited.marker = self.marker(lineage, source.as_deref().unwrap_or(&version.list.source))?;
+        }
+        Ok(has_tasks.then_some(self.audited))
+    }
+
+    /// Its newest name that the head has.
+    fn at_head(&self, lineage: &Lineage) -> Result<Option<(RepoPath, BlobId)>> {
+        let Input { repo, history, .. } = self.input;
+        for path in lineage.revisions.iter().rev().map(|revision| &revision.path).unique() {
+            let blob =
+                history.change(path).map_or_else(|| repo.file(history.head(), path), |change| Ok(change.after))?;
+            if let Some(blob) = blob {
+                return Ok(Some((path.clone(), blob)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// None if it is over the limit.
+    fn source(&self, blob: BlobId) -> Result<Option<String>> {
+        let fits = self.input.repo.blob_size(blob)? <= MAX_LIST_BYTES;
+        fits.then(|| Ok(text::decode(&self.input.repo.blob(blob)?).into_owned())).transpose()
+    }
+
+    fn parse(&mut self, blob: BlobId) -> Result<Option<TaskList>> {
+        Ok(self.source(blob)?.map(|source| self.parser.parse(source)))
+    }
+
+    fn version(&mut self, blob: BlobId) -> Result<Option<Rc<Version>>> {
+        if !self.versions.contains_key(&blob)
+            && let Some(list) = self.parse(blob)?
+        {
+            self.versions.insert(blob, Rc::new(Version::first(list)));
+        }
+        Ok(self.versions.get(&blob).cloned())
+    }
+
+    fn record(&mut self, revision: &Revision, version: &Version, ticked: &[usize]) -> Result<()> {
+        let mut judge = Judge::new(version, revision.commit, self.parser.lexicon);
+        for &index in ticked {
+            let task = &version.list.tasks[index];
+            if task.kind.changes_code() {
+                self.audited.ticked_code += 1;
+                match judge.standing(index) {
+                    Standing::Unjudged | Standing::InOrder => {}
+                    Standing::Together => self.audited.ticked_together += 1,
+                    Standing::Ahead(ahead) => self.record_early(revision, &version.list, task, ahead)?,
+                }
+            }
+            if matches!(task.kind, Kind::Test | Kind::Both) && !task.is_withdrawn() {
+                self.record_test(revision, &version.list, task)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn has_file(&self, revision: &Revision, test: &Task) -> Result<bool> {
+        let mut names = test.wording.test_files.iter();
+        names.try_fold(false, |found, name| Ok(found || self.files.is_in(revision.commit, name)?))
+    }
+
+    fn record_early(&mut self, revision: &Revision, list: &TaskList, task: &Task, ahead: Ahead) -> Result<()> {
+        let open_test = |&(index, tie): &(usize, _)| {
+            let test: &Task = &list.tasks[index];
+            let is_optional = test.marks.has(Cue::Optional);
+            Ok(OpenTest { line: list.line(test), tie, is_optional, has_file: self.has_file(revision, test)? })
+        };
+        let tests = ahead.open.iter().map(open_test).collect::<Result<_>>()?;
+        self.audited.early_ticks.push(EarlyTick {
+            commit: revision.commit,
+            path: revision.path.clone(),
+            task: list.line(task),
+            tests,
+            is_test_listed_first: ahead.is_test_listed_first,
+            has_closer_test: ahead.has_closer_test,
+            is_over_open_children: ahead.is_over_open_children,
+        });
+        Ok(())
+    }
+
+    fn record_test(&mut self, revision: &Revision, list: &TaskList, test: &Task) -> Result<()> {
+        let Some(file) = test.wording.test_files.first() else { return Ok(()) };
+        self.audited.ticked_test_files += 1;
+        let mut names = test.wording.test_files.iter();
+        let is_at_head = names.try_fold(false, |found, name| anyhow::Ok(found || self.files.is_at_head(name)?))?;
+        if !is_at_head && !self.has_file(revision, test)? {
+            let (commit, path) = (revision.commit, revision.path.clone());
+            self.audited.unbacked.push(Unbacked { commit, path, task: list.line(test), file: file.to_string() });
+        }
+        Ok(())
+    }
+
+    fn conclude(&mut self, path: &RepoPath, list: &TaskList, is_at_head: bool) {
+        let present = || list.tasks.iter().filter(|task| !task.is_deleted);
+        self.audited.path = path.to_string();
+        self.audited.tasks = present().map(Row::of).collect();
+        if let Some(line) = list.stray_status {
+            self.input
+                .gaps
+                .add(path, format!("keeps tasks outside checkboxes (line {line}), so their order cannot be read"));
+        }
+        if !is_at_head {
+            return;
+        }
+        self.audited.mandates_tests =
+            self.input.policy.mandates_tests(path, present().any(|task| task.story.is_some()));
+        // A test that was done and then tidied away still counts. One that was dropped does not.
+        let tasks = list.tasks.iter().filter(|task| !task.is_deleted || task.is_ticked()).cloned().collect_vec();
+        let ties = Ties::new(&tasks);
+        let tests_itself = |task: &Task| task.kind == Kind::Both || task.has_test_step;
+        let circle = |task: &Task| task.story.ok_or(task.scope.key);
+        let self_tested: FxHashSet<_> = tasks.iter().filter(|task| tests_itself(task)).map(circle).collect();
+        for (index, task) in tasks.iter().enumerate() {
+            let is_touched = task.is_new || matches!(task.progress, Progress::TickedIn(_));
+            if task.kind.changes_code() && is_touched && !task.is_deleted && !task.is_withdrawn() {
+                self.audited.touched_code += 1;
+                if !self_tested.contains(&circle(task)) && !ties.has_tests_in_scope(&tasks, index, self.parser.lexicon)
+                {
+                    let story = task.story.map(|story| story.to_string());
+                    self.audited.untested.push(Untested { task: list.line(task), story, is_ticked: task.is_ticked() });
+                }
+            }
+        }
+    }
+
+    fn marker(&self, lineage: &Lineage, source: &str) -> Result<Option<Waiver>> {
+        let Input { repo, history, policy, .. } = self.input;
+        let Some(mut waiver) = skips::marker(policy, source) else { return Ok(None) };
+        for (base, path) in history.base.into_iter().cartesian_product(&lineage.paths) {
+            let source = repo.file(base, path)?.map(|blob| self.source(blob)).transpose()?.flatten();
+            waiver.is_new &= source.is_none_or(|source| skips::marker(policy, &source).is_none());
+        }
+        Ok(Some(waiver))
+    }
+}

@@ -1,0 +1,168 @@
+//! A task's own words, with the files and code that they name set apart.
+
+use super::cues::{Cues, Hit, Lexicon};
+use crate::policy::paths::Role;
+use crate::policy::tasks::Cue;
+use crate::policy::{Folded, Policy};
+
+/// Stands for a file or a piece of code, whose parts are not words: `test_runner.py` says no `test`.
+const CODE: char = '§';
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Tests,
+    Production,
+    /// Documents and settings.
+    Chores,
+    /// Styles, schemas, scripts: the verb decides.
+    Other,
+}
+
+/// A file or a folder that a task names.
+#[derive(Debug)]
+pub struct Mention<'a> {
+    pub path: &'a str,
+    pub place: Place,
+    pub is_file: bool,
+}
+
+pub struct Sentence<'a> {
+    pub prose: Folded,
+    pub hits: Vec<Hit>,
+    /// Where the first clause ends in `prose`.
+    pub lead_end: usize,
+    pub mentions: Vec<Mention<'a>>,
+    /// Identifiers and routes.
+    pub symbols: Vec<&'a str>,
+    /// Whether it quotes a command line.
+    pub has_command: bool,
+}
+
+impl<'a> Sentence<'a> {
+    pub fn read(text: &'a str, lexicon: &Lexicon) -> Self {
+        let (mut prose, mut mentions, mut symbols) = (String::with_capacity(text.len()), Vec::new(), Vec::new());
+        let mut has_command = false;
+        for (position, span) in text.split('`').enumerate() {
+            let is_code = position % 2 == 1;
+            has_command |= is_code && is_command(span);
+            let mut rest = span;
+            while !rest.is_empty() {
+                let (gap, token, after) = next_token(rest);
+                let mention = mention(token, lexicon.policy);
+                let is_symbol = mention.is_none() && is_symbol(token, is_code && token == span);
+                if !is_code {
+                    prose.extend(gap.chars().filter(|&c| c != '*').map(|c| if c.is_whitespace() { ' ' } else { c }));
+                    if mention.is_some() || is_symbol { prose.push(CODE) } else { prose += token }
+                }
+                mentions.extend(mention);
+                symbols.extend(is_symbol.then_some(token));
+                rest = after;
+            }
+            prose.extend(is_code.then_some(CODE));
+        }
+        let prose = Folded::new(prose.trim());
+        let mut hits = lexicon.hits(&prose);
+        // "Test data export" is an order, where "Test data in tests/seed.ts" is a thing.
+        if let Some(first) = hits.first_mut().filter(|_| prose.starts_with("test ") && mentions.is_empty()) {
+            *first = Hit { start: 0, end: "test".len(), cues: Cues::default().with(Cue::Test) };
+        }
+        Self { hits, lead_end: lead_end(&prose), prose, mentions, symbols, has_command }
+    }
+
+    /// The listed words of the first clause.
+    pub fn lead(&self) -> &[Hit] {
+        &self.hits[..self.hits.partition_point(|hit| hit.start < self.lead_end)]
+    }
+
+    pub fn cues(&self) -> Cues {
+        Cues::of(&self.hits)
+    }
+
+    pub fn names(&self, place: Place) -> bool {
+        self.mentions.iter().any(|mention| mention.place == place)
+    }
+}
+
+/// What comes before the next run of the characters of paths and identifiers, the run, and the rest.
+fn next_token(text: &str) -> (&str, &str, &str) {
+    let is_inner = |byte: &u8| byte.is_ascii_alphanumeric() || b"_./\\-{}".contains(byte);
+    let bytes = text.as_bytes();
+    let start = bytes.iter().position(is_inner).unwrap_or(bytes.len());
+    let run = &text[start..start + bytes[start..].iter().take_while(|byte| is_inner(byte)).count()];
+    let token = Some(run.trim_end_matches(['.', '-'])).filter(|token| !token.is_empty()).unwrap_or(run);
+    (&text[..start], token, &text[start + token.len()..])
+}
+
+fn mention<'a>(path: &'a str, policy: &Policy) -> Option<Mention<'a>> {
+    if !path.contains(['.', '/', '\\']) || path.starts_with("//") {
+        return None;
+    }
+    let plain = path.replace('\\', "/");
+    let (folder, name) = plain.rsplit_once('/').unwrap_or(("", &plain));
+    let extension = name.rsplit_once('.').map(|(_, extension)| extension);
+    let Some(extension) = extension.filter(|extension| extension.starts_with(|c: char| c.is_ascii_lowercase())) else {
+        // `and/or` is no folder, and `/orders/` is a route.
+        let is_folder = !plain.starts_with('/') && (name.is_empty() || folder.contains('/') || folder == "src");
+        let place = match policy.paths.role(&format!("{plain}/any.rs")) {
+            Role::Test if is_folder || folder == "tests" => Place::Tests,
+            Role::Production if is_folder && plain.split('/').any(|folder| folder == "src") => Place::Production,
+            Role::Other if is_folder => Place::Chores,
+            _ => return None,
+        };
+        return Some(Mention { path, place, is_file: false });
+    };
+    let is_product_name = folder.is_empty() && extension == "js" && name.starts_with(char::is_uppercase);
+    let place = match policy.paths.role(&plain) {
+        Role::Test => Place::Tests,
+        Role::Production if is_product_name => return None,
+        Role::Production => Place::Production,
+        _ if policy.paths.role(&format!("{}.rs", &name[..name.len() - extension.len() - 1])) == Role::Test => {
+            Place::Tests
+        }
+        _ if policy.tasks.chore_extensions.iter().any(|listed| listed == extension) => Place::Chores,
+        _ if name.starts_with('.') || name.contains(".config.") => Place::Chores,
+        _ if folder.is_empty() => return None,
+        _ => Place::Other,
+    };
+    Some(Mention { path, place, is_file: true })
+}
+
+/// `TaxService`, `tax_rate`, `/orders/{id}`, or any one word in backticks.
+fn is_symbol(token: &str, is_quoted: bool) -> bool {
+    let bytes = token.as_bytes();
+    let is_camel = || bytes.windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+    bytes.len() > 3 && (is_quoted || bytes[0] == b'/' || token.trim_matches('_').contains('_') || is_camel())
+}
+
+/// `npm run build`, but not `limit = 3` or `GET /orders`.
+fn is_command(code: &str) -> bool {
+    code.split_once(' ').is_some_and(|(program, arguments)| {
+        program.bytes().all(|byte| byte.is_ascii_lowercase() || b"./-3".contains(&byte))
+            && !arguments.contains(['=', '(', '{'])
+    })
+}
+
+/// A one-word clause, such as `Backend:`, runs on into the next.
+fn lead_end(prose: &str) -> usize {
+    let mut words = 0;
+    let mut previous = ' ';
+    for (offset, character) in prose.char_indices() {
+        let is_break = match character {
+            '(' | '（' | '：' | '—' | '–' | '。' | '；' | ';' | '→' | '，' => true,
+            ':' | '.' => prose[offset + 1..].starts_with(' '),
+            '-' => previous == ' ' && prose[offset + 1..].starts_with(' '),
+            _ => false,
+        };
+        if is_break && words > 1 {
+            return offset;
+        }
+        words += usize::from(character.is_alphabetic() && (previous == ' ' || is_unspaced(character)));
+        previous = character;
+    }
+    prose.len()
+}
+
+/// Of Chinese, Japanese or Korean, where spaces do not set the words apart.
+pub fn is_unspaced(character: char) -> bool {
+    character >= '\u{2e80}' && character.is_alphabetic()
+}

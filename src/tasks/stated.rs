@@ -1,0 +1,67 @@
+//! Ties that a list states: `depends on T009`, `Tests to Pass: 1.1.2`.
+
+use rustc_hash::FxHashMap;
+
+use super::kind::Kind;
+use super::list::Task;
+
+/// Of the tests that one range of ids or one heading names, the first so many.
+const MAX_NAMED: usize = 256;
+
+/// For each implementation task that has any.
+#[derive(Debug, Default)]
+pub struct Stated {
+    /// The tests that it waits for.
+    pub awaited: FxHashMap<usize, Vec<usize>>,
+    /// The tests that wait for it.
+    pub waiting: FxHashMap<usize, Vec<usize>>,
+}
+
+impl Stated {
+    pub fn find(tasks: &[Task]) -> Self {
+        let mut stated = Self::default();
+        if tasks.iter().all(|task| task.depends().next().is_none()) {
+            return stated;
+        }
+        let (mut by_id, mut by_heading) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
+        for (index, task) in tasks.iter().enumerate() {
+            if let Some(id) = &task.wording.id {
+                by_id.entry(spelling(id)).or_default().push(index);
+            }
+            let headings = task.scopes().filter_map(|scope| scope.title.as_ref()?.id.as_deref());
+            for id in headings.filter(|_| task.kind == Kind::Test) {
+                by_heading.entry(spelling(id)).or_default().push(index);
+            }
+        }
+        for (index, task) in tasks.iter().enumerate() {
+            for (first, last) in task.depends() {
+                // Ids repeat: the nearest one above is meant. A deleted task gives way to a live one.
+                let find = |id: &str| {
+                    let all = by_id.get(&spelling(id))?;
+                    let (above, below) = all.split_at(all.partition_point(|&other| other < index));
+                    let near = above.iter().rev().take(2).chain(below.iter().take(2));
+                    near.copied().min_by_key(|&other| tasks[other].is_deleted)
+                };
+                let under_heading = by_heading.get(&spelling(first)).filter(|_| first == last);
+                let named: Vec<_> = match (under_heading, find(first).zip(find(last))) {
+                    (Some(tests), _) => tests.iter().copied().take(MAX_NAMED).collect(),
+                    (None, Some((first, last))) => (first..=last).take(MAX_NAMED).collect(),
+                    (None, None) => continue,
+                };
+                for other in named {
+                    if task.kind.changes_code() && tasks[other].kind == Kind::Test {
+                        stated.awaited.entry(index).or_default().push(other);
+                    } else if task.kind == Kind::Test && tasks[other].kind.changes_code() {
+                        stated.waiting.entry(other).or_default().push(index);
+                    }
+                }
+            }
+        }
+        stated
+    }
+}
+
+/// `T-012` is `t012`.
+fn spelling(id: &str) -> String {
+    id.to_ascii_lowercase().replacen("t-", "t", 1)
+}

@@ -1,0 +1,192 @@
+//! Which tests cover which implementation tasks. Boxes play no part, so a tick changes no tie.
+
+use std::cell::OnceCell;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Tie;
+use super::cues::Lexicon;
+use super::kind::Kind;
+use super::list::Task;
+use super::namesakes::Namesakes;
+use super::opening::Story;
+use super::stated::Stated;
+use crate::policy::tasks::Cue;
+
+/// What holds some tests together with the tasks that they may cover.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reach {
+    /// A heading, a parent or a leading number, within a story or outside all of them.
+    Scope(Option<Story>, u64),
+    Story(Story),
+    /// The code after a phase of tests, up to the next such phase.
+    AfterTests(usize),
+    /// The code before a phase of tests.
+    BeforeTests(usize),
+    List,
+}
+
+#[derive(Debug, Default)]
+struct Group {
+    tests: Vec<usize>,
+    code: Vec<usize>,
+    namesakes: OnceCell<Namesakes>,
+}
+
+/// The tests of one implementation task.
+#[derive(Default)]
+pub struct Cover<'a> {
+    /// Those that are tied to it in particular.
+    pub own: Vec<(usize, Tie)>,
+    /// Those that it shares with everything in their reach. One list serves all of those tasks.
+    pub shared: Vec<(Reach, &'a [usize])>,
+}
+
+#[derive(Debug, Default)]
+pub struct Ties {
+    groups: FxHashMap<Reach, Group>,
+    /// For each implementation task, the groups that reach it, narrowest first.
+    reaches: Vec<Vec<Reach>>,
+    stated: Stated,
+    everything: Group,
+}
+
+impl Ties {
+    pub fn new(tasks: &[Task]) -> Self {
+        let is_test = |task: &Task| task.kind == Kind::Test && !task.is_withdrawn();
+        let everything = Group {
+            tests: tasks.iter().positions(is_test).collect(),
+            code: tasks.iter().positions(|task| task.kind.changes_code()).collect(),
+            ..Group::default()
+        };
+        let mut groups = group_tests(tasks, &everything);
+        let phases = |wanted: fn(&Reach) -> bool| -> Vec<(usize, Reach)> {
+            let found = groups.iter().filter(|(reach, _)| wanted(reach));
+            found.map(|(reach, group)| (group.tests[0], *reach)).sorted_by_key(|(first, _)| *first).collect()
+        };
+        let leading = phases(|reach| matches!(reach, Reach::AfterTests(_)));
+        let closing = phases(|reach| matches!(reach, Reach::BeforeTests(_)));
+        // Tests at the end of a list cover it only if it ties nothing more closely.
+        let closing = if closing.len() == groups.len() { closing } else { Vec::new() };
+        let mut reaches = vec![Vec::new(); tasks.len()];
+        for &index in &everything.code {
+            let task = &tasks[index];
+            let scopes = |story| {
+                task.inner
+                    .into_iter()
+                    .chain(task.scopes().map(|scope| scope.key))
+                    .map(move |key| Reach::Scope(story, key))
+            };
+            let in_story = task.story.into_iter().flat_map(|story| scopes(Some(story)).chain([Reach::Story(story)]));
+            let above = leading[..leading.partition_point(|(first, _)| *first < index)].last();
+            let below = closing.get(closing.partition_point(|(first, _)| *first < index));
+            let phases = above.into_iter().chain(below).map(|(_, reach)| *reach);
+            for reach in in_story.chain(scopes(None)).chain(phases).chain([Reach::List]) {
+                if let Some(group) = groups.get_mut(&reach) {
+                    group.code.push(index);
+                    reaches[index].push(reach);
+                }
+            }
+        }
+        Self { groups, reaches, stated: Stated::find(tasks), everything }
+    }
+
+    pub fn cover<'a>(&'a self, tasks: &[Task], index: usize, lexicon: &Lexicon) -> Cover<'a> {
+        let stated = |tests: &Vec<usize>| {
+            let live = tests.iter().filter(|&&test| !tasks[test].is_withdrawn());
+            live.sorted().dedup().map(|&test| (test, Tie::Dependency)).collect_vec()
+        };
+        if let Some(tests) = self.stated.awaited.get(&index) {
+            return Cover { own: stated(tests), shared: Vec::new() };
+        }
+        // A story is one scope, in however many places its tests stand.
+        let reaches = &self.reaches[index];
+        let in_story = reaches.iter().take_while(|reach| matches!(reach, Reach::Scope(Some(_), _))).count();
+        let mut cover = Cover::default();
+        for reach in reaches.iter().take(in_story.max(1)) {
+            let group = &self.groups[reach];
+            let namesakes = group.namesakes.get_or_init(|| Namesakes::find(tasks, &group.tests, &group.code, lexicon));
+            cover.own.extend(namesakes.named.get(&index).into_iter().flatten());
+            cover.shared.extend((!namesakes.general.is_empty()).then_some((*reach, &*namesakes.general)));
+        }
+        if cover.own.is_empty() {
+            cover.own = self.stated.waiting.get(&index).map(stated).unwrap_or_default();
+        }
+        if cover.own.is_empty() && reaches.is_empty() {
+            let Group { tests, code, namesakes } = &self.everything;
+            let namesakes = namesakes.get_or_init(|| Namesakes::by_stem(tasks, tests, code, lexicon));
+            cover.own.extend(namesakes.named.get(&index).into_iter().flatten());
+        }
+        cover.own.sort_unstable();
+        cover
+    }
+
+    /// Whether any test could cover it, whatever the tests name.
+    pub fn has_tests_in_scope(&self, tasks: &[Task], index: usize, lexicon: &Lexicon) -> bool {
+        let is_stated = || self.stated.awaited.contains_key(&index) || self.stated.waiting.contains_key(&index);
+        match tasks[index].story {
+            // A story whose tests carry no tag still has them, if they stand under its heading or before it.
+            Some(_) => {
+                self.reaches[index].iter().any(|reach| !matches!(reach, Reach::List | Reach::BeforeTests(_)))
+                    || is_stated()
+            }
+            None => !self.reaches[index].is_empty() || !self.cover(tasks, index, lexicon).own.is_empty(),
+        }
+    }
+}
+
+/// A test belongs to the innermost scope that also holds code. One that has none, such as a test
+/// under a top-level `Tests` heading, belongs to a phase of tests.
+fn group_tests(tasks: &[Task], Group { tests, code, .. }: &Group) -> FxHashMap<Reach, Group> {
+    let code_scopes = |index: &usize| {
+        let task = &tasks[*index];
+        task.inner.into_iter().chain(task.scopes().map(|scope| scope.key))
+    };
+    let with_code: FxHashSet<u64> = code.iter().flat_map(code_scopes).collect();
+    let mut groups: FxHashMap<Reach, Group> = FxHashMap::default();
+    let mut add = |reach, test| groups.entry(reach).or_default().tests.push(test);
+    let mut phased = Vec::new();
+    for &test in tests {
+        let task = &tasks[test];
+        let home = task.scopes().map(|scope| scope.key).find(|key| with_code.contains(key));
+        let is_closing = task.marks.has(Cue::Last) && task.story.is_none() && !task.marks.has(Cue::First);
+        match (task.story, home.filter(|_| !is_closing)) {
+            (Some(story), home) => {
+                add(Reach::Story(story), test);
+                home.into_iter().for_each(|home| add(Reach::Scope(Some(story), home), test));
+            }
+            (None, Some(home)) => add(Reach::Scope(None, home), test),
+            (None, None)
+                if task.scopes().next().is_none() && task.inner.is_none() && task.marks == Default::default() =>
+            {
+                add(Reach::List, test)
+            }
+            (None, None) => phased.push(test),
+        }
+    }
+    let code_before = |test: usize| code.partition_point(|&index| index < test);
+    let is_one_phase = phased.iter().map(|&test| code_before(test)).all_equal();
+    for test in phased {
+        let (before, marks) = (code_before(test), tasks[test].marks);
+        let leads = marks.any(&[Cue::First, Cue::Red])
+            || before == 0
+            || is_one_phase && 2 * before < code.len() && !marks.has(Cue::Last);
+        add(if leads { Reach::AfterTests(before) } else { Reach::BeforeTests(before) }, test);
+    }
+    groups
+}
+
+impl Reach {
+    /// How a test that names no task is tied to one in its reach.
+    pub fn tie(self, test: &Task, code: &Task) -> Tie {
+        match self {
+            Self::Story(_) | Self::Scope(Some(_), _) => Tie::Story,
+            _ if test.marks.has(Cue::Red) && code.marks.has(Cue::Green) => Tie::RedGreen,
+            _ if test.marks.has(Cue::Checkpoint) && test.line < code.line => Tie::Checkpoint,
+            Self::Scope(..) => Tie::Section,
+            Self::AfterTests(_) => Tie::Phase,
+            Self::BeforeTests(_) | Self::List => Tie::List,
+        }
+    }
+}

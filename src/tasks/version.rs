@@ -1,0 +1,120 @@
+//! A version of a list, with what the range has done to each task so far.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use super::kind::Kind;
+use super::list::{Task, TaskList};
+use super::ties::Ties;
+use super::{Progress, follow};
+use crate::history::CommitId;
+use crate::policy::tasks::Cue;
+
+/// How many deleted tasks are remembered, beyond one for each task that is left.
+const SPARE_DELETED: usize = 256;
+
+#[derive(Debug, Default)]
+pub struct Version {
+    pub list: TaskList,
+    /// Shared with the version before, if only boxes and notes have changed.
+    ties: Rc<OnceCell<Ties>>,
+}
+
+impl Version {
+    /// As it was before the range.
+    pub fn first(list: TaskList) -> Self {
+        Self { list, ties: Rc::default() }
+    }
+
+    /// What a commit made of its parents' versions, and the tasks that it ticked.
+    pub fn next(mut list: TaskList, commit: CommitId, parents: &[Rc<Self>]) -> (Self, Vec<usize>) {
+        let origins = parents.iter().map(|parent| follow::pair(&parent.list.tasks, &list.tasks)).collect_vec();
+        for (index, task) in list.tasks.iter_mut().enumerate() {
+            let earlier =
+                parents.iter().zip(&origins).filter_map(|(parent, origins)| Some(&parent.list.tasks[origins[index]?]));
+            inherit(task, earlier, commit);
+        }
+        let mut ties = Rc::default();
+        if let (Some(parent), Some(origins)) = (parents.first(), origins.first()) {
+            list.tasks = with_deleted(std::mem::take(&mut list.tasks), origins, parents);
+            if parent.list.tasks.len() == list.tasks.len() && parent.list.tasks.iter().zip(&list.tasks).all(ties_alike)
+            {
+                ties = parent.ties.clone();
+            }
+        }
+        let ticked = list.tasks.iter().positions(|task| task.progress == Progress::TickedIn(commit)).collect();
+        (Self { list, ties }, ticked)
+    }
+
+    pub fn ties(&self) -> &Ties {
+        self.ties.get_or_init(|| Ties::new(&self.list.tasks))
+    }
+}
+
+/// A merge answers only for what none of its parents had.
+fn inherit<'a>(task: &mut Task, earlier: impl Iterator<Item = &'a Task> + Clone, commit: CommitId) {
+    task.is_new = earlier.clone().all(|earlier| earlier.is_new);
+    if task.is_ticked() {
+        let ticked = earlier.clone().find(|earlier| earlier.is_ticked());
+        task.progress = ticked.map_or(Progress::TickedIn(commit), |earlier| earlier.progress);
+    }
+    // Striking an open test out is deleting it by another name.
+    let is_owed = |earlier: &Task| earlier.kind == Kind::Test && !earlier.is_ticked() && !earlier.is_withdrawn();
+    if task.is_withdrawn() && earlier.clone().next().is_some() && earlier.clone().all(is_owed) {
+        (task.kind, task.marks) = (Kind::Test, task.marks.without(Cue::Withdrawn));
+    }
+}
+
+/// Puts what was deleted back where it stood, unless the file now holds another plan.
+fn with_deleted(tasks: Vec<Task>, origins: &[Option<usize>], parents: &[Rc<Version>]) -> Vec<Task> {
+    let old = &parents[0].list.tasks;
+    let mut successors = vec![None; old.len()];
+    origins
+        .iter()
+        .enumerate()
+        .for_each(|(index, origin)| origin.iter().for_each(|&origin| successors[origin] = Some(index)));
+    if successors.iter().all(Option::is_some) || is_another_plan(old, &successors, &tasks, origins) {
+        return tasks;
+    }
+    // What a merged branch deleted outside the range is not the merge's doing.
+    let merged = parents[1..].iter().map(|parent| follow::pair(&parent.list.tasks, old)).collect_vec();
+    let mut deleted = Vec::new();
+    let mut place = 0;
+    for (index, task) in old.iter().enumerate() {
+        match successors[index] {
+            Some(successor) => place = successor + 1,
+            None if task.kind != Kind::Other
+                && (task.is_deleted || merged.iter().all(|origins| origins[index].is_some())) =>
+            {
+                deleted.push((place, Task { is_deleted: true, ..task.clone() }));
+            }
+            None => {}
+        }
+    }
+    let mut excess = deleted.len().saturating_sub(tasks.len() + SPARE_DELETED);
+    deleted.retain(|(_, task)| {
+        let is_forgotten = excess > 0 && (task.kind != Kind::Test || task.is_ticked());
+        excess -= usize::from(is_forgotten);
+        !is_forgotten
+    });
+    deleted.sort_by_key(|(place, _)| *place);
+    deleted.into_iter().merge_by(tasks.into_iter().enumerate(), |a, b| a.0 <= b.0).map(|(_, task)| task).collect()
+}
+
+/// Most of the old implementation tasks are gone, and most of the present ones are new.
+fn is_another_plan(old: &[Task], successors: &[Option<usize>], new: &[Task], origins: &[Option<usize>]) -> bool {
+    let is_mostly_unmatched = |tasks: &[Task], matches: &[Option<usize>]| {
+        let code = tasks.iter().zip(matches).filter(|(task, _)| task.kind.changes_code() && !task.is_deleted);
+        2 * code.clone().filter(|(_, matched)| matched.is_none()).count() > code.count()
+    };
+    is_mostly_unmatched(old, successors) && is_mostly_unmatched(new, origins)
+}
+
+fn ties_alike((old, new): (&Task, &Task)) -> bool {
+    let shape = |task: &Task| {
+        (task.wording.key, task.kind, task.story, task.scope.key, task.inner, task.marks, task.is_deleted)
+    };
+    shape(old) == shape(new) && old.wording.id == new.wording.id && old.depends().eq(new.depends())
+}

@@ -1,0 +1,206 @@
+//! All that one line says by itself. Revisions of a list share most lines, so each is read once.
+
+use std::borrow::Borrow;
+use std::cell::OnceCell;
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::cues::{Cues, Lexicon};
+use super::kind::{self, Clue};
+use super::names::{self, Names};
+use super::opening::{self, Opening, Story};
+use super::sentence::{Place, Sentence};
+use crate::policy::Folded;
+use crate::policy::tasks::Cue;
+
+/// What a line is about is settled long before this.
+const MAX_READ_BYTES: usize = 2048;
+
+#[derive(Debug)]
+pub struct Wording {
+    source: Box<str>,
+    body_start: usize,
+    pub id: Option<Box<str>>,
+    pub story: Option<Story>,
+    /// Of its tags, labels and asides in brackets.
+    pub tags: Cues,
+    pub lead: Cues,
+    pub cues: Cues,
+    pub clue: Clue,
+    /// The hash of `plain`.
+    pub key: u64,
+    pub test_files: Vec<Box<str>>,
+    /// Ranges of ids, first and last, that it says it waits for.
+    pub depends: Vec<(Box<str>, Box<str>)>,
+    heading_story: OnceCell<Option<Story>>,
+    names: OnceCell<Names>,
+}
+
+impl Wording {
+    fn read(source: &str, lexicon: &Lexicon) -> Self {
+        let text = &source[..source.floor_char_boundary(MAX_READ_BYTES)];
+        let Opening { id, story, tags, rest } = Opening::read(text, lexicon);
+        let sentence = Sentence::read(rest, lexicon);
+        let is_aside = |start: usize| sentence.prose[..start].trim_end().ends_with(['(', '[', '（', '—', '-']);
+        let asides = Cues::of(sentence.hits.iter().filter(|hit| is_aside(hit.start)));
+        let mut all_tags = tags;
+        for cue in [Cue::Optional, Cue::Withdrawn] {
+            all_tags = if asides.has(cue) && (cue == Cue::Optional || is_shouted(rest, lexicon)) {
+                all_tags.with(cue)
+            } else {
+                all_tags
+            };
+        }
+        let test_files = sentence.mentions.iter().filter(|mention| mention.is_file && mention.place == Place::Tests);
+        // A name that starts with `.` or `_`, or has braces, is what is left of a pattern.
+        let is_named = |name: &&str| !name.starts_with(['.', '_', '-']) && !name.contains(['{', '}']);
+        let trailing_story = || rest.split('[').skip(1).find_map(|tag| opening::story(tag.split_once(']')?.0, lexicon));
+        Self {
+            source: source.into(),
+            body_start: text.len() - rest.len(),
+            id: id.map(Into::into),
+            story: story.or_else(trailing_story),
+            tags: all_tags,
+            lead: Cues::of(sentence.lead()),
+            cues: sentence.cues(),
+            clue: kind::clue(&sentence, tags),
+            key: names::hash(plain(rest)),
+            test_files: test_files
+                .filter_map(|file| file.path.rsplit(['/', '\\']).next())
+                .filter(is_named)
+                .map(Into::into)
+                .collect(),
+            depends: if mentions_dependency(&sentence, rest) { depends(rest, lexicon) } else { Vec::new() },
+            heading_story: OnceCell::new(),
+            names: OnceCell::new(),
+        }
+    }
+
+    /// Without its id, tags and labels.
+    fn body(&self) -> &str {
+        &self.source[self.body_start..self.source.floor_char_boundary(MAX_READ_BYTES)]
+    }
+
+    /// Its own words, on one line.
+    pub fn text(&self) -> String {
+        self.source[self.body_start..].replace("**", "").split_whitespace().join(" ")
+    }
+
+    /// Its words, without what ticking adds or an editor changes.
+    pub fn plain(&self) -> String {
+        plain(self.body())
+    }
+
+    /// A heading names its story anywhere, and needs no brackets.
+    pub fn heading_story(&self, lexicon: &Lexicon) -> Option<Story> {
+        *self.heading_story.get_or_init(|| self.story.or_else(|| opening::story(self.body(), lexicon)))
+    }
+
+    pub fn names(&self, lexicon: &Lexicon) -> &Names {
+        self.names.get_or_init(|| Names::read(&Sentence::read(self.body(), lexicon), lexicon))
+    }
+}
+
+/// `(REMOVED)` withdraws a task, where `(removed items too)` is part of it.
+fn is_shouted(text: &str, lexicon: &Lexicon) -> bool {
+    let asides = text.split(['(', '[', '（', '—', ')', ']', '）', ':', '*']).flat_map(|part| part.split(" - "));
+    asides.skip(1).any(|aside| lexicon.whole(aside.trim()).has(Cue::Withdrawn))
+}
+
+fn plain(text: &str) -> String {
+    let is_hash = |word: &str| word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_status =
+        |word: &str| ["checkpoint", "done", "commit"].iter().any(|status| word.eq_ignore_ascii_case(status));
+    let mut plain = String::with_capacity(text.len());
+    for word in text.split(|c: char| !c.is_alphanumeric()) {
+        if !word.is_empty() && !is_hash(word) && !is_status(word) {
+            plain.extend((!plain.is_empty()).then_some(' '));
+            plain += word;
+        }
+    }
+    plain.to_lowercase()
+}
+
+/// `dependsOn` reads as an identifier.
+fn mentions_dependency(sentence: &Sentence, text: &str) -> bool {
+    sentence.cues().has(Cue::Depends) || !sentence.symbols.is_empty() && text.contains("epends")
+}
+
+/// The ids after `depends on`, up to the end of the clause: `T007, T009-T013`.
+fn depends(text: &str, lexicon: &Lexicon) -> Vec<(Box<str>, Box<str>)> {
+    let text = Folded::new(text);
+    let mut ranges: Vec<(Box<str>, Box<str>)> = Vec::new();
+    for hit in lexicon.hits(&text).iter().filter(|hit| hit.cues.has(Cue::Depends)) {
+        let clause = text[hit.end..].split([')', ']', ';', '|', '）', '\n']).next().unwrap_or_default();
+        let mut rest = clause.split(". ").next().unwrap_or_default();
+        let mut words_between = 0;
+        while let Some(start) = rest.find(|c: char| c.is_ascii_alphanumeric()).filter(|_| words_between < 3) {
+            let (gap, word) = rest.split_at(start);
+            let length = opening::id_length(word);
+            match (length.map(|length| &word[..length]), ranges.last_mut()) {
+                (Some(id), Some((_, last))) if ["-", "–", "~", "..", "〜"].contains(&gap.trim()) => {
+                    *last = id.into()
+                }
+                // "Requires 2 retries" names no task.
+                (Some(id), _) if hit.start == 0 || id.contains(|c: char| !c.is_ascii_digit()) => {
+                    ranges.push((id.into(), id.into()))
+                }
+                _ => words_between += 1,
+            }
+            rest = &word[length.or(word.find(|c: char| !c.is_ascii_alphanumeric())).unwrap_or(word.len())..];
+        }
+    }
+    ranges
+}
+
+/// The lines that have been read.
+#[derive(Default)]
+pub struct Wordings {
+    known: FxHashSet<BySource>,
+    /// How many lines the document in hand has asked for.
+    asked: usize,
+}
+
+impl Wordings {
+    pub fn get(&mut self, source: &str, lexicon: &Lexicon) -> Rc<Wording> {
+        self.asked += 1;
+        if let Some(known) = self.known.get(source) {
+            return known.0.clone();
+        }
+        let wording = Rc::new(Wording::read(source, lexicon));
+        self.known.insert(BySource(wording.clone()));
+        wording
+    }
+
+    /// Between documents, so that memory follows the size of a list and not of its history.
+    pub fn forget_unused(&mut self) {
+        if self.known.len() > 4 * std::mem::take(&mut self.asked) + 1024 {
+            self.known.retain(|known| Rc::strong_count(&known.0) > 1);
+        }
+    }
+}
+
+struct BySource(Rc<Wording>);
+
+impl Borrow<str> for BySource {
+    fn borrow(&self) -> &str {
+        &self.0.source
+    }
+}
+
+impl Hash for BySource {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.source.hash(state);
+    }
+}
+
+impl PartialEq for BySource {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.source == other.0.source
+    }
+}
+
+impl Eq for BySource {}
