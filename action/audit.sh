@@ -9,7 +9,7 @@ could_not_audit() {
   fail "$1"
 }
 
-formats=(json sarif junit markdown)
+formats=(json sarif junit markdown html)
 # Not the path that mktemp prints: on Windows, later steps need the runner's own spelling.
 reports=$RUNNER_TEMP/$(cd "$RUNNER_TEMP" && mktemp -d tdd-audit-reports.XXXXXX)
 report() { echo "$reports/tdd-audit.$(sed 's/junit/xml/; s/markdown/md/' <<<"$1")"; }

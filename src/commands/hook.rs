@@ -22,12 +22,12 @@ enum Action {
     /// Remove the hooks, and put back those that were there before
     Uninstall,
     /// Audit each ref that git names on standard input; this is what the hook runs
-    PrePush(pre_push::Args),
+    PrePush(Box<pre_push::Args>),
 }
 
 pub fn run(args: Args) -> Result<Verdict> {
     match args.action {
-        Action::PrePush(args) => return pre_push::run(args),
+        Action::PrePush(args) => return pre_push::run(*args),
         Action::Install { record } => install::install(record)?,
         Action::Uninstall => install::uninstall()?,
     }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::output::plain;
 use super::story::Story;
-use super::{Counts, Report, RuleRun, safe};
+use super::{Report, RuleRun, safe};
 use crate::finding::{Finding, Location};
 use crate::prove::TestProof;
 use crate::text::{counted, pattern};
@@ -26,7 +26,7 @@ pub fn render(report: &Report) -> String {
         part("> [!IMPORTANT]", report.notices.iter().map(|notice| format!("> - {}", text(notice))), PART_BYTES),
         part("### Findings\n", open.into_iter().map(entry), FINDINGS_BYTES),
         part("### Waived\n", waived.into_iter().map(entry), PART_BYTES),
-        part("### Not audited\n", unaudited, PART_BYTES),
+        part("### Unaudited\n", unaudited, PART_BYTES),
         part("### Sessions\n", report.stories().iter().map(story), PART_BYTES),
         part("### New tests\n\n| Test | Where | Proof |\n| --- | --- | --- |", proof.iter().map(proof_row), PART_BYTES),
         part(
@@ -82,8 +82,7 @@ fn proof_row(test: &TestProof) -> String {
 }
 
 fn rule_row(report: &Report, run: &RuleRun) -> String {
-    let counts = Counts::of(report.findings.iter().filter(|finding| finding.rule == run.rule.id));
-    let found = counts.phrase().unwrap_or(if run.checked == 0 { "nothing to check" } else { "ok" }.into());
+    let found = report.result_of(run).unwrap_or("nothing to check".into());
     format!("| `{}` | {} | {found} |", run.rule.id, counted(run.checked, run.rule.unit))
 }
 

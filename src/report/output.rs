@@ -9,7 +9,7 @@ use std::str::FromStr;
 use clap::ValueEnum;
 use itertools::Itertools;
 
-use super::{Report, console, github, human, json, junit, markdown, sarif};
+use super::{Report, console, github, html, human, json, junit, markdown, sarif};
 use crate::error::{Context, Result, refuse};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, ValueEnum)]
@@ -21,6 +21,7 @@ pub enum Format {
     Markdown,
     Github,
     Junit,
+    Html,
 }
 
 impl Format {
@@ -32,6 +33,7 @@ impl Format {
             Self::Markdown => Ok(markdown::render(report)),
             Self::Github => Ok(github::render(report)),
             Self::Junit => junit::render(report),
+            Self::Html => html::render(report),
         }
     }
 }

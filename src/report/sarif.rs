@@ -86,7 +86,7 @@ fn location(path: &str, line: usize) -> Value {
 fn notifications(report: &Report) -> Value {
     let more = report.findings.len().saturating_sub(MOST_RESULTS);
     let cut = (more > 0).then(|| format!("Only {MOST_RESULTS} findings fit here. The JSON report has {more} more."));
-    let unaudited = report.unaudited.iter().map(|gap| format!("Not audited: {}: {}", gap.path, gap.why));
+    let unaudited = report.unaudited.iter().map(|gap| format!("Unaudited: {}: {}", gap.path, gap.why));
     let texts = cut.into_iter().chain(report.notices.iter().cloned()).chain(unaudited);
     texts.map(|text| json!({ "level": "warning", "message": message(&text) })).collect()
 }
