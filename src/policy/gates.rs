@@ -1,34 +1,128 @@
+//! The options of the gates and of the evidence rules.
+
+mod names;
+mod wording;
+
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+pub use self::names::{AgentNames, GatePaths, is_same_agent};
+pub use self::wording::{Openers, OrderWords, PartWords};
+use super::{Globs, Words};
+
+/// Self-reported red, green, refactor chains.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Evidence {}
+pub struct Evidence {
+    /// Committed task files, beside the built-in ones.
+    pub paths: Globs,
+    /// The built-in places of committed task files.
+    pub builtin_paths: Globs,
+    /// The values of a task's `status` that mean that no step is still to come.
+    pub finished: Vec<String>,
+}
 
+/// The parts that agents play, for the gates on a delegation's target.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Agents {}
+pub struct Agents {
+    /// Those who hand out work.
+    pub orchestrators: AgentNames,
+    /// Those whose choice of target is never judged.
+    pub bypass: AgentNames,
+    /// A delegation to one of these stands for a test run.
+    pub test_runners: AgentNames,
+    /// Those who check work of any topic.
+    pub auditors: AgentNames,
+    /// The agent that a delegation's `category` stands for. Entries add to the built-in ones.
+    pub categories: BTreeMap<String, String>,
+}
 
+/// Options of `plan-write`.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct PlanWrite {}
+pub struct PlanWrite {
+    /// The agents that are gated.
+    pub planners: AgentNames,
+    /// Plan files.
+    pub paths: GatePaths,
+    /// Files that are free to write, even where `paths` matches them.
+    pub drafts: GatePaths,
+    /// What a person says to ask for a plan. With none, a plan needs no asking.
+    pub triggers: Words,
+    /// Whether a plan needs a todo list that is not empty.
+    pub needs_todos: bool,
+}
 
+/// Options of `planner-scope`.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct PlannerScope {}
+pub struct PlannerScope {
+    /// The agents that are gated.
+    pub planners: AgentNames,
+    /// All that they may write in the repository.
+    pub paths: GatePaths,
+}
 
+/// Options of `delegation-brief`.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct DelegationBrief {}
+pub struct DelegationBrief {
+    /// The fewest characters in a prompt that orders a change to code.
+    pub min_length: usize,
+    /// Subagents that need no brief, unless they are ordered to make a risky change.
+    pub read_only_agents: AgentNames,
+    /// Money, credentials, data, deletion and deployment: what makes a change risky.
+    pub risks: Words,
+    pub parts: PartWords,
+    pub orders: OrderWords,
+}
 
+/// Options of `delegation-competency`.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct DelegationCompetency {}
+pub struct DelegationCompetency {
+    /// By the name that a finding gives them. Entries add to the built-in one.
+    pub topics: BTreeMap<String, Topic>,
+}
 
+/// A kind of work that belongs to one agent.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Topic {
+    /// The agent that it belongs to.
+    #[serde(skip_serializing)]
+    pub specialist: String,
+    /// Other agents that may take it.
+    #[serde(default, skip_serializing)]
+    pub also: AgentNames,
+    /// Words that show the topic on their own.
+    #[serde(default)]
+    pub words: Words,
+    /// Words that also have another meaning. One is a warning, and two are an error.
+    #[serde(default)]
+    pub hints: Words,
+    /// Words that confirm a hint in the same sentence.
+    #[serde(default)]
+    pub subjects: Words,
+}
+
+/// Options of `delegation-hierarchy`.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct DelegationHierarchy {}
+pub struct DelegationHierarchy {
+    /// Whom each agent may call. An agent that has no entry, by name or by `*`, may call anyone.
+    pub allow: BTreeMap<String, AgentNames>,
+}
 
+/// Options of `delegation-untested`.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct DelegationUntested {}
+pub struct DelegationUntested {
+    /// The agents that implement.
+    pub implementers: AgentNames,
+    /// How long a test run stays recent.
+    pub minutes: u32,
+}

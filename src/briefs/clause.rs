@@ -1,0 +1,130 @@
+//! The orders in one sentence. A verb gives an order only at the start of a clause, so the changes
+//! that a review merely mentions give none.
+
+use super::object::{self, Object};
+use super::outline::words;
+use crate::policy::gates::{Openers, OrderWords};
+use crate::policy::{Folded, Policy};
+
+/// How far into a sentence its orders are looked for. It keeps the time linear.
+const REACH_BYTES: usize = 600;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Act {
+    Change,
+    /// Make something that may or may not be code.
+    Make,
+    Document,
+    Inquire,
+    /// Read or run something on the way to the real order.
+    Prepare,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Voice {
+    /// `Fix it.`
+    Bare,
+    /// `Please fix it.`, `You are fixing it.`
+    Addressed,
+    /// `I need to fix it.`
+    Aim,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Clause {
+    pub act: Act,
+    pub voice: Voice,
+    /// Its object is not known to be code or a document.
+    pub is_vague: bool,
+    /// Its verb carries out a plan, or a part of one.
+    pub carries_out: bool,
+    /// A determiner follows its verb, which is therefore no noun.
+    pub is_plainly_verb: bool,
+    /// It is joined to an earlier order, on whose result it depends: `Run the suite and fix any failure.`
+    pub is_follow_up: bool,
+}
+
+impl Clause {
+    pub const QUESTION: Self = Self {
+        act: Act::Inquire,
+        voice: Voice::Bare,
+        is_vague: false,
+        carries_out: false,
+        is_plainly_verb: true,
+        is_follow_up: false,
+    };
+}
+
+/// The sentence's first order, and those joined to it.
+pub fn read(sentence: &str, policy: &Policy) -> Vec<Clause> {
+    let vocabulary = &policy.delegation_brief.orders;
+    let sentence = &sentence[..sentence.floor_char_boundary(REACH_BYTES)];
+    let has_preamble = vocabulary.places.opens(sentence) || vocabulary.prepositions.opens(sentence);
+    let mut clauses = Vec::from_iter(read_clause(sentence, policy));
+    if clauses.is_empty() && !has_preamble {
+        return clauses;
+    }
+    let mut is_describing = false;
+    for (space, _) in sentence.match_indices(' ') {
+        let (word, rest) = (&sentence[..space], &sentence[space + 1..]);
+        let word = word.rsplit(' ').next().unwrap_or_default();
+        is_describing |= vocabulary.subordinators.has(word) && !clauses.is_empty();
+        let is_joint = vocabulary.conjunctions.has(word) || word.ends_with(',');
+        let Some(clause) = is_joint.then(|| read_clause(rest, policy)).flatten() else { continue };
+        let is_follow_up = !clauses.is_empty() && vocabulary.follow_ups.opens(rest);
+        if is_follow_up || clause.is_plainly_verb && !is_describing || clauses.is_empty() && word.ends_with(',') {
+            clauses.push(Clause { is_follow_up, ..clause });
+        }
+    }
+    clauses
+}
+
+fn read_clause(text: &str, policy: &Policy) -> Option<Clause> {
+    let vocabulary = &policy.delegation_brief.orders;
+    let (mut text, mut voice) = (text, Voice::Bare);
+    loop {
+        if let Some(rest) = vocabulary.lead_ins.strip(text) {
+            (text, voice) = (rest, if voice == Voice::Aim { voice } else { Voice::Addressed });
+        } else if let Some(rest) = vocabulary.aims.strip(text) {
+            (text, voice) = (rest, Voice::Aim);
+        } else {
+            break;
+        }
+    }
+    let Some(role) = vocabulary.you_are.strip(text) else {
+        return read_verb(|verbs| verbs.strip(text), voice, policy);
+    };
+    read_verb(|verbs| verbs.strip_gerund(role), Voice::Addressed, policy).or_else(|| {
+        let only_answers = vocabulary.inquirers.is_match(&Folded::new(&object::phrase(role, vocabulary).join(" ")));
+        only_answers.then_some(Clause { voice: Voice::Addressed, ..Clause::QUESTION })
+    })
+}
+
+/// `strip` gives what follows the clause's verb, if that is in a list.
+fn read_verb<'a>(strip: impl Fn(&Openers) -> Option<&'a str>, voice: Voice, policy: &Policy) -> Option<Clause> {
+    let vocabulary = &policy.delegation_brief.orders;
+    let OrderWords { change, make, describe, inquire, prepare, carry_out, .. } = vocabulary;
+    let kinds = [
+        (change, Act::Change),
+        (make, Act::Make),
+        (describe, Act::Document),
+        (inquire, Act::Inquire),
+        (prepare, Act::Prepare),
+        (carry_out, Act::Prepare),
+    ];
+    let (verb, rest) = kinds.into_iter().find_map(|(verbs, act)| Some((act, strip(verbs)?)))?;
+    let names_plan = || vocabulary.plan_parts.is_match(&Folded::new(&itertools::join(words(rest).take(4), " ")));
+    let carries_out = strip(carry_out).is_some() && names_plan();
+    let writes = matches!(verb, Act::Change | Act::Make);
+    if writes && vocabulary.after_nouns.opens(rest) {
+        return None;
+    }
+    let object = (writes && !carries_out).then(|| object::read(rest, policy));
+    let act = match object {
+        Some(Object::Code) => Act::Change,
+        Some(Object::Document) => Act::Document,
+        Some(Object::Unknown) | None => verb,
+    };
+    let (is_vague, is_plainly_verb) = (object == Some(Object::Unknown), vocabulary.determiners.opens(rest));
+    Some(Clause { act, voice, is_vague, carries_out, is_plainly_verb, is_follow_up: false })
+}

@@ -1,0 +1,71 @@
+//! What an order is to act on: code, or a document.
+
+use itertools::Itertools;
+
+use super::outline::words;
+use crate::policy::gates::OrderWords;
+use crate::policy::paths::Role;
+use crate::policy::{Folded, Policy, Words};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Object {
+    Code,
+    Document,
+    Unknown,
+}
+
+/// `text` is what follows the verb. The object's last noun decides, so a `summary field` is code
+/// and an `API guide` is not; failing that, the place where the work goes.
+pub fn read(text: &str, policy: &Policy) -> Object {
+    let vocabulary = &policy.delegation_brief.orders;
+    let phrase = phrase(text, vocabulary);
+    let known = |object: &Object| *object != Object::Unknown;
+    let file = phrase.iter().map(|word| of_file(word, policy)).find(known);
+    let head = of_noun(&phrase[phrase.len().saturating_sub(2)..].join(" "), vocabulary);
+
+    let after: Vec<_> = words(text).take_while(|word| !vocabulary.references.has(word)).skip(phrase.len()).collect();
+    let places = || after.iter().positions(|word| vocabulary.places.has(word)).map(|at| &after[at + 1..]);
+    let file_place = places().flat_map(|place| place.iter().take(3)).map(|word| of_file(word, policy)).find(known);
+    let noun_place =
+        places().next().map(|place| of_noun(&self::phrase(&place.join(" "), vocabulary).join(" "), vocabulary));
+    let any_noun = vocabulary.code.is_match(&Folded::new(&phrase.join(" "))).then_some(Object::Code);
+    // A plan `to fix src/cart.ts` is still a plan, but a flag added `to README.md` is only text.
+    let document = Some(head).filter(|head| *head == Object::Document);
+    [file, document, file_place, Some(head), noun_place, any_noun]
+        .into_iter()
+        .flatten()
+        .find(known)
+        .unwrap_or(Object::Unknown)
+}
+
+/// The words up to the first that ends a noun phrase.
+pub fn phrase<'a>(text: &'a str, vocabulary: &OrderWords) -> Vec<&'a str> {
+    let OrderWords { places, prepositions, references, subordinators, conjunctions, .. } = vocabulary;
+    let text = text.split([',', '(']).next().unwrap_or_default();
+    let ends =
+        |word: &&str| [places, prepositions, references, subordinators, conjunctions].iter().any(|list| list.has(word));
+    words(text).take_while(|word| !ends(word)).collect()
+}
+
+pub fn of_file(word: &str, policy: &Policy) -> Object {
+    // Without a line number, and under no folder: `docs/site.ts` is still code.
+    let name = word.rsplit(['/', '\\']).next().and_then(|name| name.split(':').next()).unwrap_or_default();
+    match name.rsplit_once('.') {
+        Some((_, extension)) if policy.delegation_brief.orders.document_extensions.has(extension) => Object::Document,
+        Some(_) if policy.paths.role(name) != Role::Other => Object::Code,
+        _ => Object::Unknown,
+    }
+}
+
+/// By the word or phrase that ends the text.
+fn of_noun(text: &str, vocabulary: &OrderWords) -> Object {
+    let text = Folded::new(text);
+    let ends = |list: &Words| list.matches(&text).any(|found| found.end == text.len());
+    if ends(&vocabulary.documents) {
+        Object::Document
+    } else if ends(&vocabulary.code) {
+        Object::Code
+    } else {
+        Object::Unknown
+    }
+}

@@ -1,0 +1,184 @@
+//! What a prompt as a whole orders. Its first direct order decides; what it quotes, lists or gives
+//! as background counts only when there is none.
+
+use serde::{Deserialize, Serialize};
+
+use super::clause::{self, Act, Clause, Voice};
+use super::object::{self, Object};
+use super::outline::{Line, Shape, sentences, words};
+use crate::policy::{Folded, Policy};
+
+/// An order in this many first lines is the prompt's own, whatever its form.
+const OPENING_LINES: usize = 3;
+/// An item past this many lines, under no `Task` heading, is material and not the order.
+const LISTING_LINES: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Order {
+    /// A change to code.
+    Change,
+    /// The same, but only inferred: from a list, a late sentence or the writer's own aim.
+    LikelyChange,
+    /// A plan file, handed over to be carried out.
+    PlanFile,
+    /// Documents only.
+    Documents,
+    /// A question, search, review or plan.
+    Inquiry,
+    /// The prompt forbids every change.
+    ReadOnly,
+    Unclear,
+}
+
+impl Order {
+    /// Whether it plainly asks for no change to code.
+    pub fn spares_code(self) -> bool {
+        matches!(self, Self::Documents | Self::Inquiry | Self::ReadOnly)
+    }
+}
+
+pub struct Orders<'a> {
+    pub order: Order,
+    pub is_risky: bool,
+    /// The sentence that decided.
+    pub opening: Option<&'a str>,
+    /// How many orders of any kind it gives.
+    pub count: usize,
+}
+
+/// How surely an order is addressed to the subagent, the surest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    Direct,
+    Listed,
+    Aim,
+    Background,
+}
+
+struct Found<'a> {
+    clause: Clause,
+    sentence: &'a str,
+    standing: Standing,
+    /// It opens the prompt, addresses the subagent, or stands under a `Task` heading.
+    is_prominent: bool,
+    /// The heading that it stands under.
+    heading_line: usize,
+}
+
+pub fn read<'a>(lines: &'a [Line], policy: &Policy) -> Orders<'a> {
+    let all = find(lines, policy);
+    let deciding = all.iter().filter(|found| found.clause.act != Act::Prepare || found.clause.carries_out);
+    let first = deciding.min_by_key(|found| found.standing);
+    let order = match first {
+        _ if forbids_change(lines, policy) => Order::ReadOnly,
+        Some(first) => decide(first, &all, lines, policy),
+        None => Order::Unclear,
+    };
+    let touches_risk = |found: &Found| {
+        found.clause.act == Act::Change && policy.delegation_brief.risks.is_match(&Folded::new(found.sentence))
+    };
+    Orders {
+        order,
+        is_risky: order == Order::Change && all.iter().any(touches_risk),
+        opening: first.map(|first| first.sentence),
+        count: all.len(),
+    }
+}
+
+fn decide(first: &Found, all: &[Found], lines: &[Line], policy: &Policy) -> Order {
+    let mut direct = all.iter().filter(|found| found.standing == Standing::Direct);
+    if direct.any(|found| found.clause.carries_out) && first.clause.act != Act::Inquire && names_plan(lines, policy) {
+        return Order::PlanFile;
+    }
+    let changes = || all.iter().filter(|found| found.clause.act == Act::Change);
+    let goes_on_to_change = || {
+        changes().any(|found| match found.standing {
+            Standing::Direct if found.heading_line == first.heading_line => found.clause.is_plainly_verb,
+            Standing::Direct | Standing::Listed => policy.delegation_brief.orders.follow_ups.opens(found.sentence),
+            Standing::Aim | Standing::Background => false,
+        })
+    };
+    let shares_sentence = || changes().any(|found| std::ptr::eq(found.sentence, first.sentence));
+    match first.clause.act {
+        _ if first.standing == Standing::Background => Order::Unclear,
+        Act::Change if first.clause.is_vague && names_only_documents(lines, policy) => Order::Unclear,
+        Act::Change if first.standing == Standing::Direct && first.is_prominent => Order::Change,
+        Act::Change => Order::LikelyChange,
+        Act::Make | Act::Prepare if changes().any(|found| found.standing <= Standing::Listed) => Order::LikelyChange,
+        Act::Make | Act::Prepare => Order::Unclear,
+        Act::Inquire | Act::Document if shares_sentence() || goes_on_to_change() => Order::LikelyChange,
+        Act::Inquire => Order::Inquiry,
+        Act::Document => Order::Documents,
+    }
+}
+
+fn find<'a>(lines: &'a [Line], policy: &Policy) -> Vec<Found<'a>> {
+    let (vocabulary, task_headings) = (&policy.delegation_brief.orders, &policy.delegation_brief.parts.goal_headings);
+    let (mut all, mut heading, mut heading_line) = (Vec::new(), "", 0);
+    for (number, line) in lines.iter().enumerate().filter(|(_, line)| line.shape != Shape::Quoted) {
+        let label = line.labelled().map(|(label, _)| label);
+        if line.shape == Shape::Heading {
+            (heading, heading_line) = (&line.text, number);
+        }
+        let is_task = task_headings.opens(label.unwrap_or(heading));
+        let is_background = !is_task && vocabulary.background.opens(heading);
+        // A prompt often goes on after its background with no new heading.
+        let mut is_told = is_background && (line.is_item || number <= heading_line + 1);
+        is_told |= line.is_item && !is_task && number >= LISTING_LINES;
+        for (position, sentence) in sentences(&line.text).enumerate() {
+            let mut clauses = clause::read(sentence, policy);
+            if label.is_some() && position == 0 {
+                // `Fix these:` and `Write plan to:` are orders. `Change summary:` is a label, and what follows it is told.
+                let is_title = number == 0 && !vocabulary.background.opens(sentence);
+                let runs_on = words(sentence).last().is_some_and(|word| vocabulary.places.has(word));
+                clauses.retain(|clause| is_title || runs_on || clause.is_plainly_verb || clause.voice != Voice::Bare);
+                is_told |= clauses.is_empty() && !is_task && number > 0;
+            }
+            if clauses.is_empty() && sentence.ends_with('?') {
+                clauses.push(Clause::QUESTION);
+            }
+            all.extend(clauses.into_iter().map(|clause| {
+                let is_addressed = clause.voice == Voice::Addressed;
+                let standing = match clause.voice {
+                    Voice::Aim if clause.act != Act::Inquire => Standing::Aim,
+                    Voice::Bare if is_told => Standing::Background,
+                    Voice::Bare if is_background => Standing::Listed,
+                    _ if line.is_item && !is_task => Standing::Listed,
+                    _ => Standing::Direct,
+                };
+                let is_prominent = (number < OPENING_LINES || is_task || is_addressed) && !clause.is_follow_up;
+                Found { clause, sentence, standing, is_prominent, heading_line }
+            }));
+        }
+    }
+    all
+}
+
+fn forbids_change(lines: &[Line], policy: &Policy) -> bool {
+    let vocabulary = &policy.delegation_brief.orders;
+    let bans_all = |sentence: &str| {
+        let banned = vocabulary.negations.strip(sentence).and_then(|rest| rest.split(',').next());
+        banned
+            .is_some_and(|banned| words(banned).nth(1).is_some() && words(banned).all(|word| vocabulary.bans.has(word)))
+    };
+    let mut spoken = lines.iter().filter(|line| line.shape != Shape::Quoted);
+    spoken.any(|line| {
+        // After a label, as in `api.ts: no code changes`, a ban covers only what the label names.
+        let is_general = !line.is_item || line.labelled().is_none();
+        is_general && (vocabulary.read_only.is_match(&line.text) || sentences(&line.text).any(bans_all))
+    })
+}
+
+fn names_only_documents(lines: &[Line], policy: &Policy) -> bool {
+    let files = || lines.iter().flat_map(|line| words(&line.text)).map(|word| object::of_file(word, policy));
+    !files().any(|file| file == Object::Code) && files().any(|file| file == Object::Document)
+}
+
+/// Whether a line names a document and calls it a plan, by its path or in words.
+fn names_plan(lines: &[Line], policy: &Policy) -> bool {
+    lines.iter().filter(|line| line.shape != Shape::Quoted).any(|line| {
+        policy.delegation_brief.orders.plans.is_match(&line.text)
+            && words(&line.text).any(|word| object::of_file(word, policy) == Object::Document)
+    })
+}

@@ -1,0 +1,99 @@
+//! What the gates share: which calls they judge, and how a finding names one.
+
+use itertools::Itertools;
+
+use crate::activity::{Event, EventKind, Write};
+use crate::briefs::Delegation;
+use crate::finding::{Finding, Level, Location, Unaudited};
+use crate::model::Model;
+use crate::path::RepoPath;
+use crate::rule_id::RuleId;
+use crate::rules::Judgement;
+use crate::sessions::Session;
+use crate::text;
+
+/// An event, with the session that it belongs to.
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub session: &'a Session,
+    pub event: &'a Event,
+}
+
+/// Applies a gate to each session, and adds the count of the attempts that were stopped.
+pub fn replay(model: &Model, mut gate: impl FnMut(&Session, &mut Judgement)) -> Judgement {
+    let mut judgement = Judgement { notes: stopped(model).into_iter().collect(), ..Judgement::default() };
+    model.sessions.judged().for_each(|session| gate(session, &mut judgement));
+    judgement
+}
+
+/// A transcript does not always say who stopped a call, so the sentence does not either.
+fn stopped(model: &Model) -> Option<String> {
+    let events = model.sessions.judged().flat_map(|session| &session.events).filter(|event| event.in_range);
+    let nouns = events.filter_map(|event| match &event.kind {
+        EventKind::Write(write) if write.blocked => Some("write"),
+        EventKind::Delegation(delegation) if delegation.blocked => Some("delegation"),
+        _ => None,
+    });
+    let counts = nouns.counts().into_iter().sorted().map(|(noun, count)| text::counted(count, noun));
+    Some(format!("Stopped by a live hook, denied or failed, and so not judged: {}.", text::listed(counts, "and")?))
+}
+
+/// The write of a file in the repository, if the event is one that happened in the range.
+pub fn written(event: &Event) -> Option<(&Write, &RepoPath)> {
+    match &event.kind {
+        EventKind::Write(write) if event.in_range && !write.blocked => Some((write, write.path.as_ref()?)),
+        _ => None,
+    }
+}
+
+/// The delegation, if the event is one that happened in the range.
+pub fn delegated(event: &Event) -> Option<&Delegation> {
+    match &event.kind {
+        EventKind::Delegation(delegation) if event.in_range && !delegation.blocked => Some(delegation),
+        _ => None,
+    }
+}
+
+impl<'a> Call<'a> {
+    /// The delegation and its target, for the gates that judge the choice of one.
+    pub fn routing(self, model: &Model, judgement: &mut Judgement) -> Option<(&'a Delegation, &'a str)> {
+        let delegation = delegated(self.event).filter(|_| !model.policy.agents.bypass.contains(&self.event.agent))?;
+        if let Some(category) = &delegation.unknown_category {
+            let why = format!("Unknown category: {category}; add it to [agents.categories] to have its target judged");
+            judgement.unaudited.push(self.unaudited(why));
+        }
+        Some((delegation, delegation.target.as_deref()?))
+    }
+
+    pub fn unaudited(self, why: impl AsRef<str>) -> Unaudited {
+        Unaudited::new(self.event.place.location(), why.as_ref())
+    }
+
+    pub fn unreadable_prompt(self) -> Unaudited {
+        self.unaudited("the delegation's prompt is encrypted, so its brief and topic are not judged")
+    }
+
+    /// `deed` follows the agent's name. `subject` tells apart the faults of one call.
+    pub fn finding(self, rule: RuleId, level: Level, subject: &str, deed: String, help: impl Into<String>) -> Finding {
+        let Self { session, event } = self;
+        // Not the session's id, which changes when it is resumed; with the time, since some
+        // providers number their calls from 0 in every session.
+        let call = event.call.as_deref().unwrap_or(&session.id);
+        let when = event.time.map_or_else(|| self.untimed_position(), |time| time.as_second().to_string());
+        let message = format!("{} {deed}", event.agent);
+        Finding::new(rule, level, &[call, &when, subject], event.place.location(), message, help)
+            .in_session(&session.id, event.call.as_deref())
+    }
+
+    /// Only a record written by hand has calls with neither id nor time.
+    fn untimed_position(self) -> String {
+        let line = self.event.place.line.filter(|_| self.event.call.is_none());
+        line.map(|line| line.to_string()).unwrap_or_default()
+    }
+}
+
+/// Moves a finding to the file that was written, and keeps the transcript's line beside it.
+pub fn at_file(finding: Finding, path: &str) -> Finding {
+    let call = finding.location.clone().labelled("written by this call");
+    Finding { location: Location::file(path), ..finding }.with_related([call])
+}

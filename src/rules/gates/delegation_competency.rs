@@ -1,0 +1,56 @@
+use super::call::{self, Call};
+use crate::briefs::{Brief, Mention};
+use crate::finding::{Finding, Level};
+use crate::model::Model;
+use crate::policy::gates::{Topic, is_same_agent};
+use crate::rule_id::RuleId;
+use crate::rules::{Judgement, Rule, Source};
+use crate::text;
+
+pub const RULE: Rule = Rule {
+    id: RuleId::DelegationCompetency,
+    page: include_str!("../../../docs/rules/delegation-competency.md"),
+    reads: &[Source::Sessions],
+    unit: "delegation",
+    check,
+};
+
+fn check(model: &Model) -> Judgement {
+    let (agents, topics) = (&model.policy.agents, &model.policy.delegation_competency.topics);
+    call::replay(model, |session, judgement| {
+        for event in &session.events {
+            let call = Call { session, event };
+            let routing = call.routing(model, judgement).filter(|_| agents.orchestrators.contains(&event.agent));
+            let Some((delegation, target)) = routing else { continue };
+            let Some(brief) = &delegation.brief else {
+                judgement.unaudited.push(call.unreadable_prompt());
+                continue;
+            };
+            judgement.checked += 1;
+            if delegation.read_only || agents.test_runners.contains(target) || agents.auditors.contains(target) {
+                continue;
+            }
+            let mentioned = || brief.topics.iter().filter_map(|mention| Some((mention, topics.get(&mention.topic)?)));
+            let takes = |topic: &Topic| is_same_agent(&topic.specialist, target) || topic.also.contains(target);
+            // Work on two topics can go to only one of their specialists.
+            if !mentioned().any(|(mention, topic)| mention.certain && takes(topic)) {
+                let misrouted = mentioned().filter(|(_, topic)| !takes(topic));
+                judgement
+                    .findings
+                    .extend(misrouted.map(|(mention, topic)| finding(call, target, brief, mention, topic)));
+            }
+        }
+    })
+}
+
+fn finding(call: Call, target: &str, brief: &Brief, mention: &Mention, topic: &Topic) -> Finding {
+    let (name, specialist) = (&mention.topic, &topic.specialist);
+    let (level, work) = if mention.certain && !brief.order.spares_code() {
+        (Level::Error, format!("{name} work"))
+    } else {
+        (Level::Warning, format!("what may be {name} work"))
+    };
+    let words = text::listed(&mention.words, "and").unwrap_or_default();
+    let deed = format!("sent {work} ({words}) to {target}, not to {specialist}");
+    call.finding(RULE.id, level, name, deed, format!("delegate {name} work to {specialist}"))
+}

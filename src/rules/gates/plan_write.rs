@@ -1,0 +1,82 @@
+use std::collections::{HashMap, HashSet};
+
+use strum::IntoStaticStr;
+
+use super::call::{self, Call};
+use crate::activity::EventKind;
+use crate::finding::{Finding, Level};
+use crate::model::Model;
+use crate::policy::gates::PlanWrite;
+use crate::rule_id::RuleId;
+use crate::rules::{Judgement, Rule, Source};
+use crate::sessions::Session;
+use crate::text;
+
+pub const RULE: Rule = Rule {
+    id: RuleId::PlanWrite,
+    page: include_str!("../../../docs/rules/plan-write.md"),
+    reads: &[Source::Sessions],
+    unit: "plan write",
+    check,
+};
+
+#[derive(Clone, Copy, PartialEq, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+enum Reason {
+    NoTrigger,
+    NoTodos,
+}
+
+fn check(model: &Model) -> Judgement {
+    call::replay(model, |session, judgement| judge(session, &model.policy.plan_write, judgement))
+}
+
+fn judge(session: &Session, options: &PlanWrite, judgement: &mut Judgement) {
+    let (mut has_person_spoken, mut is_asked) = (false, options.triggers.entries().is_empty());
+    let (mut todos, mut reported) = (HashMap::new(), HashSet::new());
+    for event in &session.events {
+        match &event.kind {
+            EventKind::UserMessage(message) => {
+                has_person_spoken = true;
+                is_asked |= !message.triggers.is_empty();
+            }
+            EventKind::Todos { count } => drop(todos.insert(event.thread.as_deref(), *count)),
+            _ => {}
+        }
+        let Some((_, path)) = call::written(event) else { continue };
+        if !options.planners.contains(&event.agent) || !options.paths.is_match(path) || options.drafts.is_match(path) {
+            continue;
+        }
+        judgement.checked += 1;
+        // A subagent that keeps no list of its own works from the session's.
+        let has_todos = todos.get(&event.thread.as_deref()).or(todos.get(&None)).is_some_and(|&count| count > 0);
+        let reason = match (is_asked, has_todos || !options.needs_todos) {
+            (false, _) => Reason::NoTrigger,
+            (true, false) => Reason::NoTodos,
+            (true, true) => continue,
+        };
+        let call = Call { session, event };
+        if !has_person_spoken && !session.is_whole {
+            judgement
+                .unaudited
+                .push(call.unaudited("the session's opening is missing, so this plan write is not judged"));
+        } else if reported.insert(path) {
+            judgement.findings.push(finding(call, path, reason, options));
+        }
+    }
+}
+
+fn finding(call: Call, path: &str, reason: Reason, options: &PlanWrite) -> Finding {
+    let (fault, help) = match reason {
+        Reason::NoTrigger => {
+            let phrases = options.triggers.entries().iter().map(|phrase| format!("\"{phrase}\""));
+            let phrases = text::listed(phrases, "or").unwrap_or_default();
+            ("before a person asked for it", format!("have the planner keep to drafts until a person says {phrases}"))
+        }
+        Reason::NoTodos => {
+            ("with an empty todo list", "have the planner register its steps with todowrite first".to_owned())
+        }
+    };
+    let finding = call.finding(RULE.id, Level::Error, path, format!("wrote the plan {path} {fault}"), help);
+    call::at_file(finding, path).because(reason)
+}

@@ -1,0 +1,40 @@
+use std::collections::HashSet;
+
+use super::call::{self, Call};
+use crate::finding::Level;
+use crate::model::Model;
+use crate::rule_id::RuleId;
+use crate::rules::{Judgement, Rule, Source};
+use crate::text;
+
+pub const RULE: Rule = Rule {
+    id: RuleId::PlannerScope,
+    page: include_str!("../../../docs/rules/planner-scope.md"),
+    reads: &[Source::Sessions],
+    unit: "planner write",
+    check,
+};
+
+fn check(model: &Model) -> Judgement {
+    let options = &model.policy.planner_scope;
+    call::replay(model, |session, judgement| {
+        let mut reported = HashSet::new();
+        for event in &session.events {
+            let Some((_, path)) = call::written(event).filter(|_| options.planners.contains(&event.agent)) else {
+                continue;
+            };
+            judgement.checked += 1;
+            if !options.paths.is_match(path) && reported.insert(path) {
+                let allowed = text::listed(options.paths.patterns(), "or").unwrap_or_else(|| "reading".into());
+                let finding = Call { session, event }.finding(
+                    RULE.id,
+                    Level::Error,
+                    path,
+                    format!("is a planner, and wrote {path}, which is no plan"),
+                    format!("leave this file to an agent that implements, and keep planners to {allowed}"),
+                );
+                judgement.findings.push(call::at_file(finding, path));
+            }
+        }
+    })
+}

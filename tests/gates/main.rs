@@ -1,0 +1,6 @@
+//! The plan and delegation gates, and the evidence chains.
+
+#[path = "../support/mod.rs"]
+pub mod support;
+
+mod prompts;
