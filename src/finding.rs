@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use strum::Display;
 
 use crate::error::{Error, Result, refuse};
@@ -31,12 +31,17 @@ pub struct Finding {
     pub commit: Option<CommitId>,
     pub session: Option<String>,
     pub call: Option<String>,
+    #[serde(serialize_with = "without_label")]
     pub location: Location,
     /// In the order in which a reader should meet them.
     pub related: Vec<Location>,
     /// Where a pull request can show it: a line of the head that the range changed.
     pub anchor: Option<Location>,
     pub waiver: Option<Waiver>,
+}
+
+fn without_label<S: Serializer>(location: &Location, serializer: S) -> Result<S::Ok, S::Error> {
+    Location { line: location.line, ..Location::file(&location.path) }.serialize(serializer)
 }
 
 impl Finding {

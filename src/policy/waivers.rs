@@ -108,7 +108,8 @@ impl Waivers<'_> {
         if reason.trim().is_empty() {
             return Err(refuse(format!("{source} gives no reason"), "fill in `reason`, or delete the file"));
         }
-        let is_new = self.history.change(&source).is_some_and(|change| change.before.is_none());
+        let on_base = self.history.range.hidden.first().map_or(Ok(None), |&base| self.repo.file(base, &source))?;
+        let is_new = on_base.is_none() && self.history.change(&source).is_some_and(|change| change.before.is_none());
         Ok(Waiver { source, reason, is_new })
     }
 }

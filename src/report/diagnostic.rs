@@ -1,10 +1,12 @@
 //! One finding, laid out as a compiler would.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use anstream::adapter::strip_str;
 use itertools::Itertools;
 
 use super::{Report, safe};
 use crate::finding::{self, Finding, Location};
+use crate::text::pattern;
 
 /// Related lines that are quoted. The JSON report has them all.
 const QUOTES: usize = 5;
@@ -21,8 +23,7 @@ pub fn render(report: &Report, finding: &Finding) -> String {
     let is_quoted = |place: &&Location| place.path == finding.location.path && place.quote.is_some();
     let (quoted, elsewhere): (Vec<_>, Vec<_>) = finding.related.iter().partition(is_quoted);
     let related = quoted.iter().take(QUOTES).map(|&place| (place, AnnotationKind::Context));
-    let places = related.chain([(&finding.location, AnnotationKind::Primary)]).sorted_by_key(|(place, _)| place.line);
-    group = group.elements(places.filter_map(|(place, kind)| snippet(place, kind)));
+    group = group.elements(snippet([(&finding.location, AnnotationKind::Primary)].into_iter().chain(related)));
     if quoted.len() > QUOTES {
         let lines = quoted[QUOTES..].iter().filter_map(|place| place.line).join(", ");
         group = group.element(Level::NOTE.message(format!("the same goes for line {lines}")));
@@ -30,21 +31,34 @@ pub fn render(report: &Report, finding: &Finding) -> String {
     for places in elsewhere.chunk_by(|a, b| a.path == b.path) {
         group = group.element(Level::NOTE.message(safe::lines(&steps(places))));
     }
-    Renderer::styled().render(&[group.element(Level::HELP.message(safe::lines(&finding.help)))])
+    let rendered = Renderer::styled().render(&[group.element(Level::HELP.message(safe::lines(&finding.help)))]);
+    // The snippet's own header is empty, and a CI runner would take its colons for a command.
+    rendered.lines().filter(|line| strip_str(line).to_string().trim() != ":::").join("\n")
 }
 
-fn snippet(place: &Location, kind: AnnotationKind) -> Option<Snippet<'static, annotate_snippets::Annotation<'static>>> {
-    let text = safe::line(place.quote.as_deref()?.trim_end());
-    let marked = crate::text::pattern!(r"\[.\]|[[:word:]]+|[^ *+-]+").find(&text).map_or(0..0, |found| found.range());
-    let annotation = kind.span(marked).label(place.label.as_deref().map(safe::line));
-    Some(Snippet::source(text).line_start(place.line?).annotation(annotation))
+/// The quoted lines, each at its own number. The renderer folds the lines between them away.
+fn snippet<'a>(places: impl Iterator<Item = (&'a Location, AnnotationKind)>) -> Option<Snippet<'a, Annotation<'a>>> {
+    let quotes = places.filter_map(|(place, kind)| Some((place.line?, place.quote.as_deref()?, &place.label, kind)));
+    let quotes = quotes.sorted_by_key(|(line, ..)| *line).dedup_by(|a, b| a.0 == b.0).collect_vec();
+    let first = quotes.first()?.0;
+    let (mut source, mut next, mut annotations) = (String::new(), first, Vec::new());
+    for (line, quote, label, kind) in quotes {
+        source += &"…\n".repeat(line - next);
+        let text = safe::line(quote.trim_end());
+        let marked = pattern!(r"\[.\]|[[:word:]]+|[^ *+-]+").find(&text).map_or(0..0, |found| found.range());
+        let span = source.len() + marked.start..source.len() + marked.end;
+        annotations.push(kind.span(span).label(label.as_deref().map(safe::line)));
+        source += &(text + "\n");
+        next = line + 1;
+    }
+    Some(Snippet::source(source).line_start(first).annotations(annotations))
 }
 
 /// Places in one file, such as the steps of a session in its transcript.
 fn steps(places: &[&Location]) -> String {
     let label = |place: &Location| safe::line(place.label.as_deref().unwrap_or("see"));
     if let [place] = places {
-        return format!("{}: {}", label(place), safe::line(&place.to_string()));
+        return format!("{} ({})", label(place), safe::line(&place.to_string()));
     }
     let width = places.iter().filter_map(|place| place.line).max().unwrap_or_default().to_string().len();
     let row = |place: &&Location| match place.line {
