@@ -55,11 +55,16 @@ impl Survey {
     }
 }
 
-fn contents(repo: &Repository, head: CommitId, policy: &Policy) -> Result<[String; 1]> {
+fn contents(repo: &Repository, head: CommitId, policy: &Policy) -> Result<[String; 2]> {
     let files = repo.files(head, "")?;
     let with_role = |role| files.iter().filter(|(path, _)| policy.paths.role(path) == role).count();
     let (sources, tests) = (with_role(Role::Production), with_role(Role::Test));
-    Ok([format!("{} and {}", counted(sources, "source file"), counted(tests, "test file"))])
+    let lists = files.iter().map(|(path, _)| path).filter(|path| policy.is_task_list(path)).collect_vec();
+    let lists = match lists.first() {
+        Some(first) => format!("{}, such as {first}", counted(lists.len(), "task list")),
+        None => "no task lists; if you keep some, name them under `tasks.paths`".into(),
+    };
+    Ok([format!("{} and {}", counted(sources, "source file"), counted(tests, "test file")), lists])
 }
 
 fn workflow(root: &Path) -> Option<String> {
