@@ -4,7 +4,7 @@ use crate::hook::{assert_stopped, hooked, push, with_remote};
 use crate::support::{CODE_TICKED, LIST, PLANNED, Repo};
 
 /// The code blocks under one heading of the page.
-fn recipe(heading: &str) -> String {
+fn recipe(heading: &str) -> Vec<&str> {
     let (_, section) = include_str!("../../docs/hooks.md").split_once(&format!("\n## {heading}\n")).unwrap();
     let blocks = section.split("\n## ").next().unwrap().split("```").skip(1).step_by(2);
     blocks.map(|block| block.split_once('\n').unwrap().1).collect()
@@ -23,6 +23,7 @@ fn use_pre_commit(repo: &Repo) {
     let home = Repo::init(&[]);
     let commit = home.commit(&[(".pre-commit-hooks.yaml", include_str!("../../.pre-commit-hooks.yaml"))]);
     let config = recipe("pre-commit")
+        .concat()
         .replace("https://github.com/OWNER/tdd-audit", home.path.to_str().unwrap())
         .replace(concat!("v", env!("CARGO_PKG_VERSION")), &commit)
         .replace("id: tdd-audit\n", "id: tdd-audit-system\n");
@@ -63,9 +64,11 @@ fn pre_commit_keeps_our_hook_which_sees_every_ref() {
 #[ignore = "needs lefthook"]
 fn lefthook_gates_a_push() {
     let repo = with_remote();
-    repo.on_main(&[("lefthook.yml", &recipe("lefthook"))]);
+    let [config, commands] = recipe("lefthook")[..] else { panic!("two blocks") };
+    repo.write("lefthook.yml", config);
+    repo.run("sh", &["-ec", commands]).succeeded();
+    repo.on_main(&[]);
     repo.git(&["push", "-q", "origin", "main"]);
-    repo.run("lefthook", &["install"]).succeeded();
     repo.tool(&["hook", "install"]).refused(&["pre-push"]);
     assert_gated(&repo);
 }
