@@ -160,9 +160,9 @@ fn a_push_and_a_merge_group_are_audited_for_their_own_commits() {
 #[test]
 #[ignore = "needs act"]
 fn an_audit_that_cannot_run_fails_the_job_and_says_why() {
-    let job = pull_request(&forked(PLANNED), json!({ "binary": BINARY, "coverage": "no such.info" }));
+    let job = pull_request(&forked(PLANNED), json!({ "binary": BINARY, "range": "no-such-branch" }));
     job.expect("error", "");
-    assert!(job.run.out.contains("Could not audit") && job.run.out.contains("no such.info"), "{}", job.run.out);
+    assert!(job.run.out.contains("Could not audit") && job.run.out.contains("`no-such-branch`"), "{}", job.run.out);
 }
 
 #[test]

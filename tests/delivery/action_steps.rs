@@ -103,8 +103,8 @@ fn a_shallow_filtered_checkout_of_the_base_gets_the_whole_pull_request() {
     repo.git(&["push", "-q", "origin", "feature:refs/pull/1/head"]);
     let job = clone(&repo, &["--depth=1", "--filter=blob:none", "--sparse"]);
     step(&job, "fetch", &[("HEAD_SHA", &head), ("BASE_SHA", &"1".repeat(40))]).succeeded();
-    job.audit(&[&format!("main..{head}")]).expect("task-order", &["task-order error"]);
-    job.audit(&["--all"]).expect("task-order", &["task-order error"]);
+    job.audit(&[&format!("main..{head}")]).expect("task-order", &["task-order error test-open"]);
+    job.audit(&["--all"]).expect("task-order", &["task-order error test-open"]);
 }
 
 #[test]

@@ -67,7 +67,10 @@ fn count(xml: &str, element: &str) -> usize {
 fn an_annotation_sits_on_the_line_and_says_the_way_out() {
     let log = render(&faulty(), "github");
     let [annotation] = commands(&log)[..] else { panic!("{log}") };
-    assert!(annotation.starts_with(&format!("::error file={LIST},line=4,title=task-order::")), "{annotation}");
+    assert!(
+        annotation.starts_with(&format!("::error file={LIST},line=4,title=task-order (test-open)::")),
+        "{annotation}"
+    );
     assert!(annotation.contains("tdd-audit waive"), "{annotation}");
     assert!(log.starts_with("Auditing 1 commit"), "{log}");
 }

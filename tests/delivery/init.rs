@@ -21,7 +21,7 @@ fn old_faults_predate_the_audit_and_new_ones_do_not() {
     repo.tool(&["init"]).succeeded();
     assert!(repo.read(POLICY).contains(&format!("\nsince = \"{base}\"\n")));
     assert!(repo.read(POLICY).contains("\nwaivers = \"reviewed\"\n"));
-    let found = repo.audit(&["--all"]).expect("task-order", &["task-order error"]);
+    let found = repo.audit(&["--all"]).expect("task-order", &["task-order error test-open"]);
     assert_eq!(found[0]["location"]["path"], LIST);
 }
 
