@@ -2,7 +2,7 @@
 
 mod bases;
 mod diff;
-mod export;
+pub mod export;
 mod hooks;
 pub mod lines;
 mod objects;
