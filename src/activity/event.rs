@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use strum::Display;
 
 use super::TestRun;
 use crate::briefs::{Delegation, Message};
@@ -46,16 +47,63 @@ pub enum EventKind {
     Write(Write),
     TestRun(TestRun),
     Commit,
-    Todos { count: usize },
+    /// Uncommitted work was put aside.
+    Stash,
+    Unstash,
+    /// Files were put back as some commit has them. With no paths, any file may have been.
+    Revert {
+        #[serde(default)]
+        paths: Vec<RepoPath>,
+    },
+    Todos {
+        count: usize,
+    },
     Delegation(Delegation),
+    /// A shell command that was denied, and would have written nothing.
+    Blocked,
+    /// A shell command that may have written code or run tests, and could not be parsed.
+    UnreadCommand,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Write {
-    /// None outside the repository.
+    /// None outside the repository, and where the file is not known.
     pub path: Option<RepoPath>,
     pub role: Role,
     /// It was attempted, and did not happen.
     #[serde(default)]
     pub blocked: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub effect: Effect,
+    /// How many test cases it adds; negative if it takes some away.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tests_added: i32,
+}
+
+impl Default for Write {
+    fn default() -> Self {
+        Self { path: None, role: Role::Other, blocked: false, effect: Effect::Edit, tests_added: 0 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Effect {
+    #[default]
+    Edit,
+    /// It only declares.
+    Stub,
+    /// It changes only comments, layout or visibility.
+    Cosmetic,
+    /// The file came from another place in the repository.
+    Move,
+    Delete,
+    /// Files were written, and the command does not say which.
+    Unknown,
+}
+
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }

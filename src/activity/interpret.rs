@@ -1,27 +1,39 @@
 //! From steps to facts.
 
-use super::{EventKind, Step};
+use super::roots::join;
+use super::shell::{Skimmer, Surroundings};
+use super::{Ending, EventKind, Step};
 use crate::briefs::{Delegation, Message};
 use crate::policy::Policy;
 
 /// Reads the steps of one thread, in order.
 pub struct Interpreter<'a> {
-    policy: &'a Policy,
+    around: Surroundings<'a>,
+    skimmer: Skimmer<'a>,
 }
 
 impl<'a> Interpreter<'a> {
     /// `roots` are the folders, on the machine where the session ran, that are the repository.
-    pub fn new(policy: &'a Policy, _roots: &[String]) -> Self {
-        Self { policy }
+    pub fn new(policy: &'a Policy, roots: &[String]) -> Self {
+        Self { around: Surroundings::new(policy, roots), skimmer: Skimmer::new(&policy.sessions) }
     }
 
     /// `folder` is the working folder at that step. Most steps amount to nothing.
-    pub fn interpret(&mut self, _folder: &str, step: Step) -> Vec<EventKind> {
+    pub fn interpret(&mut self, folder: &str, step: Step) -> Vec<EventKind> {
+        let policy = self.around.policy;
         match step {
-            Step::Message { text } => vec![EventKind::UserMessage(Message::read(text, self.policy))],
+            Step::Message { text } => vec![EventKind::UserMessage(Message::read(text, policy))],
             Step::Todos { count } => vec![EventKind::Todos { count }],
-            Step::Delegation(handoff) => vec![EventKind::Delegation(Delegation::read(handoff, self.policy))],
-            Step::Write { .. } | Step::Delete { .. } | Step::Shell { .. } => Vec::new(),
+            Step::Delegation(handoff) => vec![EventKind::Delegation(Delegation::read(handoff, policy))],
+            Step::Write { .. } | Step::Delete { .. } => {
+                self.around.file_step(&join("", folder), &step).into_iter().map(EventKind::Write).collect()
+            }
+            Step::Shell { command, ending, output } => {
+                let read =
+                    self.skimmer.may_matter(command).then(|| self.around.command(folder, command, ending, output));
+                let events = read.unwrap_or_default();
+                if events.is_empty() && ending == Ending::Blocked { vec![EventKind::Blocked] } else { events }
+            }
         }
     }
 }

@@ -1,15 +1,23 @@
 //! What an agent's steps amount to, whichever agent took them: writes, test runs, cycles.
 
+mod edit;
 mod event;
 mod interpret;
+mod output;
+pub mod patch;
+mod roots;
 mod run;
+mod shell;
 mod step;
 
 use std::collections::HashSet;
 
-pub use self::event::{Event, EventKind, Place, Write};
+pub use self::event::{Effect, Event, EventKind, Place, Write};
 pub use self::interpret::Interpreter;
-pub use self::run::{Outcome, RunScope, TestRun};
+pub use self::output::{Showing, Summary, read_output};
+pub use self::roots::Roots;
+pub use self::run::{Outcome, RunScope, Runner, TestRun};
+pub use self::shell::test_scope;
 pub use self::step::{Ending, Step};
 use crate::history::History;
 use crate::path::RepoPath;

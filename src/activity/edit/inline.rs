@@ -1,0 +1,76 @@
+//! Telling a Rust file's inline tests from its code.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::{Texts, count_cases};
+
+#[derive(Default)]
+pub struct Parts {
+    pub code: String,
+    pub tests: String,
+}
+
+/// The lines seen in each file's test modules, hashed.
+#[derive(Default)]
+pub struct InlineTests(FxHashSet<u64>);
+
+impl InlineTests {
+    /// The text before and after a write.
+    pub fn split(&mut self, path: &str, Texts { old, new, original }: Texts) -> (Parts, Parts) {
+        let new = new.unwrap_or_default();
+        let (before, after) = match (old, original) {
+            (None, _) => (split(original.unwrap_or_default()), split(new)),
+            (Some(old), Some(original)) if !old.is_empty() && original.contains(old) => {
+                (split(original), split(&original.replacen(old, new, 1)))
+            }
+            (Some(old), _) if self.is_inside_tests(path, old, new) => {
+                let tests = |text: &str| Parts { tests: text.into(), ..Parts::default() };
+                (tests(old), tests(new))
+            }
+            (Some(old), _) => (split(old), split(new)),
+        };
+        self.0.extend(telling_lines(path, &after.tests));
+        telling_lines(path, &after.code).for_each(|line| _ = self.0.remove(&line));
+        (before, after)
+    }
+
+    /// For a fragment that does not show where its module begins.
+    fn is_inside_tests(&self, path: &str, old: &str, new: &str) -> bool {
+        if old.lines().chain(new.lines()).any(opens_tests) {
+            return false;
+        }
+        let mut lines = telling_lines(path, old).peekable();
+        let is_familiar = lines.peek().is_some() && lines.all(|line| self.0.contains(&line));
+        let asserts = old.lines().any(|line| line.trim_start().starts_with("assert"));
+        is_familiar || asserts || count_cases(old) > 0 || count_cases(new) > 0
+    }
+}
+
+fn telling_lines(path: &str, text: &str) -> impl Iterator<Item = u64> {
+    let lines = text.lines().map(str::trim).filter(|line| line.contains(char::is_alphanumeric));
+    lines.map(move |line| FxBuildHasher.hash_one((path, line)))
+}
+
+fn opens_tests(line: &str) -> bool {
+    ["#[cfg(test)]", "#[cfg(all(test", "mod tests {"].iter().any(|start| line.trim_start().starts_with(start))
+}
+
+/// A test item runs from its attribute to the first `}` or `;` that ends a line at the same indent.
+fn split(text: &str) -> Parts {
+    let (mut parts, mut open_at, mut in_raw_string) = (Parts::default(), None, false);
+    for line in text.lines() {
+        let trimmed = line.trim_start();
+        let indent = line.len() - trimmed.len();
+        if open_at.is_none() && (opens_tests(trimmed) || trimmed.starts_with("#[") && count_cases(trimmed) > 0) {
+            open_at = Some(indent);
+        }
+        if open_at.is_some() { &mut parts.tests } else { &mut parts.code }.extend([line, "\n"]);
+        if open_at == Some(indent) && !in_raw_string && line.trim_end().ends_with(['}', ';']) {
+            open_at = None;
+        }
+        in_raw_string = open_at.is_some() && (in_raw_string || line.contains("r#\"")) && !line.contains("\"#");
+    }
+    parts
+}

@@ -1,0 +1,142 @@
+//! What a test run showed. Every rule asks here.
+
+mod signs;
+
+use std::sync::LazyLock;
+
+use regex::bytes::{RegexSet, RegexSetBuilder};
+
+use self::signs::{SIGNS, Sign};
+use super::{Outcome, Runner};
+use crate::text::pattern;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Showing {
+    Passed,
+    Failed,
+    /// Some of the tests did not build or import.
+    NotBuilt,
+    NoTests,
+    /// The command was mistaken, or the machine refused it.
+    NotStarted,
+    Nothing,
+}
+
+impl Showing {
+    pub fn outcome(self) -> Outcome {
+        match self {
+            Self::Passed => Outcome::Pass,
+            Self::Failed | Self::NotBuilt => Outcome::Fail,
+            Self::NoTests | Self::NotStarted | Self::Nothing => Outcome::Unknown,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Summary {
+    pub runner: Option<Runner>,
+    pub showing: Showing,
+    /// In order, with each run of equal ones as one.
+    signs: Vec<Sign>,
+}
+
+/// What is known of a run beside its output.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Circumstances {
+    /// The exit status, where it is the runner's.
+    pub status: Option<i32>,
+    /// A filter may have dropped the lines that tell of a failure.
+    pub may_hide_failures: bool,
+    /// The command names the runner itself, so nothing else can have failed after it.
+    pub is_direct: bool,
+}
+
+pub fn read_output(output: &str) -> Summary {
+    let plain = pattern!(r"(?-u)\x1b\[[0-9;?]*[A-Za-z]").replace_all(output, "");
+    let (mut signs, mut runner) = (Vec::new(), None);
+    for found in plain.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).filter_map(sign) {
+        let (whose, sign) = match (signs.last(), found) {
+            (Some(Sign::Counted), (_, Sign::Okay)) => (Some(Runner::Unittest), Sign::Passed),
+            _ => found,
+        };
+        let is_summary = matches!(sign, Sign::Failed | Sign::Passed | Sign::PartPassed);
+        runner = if is_summary { whose.or(runner) } else { runner.or(whose) };
+        if signs.last() != Some(&sign) {
+            signs.push(sign);
+        }
+    }
+    Summary { runner, showing: showing(&signs), signs }
+}
+
+fn sign(line: &str) -> Option<(Option<Runner>, Sign)> {
+    #[allow(clippy::expect_used)]
+    static SET: LazyLock<RegexSet> = LazyLock::new(|| {
+        let expand = |source| pattern!(r"(?-u)\bN\b").replace_all(source, r"[1-9]\d*");
+        let sources = SIGNS.iter().map(|(_, _, source)| format!("^(?:{})", expand(source)));
+        RegexSetBuilder::new(sources).unicode(false).build().expect("constant patterns are valid")
+    });
+    let find = |line: &str| SET.is_match(line.as_bytes()).then(|| SET.matches(line.as_bytes()).iter().next())?;
+    // The label that mise, Maven, Turborepo, pnpm, Compose or `grep -n` puts before each line.
+    let label = pattern!(r"(?-u)^(?:\[[\w:./@ -]+\] |[\w@/.-]+[: ][\w:-]+: |[\w.-]+ +\| |\d+[:-])");
+    let (runner, sign, _) = SIGNS[find(line).or_else(|| find(line[label.find(line)?.end()..].trim_start()))?];
+    Some((runner, sign))
+}
+
+fn showing(signs: &[Sign]) -> Showing {
+    let has = |sign| signs.contains(&sign);
+    let is_unbuilt = has(Sign::Unbuilt) && (has(Sign::BuildError) || !has(Sign::NotStarted));
+    let has_passed = has(Sign::Passed) || has(Sign::PartPassed);
+    let has_failed =
+        has(Sign::Failed) || has(Sign::BareFail) && !has(Sign::Unbuilt) || has(Sign::CaseFailed) && !has(Sign::Passed);
+    if is_unbuilt || has(Sign::BuildError) && (has_failed || !has_passed && !has(Sign::NotStarted)) {
+        Showing::NotBuilt
+    } else if has_failed {
+        Showing::Failed
+    } else if has(Sign::Unbuilt) || has(Sign::NotStarted) && !has_passed {
+        Showing::NotStarted
+    } else if has_passed || has(Sign::BuildPassed) && !has(Sign::NoTests) {
+        Showing::Passed
+    } else if has(Sign::NoTests) {
+        Showing::NoTests
+    } else {
+        Showing::Nothing
+    }
+}
+
+impl Summary {
+    /// The runner's own summary decides, and the status only where there is none.
+    pub(super) fn outcome(&self, run: Circumstances) -> Outcome {
+        let has = |sign| self.signs.contains(&sign);
+        let status = run.status.or(has(Sign::TaskFailed).then_some(1));
+        // 124 is `timeout`'s; 126 and 127 are the shell's; then come the signals.
+        let is_stopped = status.is_some_and(|status| status < 0 || (124..160).contains(&status));
+        let is_partial = !has(Sign::Passed) && !has(Sign::BuildPassed);
+        match (self.showing, status) {
+            (Showing::Passed | Showing::Nothing, _) if is_stopped => Outcome::Unknown,
+            (Showing::Passed | Showing::Nothing, Some(0)) => Outcome::Pass,
+            (Showing::Passed, Some(_)) if is_partial && run.is_direct => Outcome::Fail,
+            // A coverage bar, or a linter after the tests.
+            (Showing::Passed, Some(_)) => Outcome::Unknown,
+            (Showing::Passed, None) if is_partial && run.may_hide_failures => Outcome::Unknown,
+            (Showing::Nothing, Some(_)) => Outcome::Fail,
+            (showing, _) => showing.outcome(),
+        }
+    }
+
+    /// Whether a test runner spoke, and not just a compiler or a task runner.
+    pub(super) fn shows_tests(&self) -> bool {
+        self.signs.iter().any(|sign| matches!(sign, Sign::Failed | Sign::Passed | Sign::PartPassed | Sign::Unbuilt))
+    }
+
+    /// The turns from red to green and back, where one output holds several runs.
+    pub(super) fn turns(&self) -> Vec<Outcome> {
+        let outcome = |sign: &Sign| match sign {
+            Sign::Failed | Sign::Unbuilt | Sign::BuildError => Some(Outcome::Fail),
+            Sign::Passed | Sign::PartPassed => Some(Outcome::Pass),
+            _ => None,
+        };
+        let mut turns: Vec<_> = self.signs.iter().filter_map(outcome).collect();
+        turns.dedup();
+        turns
+    }
+}

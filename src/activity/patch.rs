@@ -1,0 +1,73 @@
+//! Patches, in the agents' `*** Begin Patch` grammar or as unified diffs.
+
+use super::Step;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct FilePatch<'a> {
+    /// Where the file ends up.
+    pub path: &'a str,
+    pub action: Action,
+    /// Every hunk, with its context, before and after.
+    pub old: String,
+    pub new: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Action {
+    Add,
+    #[default]
+    Update,
+    Delete,
+}
+
+impl FilePatch<'_> {
+    pub fn step(&self, blocked: bool) -> Step<'_> {
+        let (path, new) = (self.path, Some(self.new.as_str()));
+        match self.action {
+            Action::Add => Step::Write { path, old: None, new, original: Some(""), blocked },
+            Action::Update => Step::Write { path, old: Some(&self.old), new, original: None, blocked },
+            Action::Delete => Step::Delete { path, blocked },
+        }
+    }
+
+    /// Takes one line of a hunk.
+    pub fn push_line(&mut self, line: &str) {
+        let (sign, text) = line.split_at_checked(1).unwrap_or((" ", ""));
+        for (side, own_sign) in [(&mut self.old, "-"), (&mut self.new, "+")] {
+            if sign == own_sign || sign == " " {
+                side.extend([text, "\n"]);
+            }
+        }
+    }
+}
+
+pub fn files(patch: &str) -> Vec<FilePatch<'_>> {
+    let mut files: Vec<FilePatch> = Vec::new();
+    let mut lines = patch.lines().peekable();
+    while let Some(line) = lines.next() {
+        let mut begin = |action, path| files.push(FilePatch { path, action, ..FilePatch::default() });
+        if let Some(header) = line.strip_prefix("*** ") {
+            match header.split_once(':').map(|(verb, path)| (verb, path.trim())) {
+                Some(("Add File", path)) => begin(Action::Add, path),
+                Some(("Update File", path)) => begin(Action::Update, path),
+                Some(("Delete File", path)) => begin(Action::Delete, path),
+                Some(("Move to", path)) => files.last_mut().into_iter().for_each(|file| file.path = path),
+                _ => {}
+            }
+        } else if let Some(after) = lines.next_if(|next| line.starts_with("--- ") && next.starts_with("+++ ")) {
+            match (diff_path(line), diff_path(after)) {
+                ("/dev/null", path) => begin(Action::Add, path),
+                (path, "/dev/null") => begin(Action::Delete, path),
+                (_, path) => begin(Action::Update, path),
+            }
+        } else if let Some(file) = files.last_mut() {
+            file.push_line(line);
+        }
+    }
+    files
+}
+
+fn diff_path(header: &str) -> &str {
+    let path = header[4..].split('\t').next().unwrap_or_default().trim();
+    path.strip_prefix("a/").or_else(|| path.strip_prefix("b/")).unwrap_or(path)
+}

@@ -1,0 +1,71 @@
+//! From the paths of the machine where a session ran, Unix or Windows, to the repository's.
+
+use std::cmp::Reverse;
+
+use typed_path::Utf8UnixPath;
+
+use crate::path::RepoPath;
+use crate::policy::Policy;
+
+/// The folders that are the repository.
+pub struct Roots<'a> {
+    /// The deepest first, since a work tree may lie inside another.
+    roots: Vec<String>,
+    work_tree_folders: &'a [String],
+}
+
+impl<'a> Roots<'a> {
+    pub fn new(policy: &'a Policy, folders: &[String]) -> Self {
+        let mut roots = Self { roots: Vec::new(), work_tree_folders: &policy.sessions.work_tree_folders };
+        for folder in folders {
+            roots.add(join("", folder));
+        }
+        if folders.is_empty() {
+            roots.add(String::new());
+        }
+        roots
+    }
+
+    pub(super) fn add(&mut self, folder: String) {
+        if !self.roots.contains(&folder) {
+            self.roots.push(folder);
+            self.roots.sort_by_key(|root| Reverse(root.len()));
+        }
+    }
+
+    /// A path as given in a working folder. None outside the repository; empty for its root.
+    pub fn locate(&self, folder: &str, path: &str) -> Option<RepoPath> {
+        self.inside(&join(&join("", folder), path)).map(RepoPath::from)
+    }
+
+    /// The part of a joined path that is below the root.
+    pub(super) fn inside<'p>(&self, path: &'p str) -> Option<&'p str> {
+        let rest = self.roots.iter().find_map(|root| below(path, root))?;
+        let in_work_tree = self.work_tree_folders.iter().find_map(|folder| below(rest, folder));
+        let rest = in_work_tree.map_or(rest, |named| named.split_once('/').map_or("", |(_, rest)| rest));
+        below(rest, ".git").is_none().then_some(rest)
+    }
+}
+
+/// One spelling for every machine: forward slashes, no dots, and `C:\` as Git Bash's `/c/`.
+pub(super) fn join(folder: &str, path: &str) -> String {
+    let path = path.trim_start_matches(r"\\?\").replace('\\', "/");
+    let path = match path.as_bytes() {
+        [drive, b':', ..] if drive.is_ascii_alphabetic() => format!("/{}/{}", path[..1].to_lowercase(), &path[2..]),
+        [b'~', ..] => format!("/{path}"),
+        _ => path,
+    };
+    let joined = Utf8UnixPath::new(folder).join(path).normalize().into_string();
+    // On macOS, /tmp and /var are links into /private.
+    joined.strip_prefix("/private/").map_or_else(|| joined.clone(), |rest| format!("/{rest}"))
+}
+
+/// In any letter case, as on Windows and macOS. The empty root holds the relative paths.
+fn below<'p>(path: &'p str, root: &str) -> Option<&'p str> {
+    if root.is_empty() {
+        return (!path.starts_with('/')).then_some(path);
+    }
+    let root = root.trim_end_matches('/');
+    let (_, rest) = path.split_at_checked(root.len()).filter(|(start, _)| start.eq_ignore_ascii_case(root))?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}

@@ -1,0 +1,191 @@
+//! What a shell command did: the files that it wrote, the tests that it ran, its commits and reverts.
+
+mod files;
+mod git;
+mod launchers;
+mod parse;
+mod runners;
+mod runs;
+mod scope;
+mod script;
+mod skim;
+mod words;
+
+use itertools::Itertools;
+
+use self::files::Touch;
+use self::git::Action;
+use self::script::{Call, resolve};
+pub use self::skim::Skimmer;
+use self::words::{ROOT, UNKNOWN};
+use super::edit::{Edits, Texts};
+use super::{Effect, Ending, EventKind, Outcome, Roots, RunScope, Step, Write, patch};
+use crate::path::RepoPath;
+use crate::policy::Policy;
+use crate::policy::paths::Role;
+use crate::text::pattern;
+
+/// The scope of a command line that runs tests, as if typed at the repository's root.
+pub fn test_scope(command: &str, policy: &Policy) -> Option<RunScope> {
+    let around = Surroundings::new(policy, &[]);
+    script::calls(command, "", &policy.sessions)?.iter().find_map(|call| {
+        let found = runners::invocation(&call.words, &policy.sessions).filter(|found| found.is_certain)?;
+        Some(scope::scope(&found, &call.folder, &around))
+    })
+}
+
+/// The repository as one thread of a session sees it.
+pub struct Surroundings<'a> {
+    pub policy: &'a Policy,
+    roots: Roots<'a>,
+    edits: Edits,
+}
+
+enum Located {
+    Inside(RepoPath),
+    Outside,
+    Unknown,
+}
+
+impl<'a> Surroundings<'a> {
+    pub fn new(policy: &'a Policy, roots: &[String]) -> Self {
+        Self { policy, roots: Roots::new(policy, roots), edits: Edits::default() }
+    }
+
+    /// The writes of a [`Step::Write`] or a [`Step::Delete`].
+    pub fn file_step(&mut self, folder: &str, step: &Step) -> Vec<Write> {
+        match *step {
+            Step::Write { path, old, new, original, blocked: false } => {
+                let write = self.write(folder, path, Effect::Edit);
+                match write.path {
+                    Some(path) => self.edits.read(path, write.role, Texts { old, new, original }),
+                    None => vec![write],
+                }
+            }
+            Step::Write { path, .. } => vec![Write { blocked: true, ..self.write(folder, path, Effect::Edit) }],
+            Step::Delete { path, blocked } => vec![Write { blocked, ..self.write(folder, path, Effect::Delete) }],
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn command(&mut self, folder: &str, command: &str, ending: Ending, output: &str) -> Vec<EventKind> {
+        let Some(calls) = script::calls(command, folder, &self.policy.sessions) else {
+            return if ending == Ending::Blocked { Vec::new() } else { vec![EventKind::UnreadCommand] };
+        };
+        let mut changes = Vec::new();
+        for at in 0..calls.len() {
+            let status = runs::status(&calls[at..], ending, output);
+            changes.push(self.changes(&calls[at], status, ending == Ending::Blocked, output));
+        }
+        if ending == Ending::Blocked {
+            return changes.into_iter().flatten().collect();
+        }
+        let is_change = |kind: &EventKind| !matches!(kind, EventKind::Write(Write { role: Role::Other, .. }));
+        let runs = runs::runs(&calls, |at| changes[at].iter().any(is_change), (ending, output), self);
+        let (mut events, mut is_cut_short) = (Vec::new(), false);
+        for ((call, changes), run) in calls.iter().zip(changes).zip(runs) {
+            is_cut_short &= call.is_conditional;
+            if !is_cut_short {
+                let has_failed = run.as_ref().is_some_and(|run| run.outcome == Outcome::Fail);
+                events.extend(run.map(EventKind::TestRun).into_iter().chain(changes));
+                is_cut_short = has_failed && call.filters.is_empty();
+            }
+        }
+        events.dedup();
+        events
+    }
+
+    fn changes(&mut self, call: &Call, status: Option<i32>, is_blocked: bool, output: &str) -> Vec<EventKind> {
+        let has_failed = is_blocked || status.is_some_and(|status| status != 0);
+        let (mut events, mut touches) = (Vec::new(), files::touches(call));
+        let (folder, action) = (call.program() == "git").then(|| git::action(call)).flatten().unzip();
+        let folder = folder.as_ref().unwrap_or(&call.folder);
+        let is_here = || !matches!(self.locate(folder, "."), Located::Outside);
+        match action {
+            Some(Action::Touch(more)) => touches.extend(more),
+            Some(_) if has_failed || !is_here() => {}
+            Some(Action::Commit) => {
+                let is_confirmed = status == Some(0) || pattern!(r"(?m)^\[.+ [0-9a-f]{7,}\] ").is_match(output);
+                events.extend(is_confirmed.then_some(EventKind::Commit));
+            }
+            Some(Action::Stash) => events.push(EventKind::Stash),
+            Some(Action::Unstash) => events.push(EventKind::Unstash),
+            Some(Action::Revert(paths)) => events.extend(self.revert(folder, &paths)),
+            Some(Action::AddWorkTree(path)) => self.roots.add(resolve(folder, path)),
+            None => {}
+        }
+        // The shell opens a redirect's file before the program can fail.
+        let blocked = is_blocked || has_failed && call.redirects.is_empty();
+        for touch in touches {
+            let writes = self.touch(folder, touch, blocked);
+            events.extend(writes.into_iter().map(|write| EventKind::Write(Write { blocked, ..write })));
+        }
+        events
+    }
+
+    /// A word that names no file may be a branch or a folder, and so any file.
+    fn revert(&self, folder: &str, words: &[&str]) -> Option<EventKind> {
+        let files = words.iter().map(|word| self.write(folder, word, Effect::Edit)).collect_vec();
+        let paths =
+            files.iter().filter(|file| file.role != Role::Other).filter_map(|file| file.path.clone()).collect_vec();
+        let are_all_files =
+            !words.is_empty() && words.iter().all(|word| words::program(word).trim_matches('.').contains('.'));
+        (!paths.is_empty() || !are_all_files).then_some(EventKind::Revert { paths })
+    }
+
+    fn touch(&mut self, folder: &str, touch: Touch, blocked: bool) -> Vec<Write> {
+        let unknown = Write { effect: Effect::Unknown, ..Write::default() };
+        let writes = match touch {
+            Touch::Write { path, text, appends } => {
+                let (old, new) = (appends.then_some(""), text.as_deref());
+                self.file_step(folder, &Step::Write { path: &path, old, new, original: None, blocked })
+            }
+            Touch::Copy { to, .. } => vec![self.write(folder, &to, Effect::Edit)],
+            Touch::Move { from, to } => {
+                let (from, to) = (self.write(folder, &from, Effect::Delete), self.write(folder, &to, Effect::Edit));
+                match (from.role, to.role) {
+                    (Role::Other, _) => vec![to],
+                    (_, Role::Other) => vec![from, to],
+                    _ => vec![Write { effect: Effect::Move, ..to }],
+                }
+            }
+            Touch::Delete(path) => Some(self.write(folder, &path, Effect::Delete))
+                .filter(|write| write.path.is_some())
+                .into_iter()
+                .collect(),
+            Touch::Patch(text) => {
+                patch::files(&text).iter().flat_map(|file| self.file_step(folder, &file.step(blocked))).collect()
+            }
+            Touch::Script(paths) => {
+                let named = paths.iter().unique().map(|path| self.write(folder, path, Effect::Edit)).collect_vec();
+                // With one path named, that is the one written. With more, some may only be read.
+                if named.len() == 1 { named } else { vec![unknown] }
+            }
+            Touch::Unknown => vec![unknown],
+        };
+        writes
+    }
+
+    fn write(&self, folder: &str, path: &str, effect: Effect) -> Write {
+        match self.locate(folder, path) {
+            Located::Inside(path) if !path.contains(['*', '?', '{', '\n']) && !path.is_empty() => {
+                Write { role: self.policy.paths.role(&path), path: Some(path), effect, ..Write::default() }
+            }
+            Located::Outside => Write { effect, ..Write::default() },
+            _ => Write { effect: Effect::Unknown, ..Write::default() },
+        }
+    }
+
+    /// `folder` is already joined.
+    fn locate(&self, folder: &str, path: &str) -> Located {
+        let path = resolve(folder, path);
+        let inside =
+            path.strip_prefix(ROOT).map(|rest| rest.trim_start_matches('/')).or_else(|| self.roots.inside(&path));
+        match inside {
+            _ if path.starts_with(UNKNOWN) => Located::Unknown,
+            Some(inside) if inside.contains([UNKNOWN, ROOT]) => Located::Unknown,
+            Some(inside) => Located::Inside(inside.into()),
+            None => Located::Outside,
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Whether a command runs tests, and with which runner.
+
+use super::launchers::{after, launched};
+use super::words::{has, option, program};
+use crate::activity::Runner::{self, *};
+use crate::policy::sessions::Sessions;
+
+/// Each runner, by the start of its command.
+pub const RUNNERS: &[(&str, Runner)] = &[
+    ("cargo nextest run", Nextest),
+    ("cargo nextest r", Nextest),
+    ("cargo llvm-cov nextest", Nextest),
+    ("cargo test", Cargo),
+    ("cargo t", Cargo),
+    ("cargo insta test", Cargo),
+    ("cargo tarpaulin", Cargo),
+    ("cross test", Cargo),
+    ("pytest", Pytest),
+    ("py.test", Pytest),
+    ("unittest discover", Unittest),
+    ("unittest", Unittest),
+    ("go test", Go),
+    ("gotestsum", Go),
+    ("jest", Jest),
+    ("jest.js", Jest),
+    ("vitest run", Vitest),
+    ("vitest", Vitest),
+    ("vitest.mjs", Vitest),
+    ("bun test", Bun),
+    ("mocha", Mocha),
+    ("playwright test", Playwright),
+    ("dotnet test", Dotnet),
+    ("rspec", Rspec),
+    ("phpunit", Phpunit),
+];
+
+/// Programs that run a script file or a module.
+pub const INTERPRETERS: &[&str] = &["sh", "bash", "zsh", "node", "tsx", "ruby", "python", "py", "pwsh"];
+pub const BUILD_TOOLS: &[(&str, Runner)] = &[("mvn", Maven), ("mvnw", Maven), ("gradle", Gradle), ("gradlew", Gradle)];
+
+const FOLDER_OPTIONS: &[&str] = &["-C", "--prefix", "--dir", "--cwd", "--directory"];
+const PACKAGE_OPTIONS: &[&str] =
+    &["--filter", "-F", "--workspace", "workspace", "--scope", "--package", "-f", "--file"];
+
+#[derive(Debug, Default)]
+pub struct Invocation<'a> {
+    /// None for a wrapper.
+    pub runner: Option<Runner>,
+    /// Otherwise it is a task or script that counts only if its output shows tests.
+    pub is_certain: bool,
+    /// Those that may choose tests.
+    pub arguments: &'a [String],
+    /// The suite or package that a wrapper picks.
+    pub choices: Vec<&'a str>,
+    /// Where it moves to before it runs.
+    pub folder: Option<&'a str>,
+}
+
+pub fn invocation<'a>(words: &'a [String], policy: &Sessions) -> Option<Invocation<'a>> {
+    const NO_RUN: &[&str] = &[
+        "--help",
+        "-h",
+        "--version",
+        "--list",
+        "-list",
+        "--listTests",
+        "--list-tests",
+        "--collect-only",
+        "--co",
+        "--no-run",
+        "--dry-run",
+        "--showConfig",
+        "--clearCache",
+        "--init",
+        "--fixtures",
+        "-DskipTests",
+        "-DskipTests=true",
+        "-Dmaven.test.skip=true",
+    ];
+    let found = if has(words, NO_RUN) { None } else { recognise(words, policy, 0) }?;
+    let only_lists = found.runner == Some(Vitest) && found.arguments.first().is_some_and(|word| word == "list");
+    let only_builds = found.runner == Some(Go) && has(found.arguments, &["-c"]);
+    (!only_lists && !only_builds).then_some(found)
+}
+
+fn recognise<'a>(words: &'a [String], policy: &Sessions, depth: usize) -> Option<Invocation<'a>> {
+    let (first, arguments) = words.split_first().filter(|_| depth < 4)?;
+    let name = program(first);
+    let certain = |runner, arguments| Invocation { runner, is_certain: true, arguments, ..Invocation::default() };
+    let mut named = policy.test_commands.iter().chain(&policy.other_runners);
+    if let Some(rest) = named.find_map(|command| after(words, command)) {
+        return Some(certain(None, rest));
+    }
+    if let Some(found) = RUNNERS.iter().find_map(|(start, runner)| Some(certain(Some(*runner), after(words, start)?))) {
+        return Some(found);
+    }
+    if let Some(&(_, runner)) = BUILD_TOOLS.iter().find(|(tool, _)| *tool == name) {
+        return build_tool(runner, arguments);
+    }
+    match (name, arguments) {
+        ("node" | "tsx", _) if has(arguments, &["--test"]) => Some(certain(Some(Node), arguments)),
+        ("cargo", [toolchain, verb, rest @ ..]) if toolchain.starts_with('+') => match (verb.as_str(), rest) {
+            ("nextest", [run, rest @ ..]) if run == "run" => Some(certain(Some(Nextest), rest)),
+            _ => (verb == "test").then(|| certain(Some(Cargo), rest)),
+        },
+        ("cargo", [verb, ..]) if matches!(verb.as_str(), "llvm-cov" | "make" | "xtask") => Some(Invocation::default()),
+        ("go", [flag, folder, verb, rest @ ..]) if flag == "-C" && verb == "test" => {
+            Some(Invocation { folder: Some(folder), ..certain(Some(Go), rest) })
+        }
+        _ if is_interpreter(name) => {
+            let script = arguments.iter().position(|word| !word.starts_with('-'))?;
+            let is_inline = has(&arguments[..script], &["-c", "-e", "-p", "-n", "--eval", "--check", "-"]);
+            let words = launched(&arguments[script..], policy);
+            (!is_inline).then(|| recognise(words, policy, depth + 1).or_else(|| script_file(words, policy)))?
+        }
+        _ if policy.task_runners.iter().any(|runner| runner == name) => task(name, arguments, policy, depth),
+        _ => first.contains(['/', '\\']).then(|| script_file(words, policy))?,
+    }
+}
+
+pub fn is_interpreter(name: &str) -> bool {
+    INTERPRETERS.contains(&name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.'))
+}
+
+fn script_file<'a>(words: &'a [String], policy: &Sessions) -> Option<Invocation<'a>> {
+    let (path, arguments) = words.split_first().filter(|(path, _)| !path.starts_with("/usr/bin/"))?;
+    let is_in_project = !path.starts_with(['/', '~']);
+    let name = program(path).trim_end_matches(".sh");
+    // `test-login.sh` may be anything, but `run-tests.sh` and `bin/test` are not.
+    let last = name.rsplit(['-', '_']).next().unwrap_or(name);
+    let is_certain = is_in_project && !name.contains('.') && names_tests(last, policy) && names_tests(name, policy);
+    Some(Invocation { is_certain, arguments, choices: vec![name], ..Invocation::default() })
+}
+
+/// `npm run test:unit`, `make -C api lint test`, `pnpm --filter web exec vitest`.
+fn task<'a>(tool: &str, mut words: &'a [String], policy: &Sessions, depth: usize) -> Option<Invocation<'a>> {
+    let (mut choices, mut folder) = (Vec::new(), None);
+    while let [word, rest @ ..] = words {
+        let (name, value, after_value) = match (word.split_once('='), rest) {
+            (Some((name, value)), _) => (name, value, rest),
+            (None, [value, later @ ..]) => (word.as_str(), value.as_str(), later),
+            (None, []) => (word.as_str(), "", rest),
+        };
+        let is_skipped = ["run", "run-script", "exec", "dlx", "x", "task", "run-many", "affected"].contains(&name);
+        if FOLDER_OPTIONS.contains(&name) {
+            (folder, words) = (Some(value), after_value);
+        } else if PACKAGE_OPTIONS.contains(&name) || (tool, name) == ("npm", "-w") {
+            choices.push(value);
+            words = after_value;
+        } else if is_skipped || word.starts_with('-') || word.contains(['=', '@']) || word.parse::<u32>().is_ok() {
+            words = rest;
+        } else {
+            break;
+        }
+    }
+    let first =
+        words.first().filter(|word| !["install", "add", "remove", "i", "view", "why"].contains(&word.as_str()))?;
+    if let Some(inner) = recognise(launched(words, policy), policy, depth + 1).filter(|inner| inner.is_certain) {
+        choices.extend(inner.choices.iter());
+        return Some(Invocation { choices, folder: inner.folder.or(folder), ..inner });
+    }
+    let takes_many = ["make", "gmake", "just", "task", "turbo", "rake"].contains(&tool);
+    let mut targets = words.iter().take(if takes_many { words.len() } else { 1 });
+    let found = targets.position(|word| !word.contains(['=', '/']) && (word == "t" || names_tests(word, policy)));
+    let target = found.map_or(first, |at| &words[at]);
+    choices.extend(Some(target.as_str()).filter(|target| !["test", "tests", "t"].contains(target)));
+    let arguments = &words[found.unwrap_or(0) + 1..];
+    let is_only_targets = takes_many && arguments.iter().all(|word| word.chars().all(char::is_alphabetic));
+    let arguments = if is_only_targets { &[] } else { arguments };
+    Some(Invocation { runner: None, is_certain: found.is_some(), arguments, choices, folder })
+}
+
+fn names_tests(name: &str, policy: &Sessions) -> bool {
+    let has_one_of =
+        |words: &[String]| name.split([':', '-', '_', '.']).any(|part| words.iter().any(|word| word == part));
+    has_one_of(&policy.test_task_words) && !has_one_of(&policy.other_task_words)
+}
+
+fn build_tool(runner: Runner, arguments: &[String]) -> Option<Invocation<'_>> {
+    let goals = || arguments.iter().filter(|word| !word.starts_with('-')).filter_map(|goal| goal.rsplit(':').next());
+    let is_test = |goal: &str| {
+        let is_other = goal.starts_with("compile") || goal.starts_with("assemble") || goal.starts_with("clean");
+        ["test", "verify", "integration-test"].contains(&goal) || goal.ends_with("Test") && !is_other
+    };
+    let is_left_out = option(arguments, &["-x", "--exclude-task"]).is_some_and(is_test);
+    let choices = arguments.iter().map(String::as_str).filter(|goal| goal.starts_with(':') || goal.ends_with("Test"));
+    let found = Invocation {
+        runner: Some(runner),
+        is_certain: goals().any(is_test),
+        arguments,
+        choices: choices.collect(),
+        folder: None,
+    };
+    (!is_left_out).then_some(found)
+}

@@ -1,0 +1,99 @@
+//! Sharing one exit status and one output among the test runs of a command line.
+
+use super::Surroundings;
+use super::runners::{Invocation, invocation};
+use super::scope::scope;
+use super::script::Call;
+use super::words::{UNKNOWN, has, operands, option, program};
+use crate::activity::output::{Circumstances, read_output};
+use crate::activity::{Ending, Outcome, Showing, TestRun};
+
+/// The run, if any, that each call is. `acts` tells the calls that change files.
+pub fn runs(
+    calls: &[Call],
+    acts: impl Fn(usize) -> bool,
+    (ending, output): (Ending, &str),
+    around: &Surroundings,
+) -> Vec<Option<TestRun>> {
+    let mut runs = vec![None; calls.len()];
+    let found =
+        calls.iter().enumerate().filter_map(|(at, call)| Some((at, invocation(&call.words, &around.policy.sessions)?)));
+    let (certain, possible): (Vec<_>, Vec<_>) = found.partition(|(_, found)| found.is_certain);
+    if certain.is_empty() && possible.is_empty() {
+        return runs;
+    }
+    let summary = read_output(output);
+    let follows_other_work = |at| possible.iter().any(|(other, _)| *other < at);
+    let found: Vec<&(usize, Invocation)> = if certain.is_empty() {
+        possible.last().filter(|_| summary.shows_tests()).into_iter().collect()
+    } else {
+        certain.iter().collect()
+    };
+    // Runs with no change between them try the same code, and stand or fall together.
+    let rounds: Vec<_> = found.chunk_by(|(before, _), (after, _)| !(*before..*after).any(&acts)).collect();
+    let turns = summary.turns();
+    for (number, round) in rounds.iter().enumerate() {
+        let statuses: Vec<_> = round.iter().map(|(at, _)| status(&calls[*at..], ending, output)).collect();
+        let circumstances = Circumstances {
+            status: statuses
+                .iter()
+                .flatten()
+                .copied()
+                .find(|&status| status != 0)
+                .or(statuses.iter().all(Option::is_some).then_some(0)),
+            may_hide_failures: round
+                .iter()
+                .any(|(at, _)| calls[*at].filters.iter().any(|filter| hides_failures(filter, output))),
+            is_direct: round.iter().all(|(_, found)| found.runner.is_some()),
+        };
+        // `npm run lint && npm test`: the task that reported a failure may be the first.
+        let is_anothers = summary.showing == Showing::Nothing
+            && circumstances.status.is_none()
+            && round.iter().any(|(at, _)| follows_other_work(*at));
+        let outcome = if ending == Ending::Killed || is_anothers {
+            Outcome::Unknown
+        } else if rounds.len() > 1 && turns.len() > 1 {
+            if turns.len() == rounds.len() { turns[number] } else { Outcome::Unknown }
+        } else {
+            summary.outcome(circumstances)
+        };
+        for (at, found) in round.iter() {
+            let scope = scope(found, &calls[*at].folder, around);
+            runs[*at] = Some(TestRun { outcome, runner: found.runner.or(summary.runner), scope });
+        }
+    }
+    runs
+}
+
+/// The status of the first call, where the command line's is its own or the next call echoes it.
+pub fn status(calls: &[Call], ending: Ending, output: &str) -> Option<i32> {
+    let call = calls.first()?;
+    let echoed = || {
+        let echo = calls.get(1).filter(|next| call.filters.is_empty() && next.program() == "echo")?.printed()?;
+        let label = echo.strip_suffix(UNKNOWN).filter(|label| label.contains(char::is_alphabetic))?;
+        output.lines().rev().find_map(|line| line.strip_prefix(label)?.trim().parse().ok())
+    };
+    match ending {
+        Ending::Exited(0) if call.claim.success => Some(0),
+        Ending::Exited(status) if status != 0 && call.claim.failure => Some(status),
+        _ => echoed(),
+    }
+}
+
+fn hides_failures(filter: &[String], output: &str) -> bool {
+    let Some((name, arguments)) = filter.split_first() else { return false };
+    match program(name) {
+        "tail" | "tee" | "cat" | "sort" | "uniq" | "tr" | "cut" => false,
+        "head" => {
+            let short = arguments.first().map(|count| count.trim_start_matches(['-', 'n']));
+            let limit = option(arguments, &["-n"]).or(short).map_or(Ok(10), str::parse::<usize>);
+            has(arguments, &["-c"]) || limit.map_or(true, |limit| output.lines().count() >= limit)
+        }
+        "grep" | "egrep" | "rg" => {
+            let patterns = operands(arguments, &[]).join(" ").to_lowercase();
+            let keeps_failures = patterns.contains("fail") || patterns.contains("test result");
+            keeps_failures == arguments.iter().any(|word| word.starts_with("-v"))
+        }
+        _ => true,
+    }
+}

@@ -1,0 +1,42 @@
+//! Most commands only look around. This spots them without parsing.
+
+use rustc_hash::FxHashSet;
+
+use super::files::WRITERS;
+use super::git::VERBS;
+use super::runners::{BUILD_TOOLS, RUNNERS, is_interpreter};
+use super::words::program;
+use crate::policy::sessions::Sessions;
+
+/// The programs that may write or run tests.
+pub struct Skimmer<'a>(FxHashSet<&'a str>);
+
+impl<'a> Skimmer<'a> {
+    pub fn new(policy: &'a Sessions) -> Self {
+        let listed = [&policy.test_commands, &policy.other_runners, &policy.task_runners].into_iter().flatten();
+        let built_in = RUNNERS.iter().chain(BUILD_TOOLS).map(|(command, _)| *command).chain(WRITERS.iter().copied());
+        let commands = listed.map(String::as_str).chain(built_in);
+        Self(commands.filter_map(|command| command.split_ascii_whitespace().next()).map(program).collect())
+    }
+
+    pub fn may_matter(&self, command: &str) -> bool {
+        let redirects = command.split('>').skip(1).any(|target| {
+            !target.is_empty() && !target.starts_with('&') && !target.trim_start().starts_with("/dev/null")
+        });
+        redirects || command.split(['\n', ';', '|', '&', '(', '`']).any(|part| self.part_may_matter(part))
+    }
+
+    fn part_may_matter(&self, part: &str) -> bool {
+        let mut words = part.split([' ', '\t', '\r', '"', '\'', ')']).filter(|word| !word.is_empty());
+        match words.clone().next().unwrap_or_default() {
+            "cd" | "ls" | "cat" | "echo" | "grep" | "rg" | "head" | "tail" | "wc" | "gh" | "nl" | "#" => false,
+            "git" => words.any(|word| VERBS.contains(&word)),
+            "sed" => words.any(|word| word.starts_with('-') && word.contains('i')),
+            _ => words.any(|word| {
+                let name = program(word);
+                let is_script = word.starts_with("./") || word.ends_with(".sh") || word.contains("bin/");
+                is_script || name == "git" || name == "test" || self.0.contains(name) || is_interpreter(name)
+            }),
+        }
+    }
+}

@@ -1,0 +1,311 @@
+//! What a shell command did.
+
+use itertools::Itertools;
+use proptest::prelude::*;
+use tdd_audit::activity::{Ending, EventKind, Interpreter, Roots, Step, test_scope};
+use tdd_audit::policy::Policy;
+
+use crate::steps::{POLICY, in_app, run, shell, told};
+use crate::support::seeded;
+
+#[track_caller]
+fn each(cases: &[(&str, &str)]) {
+    let wrong = cases.iter().map(|(command, wanted)| (command, wanted, told(&shell(command, 0, ""))));
+    let wrong = wrong.filter(|(_, wanted, got)| got != **wanted).collect_vec();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+const WROTE: &str = "production src/fee.py";
+
+#[test]
+fn every_way_to_write_a_file() {
+    each(
+        &[
+            "generate > src/fee.py",
+            "echo 'RATE = 2' >> ./src/../src/fee.py",
+            "generate &> '/app/src/fee.py'",
+            "cat > src/fee.py <<'END'\nRATE = 2 > 1\nrm tests/test_fee.py\nEND",
+            "cat <<END | tee src/fee.py >/dev/null\r\nRATE = 2\r\nEND\r\n",
+            "{ echo a; echo b; } > src/fee.py",
+            "sed -i '' -e 's/1/2/' src/fee.py",
+            "sed -E -i.bak \"s/(a)$/b/\" src/fee.py",
+            "perl -0pi -e 's/1/2/' src/fee.py",
+            "cp -f /tmp/fee.py src",
+            "mv /tmp/draft src/fee.py",
+            "cd src; sed -i s/1/2/ fee.py",
+            "(cd docs && ls) && cd src && cd - && sed -i s/1/2/ src/fee.py",
+            "cd /tmp && cd \"$(git rev-parse --show-toplevel)\" && sed -i s/1/2/ src/fee.py",
+            "file=src/fee.py; sed -i s/1/2/ \"$file\"",
+            "for name in fee; do sed -i s/1/2/ src/${name}.py; done",
+            "if [ -d src ]; then sudo sh -c \"echo 'RATE = 2' > src/fee.py\"; fi",
+            "/bin/zsh -lc 'sed -i s/1/2/ src/fee.py'",
+            "bash <<'END'\nsed -i s/1/2/ src/fee.py\nEND",
+            "apply_patch <<'END'\n*** Begin Patch\n*** Update File: src/fee.py\n@@\n-RATE = 1\n+RATE = 2\n*** End Patch\nEND",
+            "git apply <<'END'\n--- a/src/fee.py\n+++ b/src/fee.py\n@@ -1 +1 @@\n-RATE = 1\n+RATE = 2\nEND",
+            "python3 - <<'END'\np = 'src/fee.py'\nopen(p, 'w').write(open(p).read().replace('1', '2'))\nEND",
+            "node -e \"fs.writeFileSync('src/fee.py', '')\"",
+            "Set-Content -Path src\\fee.py -Value 2",
+        ]
+        .map(|command| (command, WROTE)),
+    );
+}
+
+#[test]
+fn what_only_looks_like_a_write_or_a_run() {
+    each(
+        &[
+            "echo \"rate > src/fee.py\"",
+            "sed -n '/import/p' src/fee.py 2>&1",
+            "awk '$1 > 2' src/fee.py",
+            "[[ a > src/fee.py ]]",
+            "python -c 'print(open(\"src/fee.py\").read())'",
+            "rg 'cargo test' && which pytest",
+            "test -d tests && ls tests",
+            "gh pr create --body \"$(cat <<'END'\nRun `npm test` > src/fee.py (it's quick)\nEND\n)\"",
+            "pip install pytest",
+            "npm install -D vitest",
+            "npm run build:tests",
+            "pytest --collect-only",
+            "cargo test --no-run",
+            "go test -c ./ledger",
+            "npx playwright install",
+            "mvn package -DskipTests",
+            "./gradlew build -x test",
+            "git restore --staged src/fee.py",
+            "git checkout -b refunds",
+            "git stash list",
+            "cd /tmp/other && git commit -m Work",
+        ]
+        .map(|command| (command, "")),
+    );
+}
+
+#[test]
+fn other_changes_to_files() {
+    each(&[
+        ("cat >> tests/test_fee.py <<'END'\ndef test_fee():\n    assert fee(1)\nEND", "test tests/test_fee.py +1"),
+        ("git mv src/fee.py src/charge.py", "production src/charge.py move"),
+        ("mv src/fee.py /tmp/", "production src/fee.py delete, other"),
+        ("rm -f src/fee.py", "production src/fee.py delete"),
+        ("echo x > ../elsewhere/fee.py", "other"),
+        ("echo x > ~/fee.py", "other"),
+        ("sed -i s/a/b/ src/*.py", "other unknown"),
+        ("rg -l fee | xargs sed -i s/a/b/", "other unknown"),
+        ("cd $SOMEWHERE && sed -i s/a/b/ fee.py", "other unknown"),
+        ("git apply fix.patch", "other unknown"),
+    ]);
+}
+
+#[test]
+fn commits_stashes_and_reverts() {
+    each(&[
+        ("git add . && git -c core.editor=true commit -q --amend", "commit"),
+        ("git stash push -m wip && git stash pop", "stash, unstash"),
+        ("git -C src checkout main -- fee.py", "revert [src/fee.py]"),
+        ("git restore --source HEAD~ src/fee.py", "revert [src/fee.py]"),
+        ("git checkout -- README.md", ""),
+        ("git checkout main", "revert []"),
+        ("git reset --hard", "revert []"),
+    ]);
+    assert_eq!(told(&shell("git commit -m Work", 1, "nothing to commit\n")), "");
+    assert_eq!(told(&shell("git commit -m Work | tail -1", 0, "hook refused\n")), "");
+    assert_eq!(told(&shell("git commit -m Work && git push", 1, "[main 0a1b2c3] Work\nrejected\n")), "commit");
+}
+
+#[test]
+fn what_was_denied_or_failed_did_not_happen() {
+    let denied =
+        |command| told(&in_app().interpret("/app", Step::Shell { command, ending: Ending::Blocked, output: "" }));
+    assert_eq!(denied("sed -i s/1/2/ src/fee.py && pytest"), "blocked production src/fee.py");
+    assert_eq!(denied("pytest && git commit -m Work"), "blocked");
+    assert_eq!(told(&shell("cp /tmp/absent src/fee.py", 1, "")), "blocked production src/fee.py");
+    assert_eq!(told(&shell("pytest && sed -i s/1/2/ src/fee.py", 1, "1 failed in 0.1s\n")), "fail");
+}
+
+#[test]
+fn runners_and_wrappers() {
+    each(
+        &[
+            "cargo +nightly test",
+            "cargo nextest run",
+            "RUST_LOG=1 nice -n 5 timeout 60s cargo test",
+            "uv run --with httpx python -m pytest",
+            ".venv/bin/python3.12 -m unittest discover",
+            "go -C api test ./...",
+            "pnpm --filter web exec vitest run",
+            "yarn workspace web jest",
+            "node --import tsx --test",
+            "./node_modules/.bin/mocha",
+            "npm --prefix web run test:unit",
+            "npm t",
+            "bun run test",
+            "mise run test:ci",
+            "mise exec go@1.25 -- go test ./...",
+            "make -j 4 lint test",
+            "turbo run test",
+            "docker compose -f dev.yml exec -T web bundle exec rspec",
+            "php vendor/bin/phpunit",
+            "./mvnw -q verify",
+            ".\\gradlew.bat :app:testDebugUnitTest",
+            "dotnet test",
+            "python manage.py test",
+            "bash scripts/run-tests.sh",
+        ]
+        .map(|command| (command, "pass")),
+    );
+}
+
+#[test]
+fn another_task_counts_if_its_output_shows_tests() {
+    for command in ["make check", "npm run ci", "./verify.sh", "python3 tools/all.py", "./gradlew build"] {
+        assert_eq!(told(&shell(command, 0, "2 passed in 0.10s\n")), "pass", "{command}");
+        assert_eq!(told(&shell(command, 1, "error[E0425]: cannot find\n")), "", "{command}");
+    }
+}
+
+#[test]
+fn the_policy_names_more_test_commands() {
+    let policy = Policy::parse("policy", "[sessions]\ntest_commands = ['./gate --quick']").expect("a policy");
+    assert!(test_scope("cd api && ./gate --quick", &policy).is_some());
+    assert!(test_scope("./gate --lint", &policy).is_none());
+    let step = Step::Shell { command: "./gate --quick", ending: Ending::Exited(3), output: "" };
+    assert_eq!(told(&Interpreter::new(&policy, &[]).interpret("", step)), "fail");
+}
+
+#[test]
+fn scopes() {
+    for (command, paths, by_name) in [
+        ("pytest -q -x --tb short -n 4", "", false),
+        ("go test -count 1 -timeout 30s ./...", "", false),
+        ("cargo test --workspace --features serde -- --nocapture", "", false),
+        ("npx vitest --run --reporter verbose", "", false),
+        ("make test lint", "", false),
+        ("mvn clean test", "", false),
+        ("pytest -v tests/test_fee.py", "tests/test_fee.py", false),
+        ("pytest tests/test_fee.py::test_rate", "tests/test_fee.py", true),
+        ("cd api && npm test -- --silent src/fee.spec.ts", "api/src/fee.spec.ts", false),
+        ("go test ./ledger/... ./fees -run TestRate", "fees ledger", true),
+        ("cargo test --release rate", "", true),
+        ("mvn test -Dtest=FeeTest", "", true),
+    ] {
+        let scope = test_scope(command, &POLICY).expect(command);
+        assert_eq!((&*scope.paths.iter().join(" "), scope.by_name), (paths, by_name), "{command}");
+    }
+}
+
+#[test]
+fn one_scope_covers_another() {
+    let covers = |wide, narrow| run(wide, 0, "").scope.covers(&run(narrow, 0, "").scope);
+    assert!(covers("go test ./...", "go test ./fees -run A"));
+    assert!(covers("go test -v ./fees -run A", "cd fees && go test -run=A"));
+    assert!(!covers("go test ./fees -run B", "go test ./fees -run A"));
+    assert!(!covers("go test ./fee", "go test ./fees"));
+    assert!(!covers("npm run test:unit", "npm run test:e2e"));
+    assert!(!covers("cd /tmp/copy && go test ./...", "go test ./..."));
+}
+
+#[test]
+fn no_argument_but_a_test_path_is_kept() {
+    let command = "TOKEN=hush pytest --password hush --key a/hush --url=hush/x -k hush hush /home/hush/test_a.py";
+    let stored = serde_json::to_string(&shell(command, 0, "hush")).expect("JSON");
+    assert!(stored.contains("test_run") && !stored.contains("hush"), "{stored}");
+}
+
+#[test]
+fn paths_from_any_machine() {
+    let roots = Roots::new(&POLICY, &[r"C:\Code\App".into(), "/tmp/app/".into(), "/tmp/app/linked".into()]);
+    for (folder, path, wanted) in [
+        (r"C:\Code\App\src", r"..\lib\fee.py", Some("lib/fee.py")),
+        ("/", "c:/code/app/fee.py", Some("fee.py")),
+        ("/c/Code/App", "fee.py", Some("fee.py")),
+        ("/", "/private/tmp/app/fee.py", Some("fee.py")),
+        ("/tmp/app", "linked/fee.py", Some("fee.py")),
+        ("/tmp/app", ".claude/worktrees/refunds/src/fee.py", Some("src/fee.py")),
+        ("/tmp/app", "../app-v2/fee.py", None),
+        ("/tmp/app", ".git/hooks/check.py", None),
+        (r"C:\Code\App", r"D:\fee.py", None),
+    ] {
+        assert_eq!(roots.locate(folder, path).as_deref(), wanted, "{path}");
+    }
+    each(&[("git worktree add -b fix ../fix && cd ../fix && sed -i s/1/2/ src/fee.py", WROTE)]);
+}
+
+#[test]
+fn a_command_past_the_limits_is_unread() {
+    let nested =
+        |open: &str, close: &str, depth| format!("pytest; {}pytest{}", open.repeat(depth), close.repeat(depth));
+    for command in [
+        nested("( ", " )", 50_000),
+        nested("$(", ")", 50_000),
+        nested("{ echo }; ", "; }", 5_000),
+        nested("if a; then ", "; fi", 30),
+        format!("pytest; [[ {}a ]]", "! ".repeat(50_000)),
+        format!("pytest {}", "x".repeat(2 << 20)),
+        "pytest 'unclosed".into(),
+    ] {
+        assert_eq!(shell(&command, 0, ""), [EventKind::UnreadCommand], "{}", &command[..16]);
+    }
+    for command in
+        [nested("echo \"$(", ")\"", 390), nested("${a:-", "}", 390), nested("(( ", "", 4), nested("( ", "", 8)]
+    {
+        assert!(!shell(&command, 0, "").is_empty(), "{}", &command[..16]);
+    }
+}
+
+const PIECES: &[&str] = &[
+    "pytest",
+    "git commit",
+    "sed -i",
+    "cd",
+    "src/é.py",
+    " ",
+    " ",
+    " ",
+    "\n",
+    ";",
+    "&&",
+    "|",
+    "&",
+    ">",
+    "<<",
+    "<<-",
+    "E",
+    "'",
+    "\"",
+    "`",
+    "$(",
+    "${",
+    "$((",
+    "(",
+    ")",
+    "{",
+    "}",
+    "\\",
+    "#",
+    "for a in",
+    "do",
+    "done",
+    "case",
+    "sh -c",
+    "99999999999",
+    "$a",
+    "a=",
+    "[[",
+    "]]",
+    "~",
+    "C:",
+];
+
+proptest! {
+    #![proptest_config(seeded(3000))]
+
+    #[test]
+    fn no_command_gives_a_path_that_leaves_the_repository(pieces in prop::collection::vec(prop::sample::select(PIECES), 1..14)) {
+        for event in shell(&format!("pytest >{}", pieces.concat()), 0, "") {
+            if let EventKind::Write(write) = event {
+                let is_inside = |path: &str| path.split('/').all(|name| !["", ".."].contains(&name)) && !path.contains('\0');
+                prop_assert!(write.path.as_deref().is_none_or(is_inside), "{write:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! What a write did to a file's text.
+
+use proptest::prelude::*;
+use tdd_audit::activity::{Step, patch};
+
+use crate::steps::{in_app, told};
+use crate::support::seeded;
+
+fn edit<'a>(path: &'a str, old: &'a str, new: &'a str) -> Step<'a> {
+    Step::Write { path, old: Some(old), new: Some(new), original: None, blocked: false }
+}
+
+fn whole<'a>(path: &'a str, new: &'a str) -> Step<'a> {
+    Step::Write { path, old: None, new: Some(new), original: None, blocked: false }
+}
+
+/// What the last of the steps did, without its path.
+fn last(steps: &[Step]) -> String {
+    let mut interpreter = in_app();
+    let events: Vec<_> = steps.iter().map(|step| interpreter.interpret("/app", step.clone())).collect();
+    let told = told(events.last().expect("a step"));
+    told.split(' ').filter(|word| !word.contains('.')).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_new_test_case_in_each_language() {
+    for (path, case) in [
+        ("tests/fee.rs", "#[tokio::test]\nasync fn rounds() {}"),
+        ("test_fee.py", "    async def test_rounds(self):"),
+        ("fee_test.go", "func TestRounds(t *testing.T) {"),
+        ("fee_test.go", "\tt.Run(\"rounds\", func(t *testing.T) {"),
+        ("fee.test.ts", "  it.each([1, 2])('rounds %d', (n) => {"),
+        ("FeeTest.java", "  @ParameterizedTest\n  void rounds() {}"),
+        ("FeeTests.cs", "  [Fact]"),
+        ("fee_spec.rb", "  it \"rounds\" do"),
+        ("FeeTest.php", "  public function testRounds(): void"),
+    ] {
+        assert_eq!(last(&[edit(path, "", case)]), "test +1", "{case}");
+        assert_eq!(last(&[edit(path, case, "")]), "test -1", "{case}");
+    }
+}
+
+#[test]
+fn what_is_no_new_test_case() {
+    for (old, new) in [
+        ("it('rounds', () => {", "it('rounds down', () => {"),
+        ("expect(a).toBe(1);", "expect(a).toBe(1);\nexpect(/x/.test(b)).toBe(true);"),
+        ("", "// it('rounds', () => {"),
+        ("", "it.todo('rounds');\ntest.describe('fees', () => {"),
+        ("", "func TestMain(m *testing.M) {\nfunc testServer() *Server {"),
+    ] {
+        assert_eq!(last(&[edit("tests/fee.ts", old, new)]), "test", "{new}");
+    }
+    let file = whole("test_fee.py", "def test_rounds():\n    pass\n");
+    assert_eq!(last(&[file.clone(), file]), "test");
+}
+
+#[test]
+fn stubs() {
+    for (path, text) in [
+        (
+            "fee.rs",
+            "use crate::Cents;\n\n#[derive(Debug)]\npub struct Fee {\n    rate: u32,\n}\n\npub fn fee(\n    amount: Cents,\n) -> Cents {\n    todo!()\n}",
+        ),
+        (
+            "fee.py",
+            "class Fees:\n    def fee(self, amount):\n        \"\"\"The fee.\"\"\"\n        raise NotImplementedError",
+        ),
+        ("fee.py", "def fee(amount):\n    \"\"\"The fee.\n\n    In cents.\n    \"\"\"\n    pass"),
+        ("fee.py", "def fee(amount): ..."),
+        (
+            "fee.ts",
+            "export class Fees {\n  fee(amount: number): number {\n    throw new Error('Not implemented');\n  }\n}",
+        ),
+        ("fee.ts", "export const fee = (amount: number) => {};"),
+        (
+            "fee.go",
+            "package fees\n\nimport (\n\t\"errors\"\n)\n\nfunc Fee(amount int) (int, error) {\n\treturn 0, nil\n}",
+        ),
+        (
+            "Fee.java",
+            "public class Fee {\n  public int of(int amount) { throw new UnsupportedOperationException(); }\n}",
+        ),
+    ] {
+        assert_eq!(last(&[whole(path, text)]), "production stub", "{text}");
+    }
+}
+
+#[test]
+fn what_is_more_than_a_stub() {
+    for (path, old, new) in [
+        ("fee.rs", "fn fee() -> u32 {\n    todo!()\n}", "fn fee() -> u32 {\n    2\n}"),
+        ("fee.rs", "", "fn fee(amount: u32) -> u32 { amount / 2 }"),
+        ("fee.py", "", "def fee(amount): return amount / 2"),
+        ("fee.py", "    a()\n    b()", "    b()\n    a()"),
+        ("fee.py", "if a:\n    b()\nc()", "if a:\n    b()\n    c()"),
+        ("fee.ts", "", "export const RATE = 2;"),
+        ("fee.ts", "  rate: 2,", "  rate: 2,\n  floor: 1,"),
+        ("fee.ts", "", "if (free) {\n  return null;\n}"),
+        ("fee.ts", "", "export const fee = (amount: number) => { return amount / 2; };"),
+        ("fee.go", "func Fee() int {\n\treturn rate\n}", "func Fee() int {\n\treturn 0\n}"),
+    ] {
+        assert_eq!(last(&[edit(path, old, new)]), "production", "{new}");
+    }
+}
+
+#[test]
+fn comments_layout_and_visibility_are_cosmetic() {
+    for (old, new) in [
+        ("fee(a);", "/**\n * Why.\n */\n// And how.\nfee(a);"),
+        ("fee(a, b);", "fee(\r\n\ta,\r\n\tb\r\n);"),
+        ("function fee() {", "export function fee() {"),
+    ] {
+        assert_eq!(last(&[edit("fee.ts", old, new)]), "production cosmetic", "{new}");
+    }
+}
+
+const FEE: &str = "pub fn fee() -> u32 {\n    2\n}\n";
+const TESTS: &str = "#[cfg(test)]\nmod tests {\n    #[test]\n    fn flat() {\n        let fee = super::fee();\n        assert_eq!(fee, 2);\n    }\n}\n";
+
+#[test]
+fn rust_keeps_tests_inside_its_source_files() {
+    let (path, both) = ("src/fee.rs", [FEE, TESTS].concat());
+    let with_original =
+        |old, new| Step::Write { path, old: Some(old), new: Some(new), original: Some(&both), blocked: false };
+    assert_eq!(last(&[whole(path, &both)]), "production test +1");
+    assert_eq!(last(&[edit(path, FEE, &both)]), "test +1");
+    assert_eq!(last(&[edit(path, "    }\n}", "    }\n\n    #[test]\n    fn free() {}\n}")]), "test +1");
+    assert_eq!(last(&[with_original("super::fee()", "crate::fee()")]), "test");
+    assert_eq!(last(&[with_original("    2\n", "    3\n")]), "production");
+    assert_eq!(last(&[whole(path, &both), edit(path, "let fee = super::fee();", "let fee = 2;")]), "test");
+    assert_eq!(last(&[whole(path, &both), edit(path, "    2\n}", "    3\n}")]), "production");
+    assert_eq!(last(&[edit(path, TESTS, &[TESTS, FEE].concat())]), "production");
+}
+
+#[test]
+fn one_patch_changes_several_files() {
+    let text = "*** Begin Patch\n*** Add File: test_fee.py\n+def test_fee():\n+    pass\n*** Update File: old.py\n*** Move to: fee.py\n@@\n a = 1\n-b = 1\n+b = 2\n*** Delete File: rate.py\n*** End Patch\n";
+    let events: Vec<_> =
+        patch::files(text).iter().flat_map(|file| in_app().interpret("/app", file.step(false))).collect();
+    assert_eq!(told(&events), "test test_fee.py +1, production fee.py, production rate.py delete");
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn writing_the_same_text_again_changes_nothing(text in "(\\PC{0,12}\n|#\\[cfg\\(test\\)\\]\n|#\\[test\\]\n|\\}\n|/\\*|\"\"\"){0,12}") {
+        for path in ["src/fee.rs", "src/fee.py"] {
+            prop_assert_eq!(last(&[edit(path, &text, &text)]), "production cosmetic");
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! What a run showed.
+
+use std::fs;
+
+use proptest::prelude::*;
+use tdd_audit::activity::{Ending, Outcome, Showing, Step, read_output};
+
+use crate::steps::{in_app, run, shell, told};
+use crate::support::seeded;
+
+/// A file of `fixtures/runners/`: `$ command`, its output, then `? status`.
+struct Sample {
+    name: String,
+    runner: String,
+    showing: Showing,
+    command: String,
+    output: String,
+    status: i32,
+}
+
+fn samples() -> Vec<Sample> {
+    let files = walkdir::WalkDir::new("fixtures/runners").min_depth(2).sort_by_file_name();
+    let read = |path: &std::path::Path| {
+        let text = fs::read_to_string(path).ok()?.replace("\r\n", "\n");
+        let (command, rest) = text.strip_prefix("$ ")?.split_once('\n')?;
+        let (output, status) = rest.rsplit_once("? ")?;
+        let kinds = [
+            ("passed", Showing::Passed),
+            ("failed", Showing::Failed),
+            ("not-built", Showing::NotBuilt),
+            ("no-tests", Showing::NoTests),
+            ("not-started", Showing::NotStarted),
+        ];
+        let stem = path.file_stem()?.to_str()?;
+        Some(Sample {
+            name: path.display().to_string(),
+            runner: path.parent()?.file_name()?.to_str()?.into(),
+            showing: kinds.into_iter().find(|(start, _)| stem.starts_with(start))?.1,
+            command: command.into(),
+            output: output.into(),
+            status: status.trim().parse().ok()?,
+        })
+    };
+    let samples: Vec<_> = files.into_iter().map(|file| read(file.expect("a file").path()).expect("a sample")).collect();
+    assert!(samples.len() > 50);
+    samples
+}
+
+#[test]
+fn each_runner_is_read_from_its_own_words() {
+    for Sample { name, runner, showing, command, output, status } in samples() {
+        assert_eq!(read_output(&output).showing, showing, "{name}");
+        let direct = run(&command, status, &output);
+        assert_eq!((direct.outcome, direct.runner.map(|r| r.to_string())), (showing.outcome(), Some(runner)), "{name}");
+    }
+}
+
+#[test]
+fn a_wrapper_behind_a_pipe_is_known_by_its_output() {
+    for Sample { name, runner, showing, output, .. } in samples() {
+        let wrapped = run("make test 2>&1 | tail -80", 0, &output);
+        assert_eq!(wrapped.outcome, showing.outcome(), "{name}");
+        if matches!(showing, Showing::Passed | Showing::Failed) {
+            assert_eq!(wrapped.runner.map(|runner| runner.to_string()), Some(runner), "{name}");
+        }
+    }
+}
+
+#[test]
+fn colour_line_ends_and_labels_change_nothing() {
+    let dresses = [
+        ("\x1b[1m\x1b[32m", "\x1b[0m\n"),
+        ("", "\r\n"),
+        ("@shop/api:test: ", "\n"),
+        ("apps/api test: ", "\n"),
+        ("web-1  | ", "\n"),
+    ];
+    for Sample { name, showing, output, .. } in samples().into_iter().filter(|sample| sample.runner != "maven") {
+        for (before, after) in dresses {
+            let dressed: String = output.lines().flat_map(|line| [before, line, after]).collect();
+            assert_eq!(read_output(&dressed).showing, showing, "{name} with {before:?}");
+        }
+    }
+}
+
+#[test]
+fn a_cut_never_turns_green_to_red() {
+    for sample in samples().into_iter().filter(|sample| sample.showing == Showing::Passed) {
+        let lines: Vec<_> = sample.output.lines().collect();
+        for (start, end) in (0..lines.len()).flat_map(|at| [(0, at), (at, lines.len())]) {
+            assert_ne!(read_output(&lines[start..end].join("\n")).showing.outcome(), Outcome::Fail, "{}", sample.name);
+        }
+    }
+}
+
+const OK: &str = "ok  \tshop/ledger\t0.011s\n";
+const RED: &str = "--- FAIL: TestRefund (0.00s)\nFAIL\nFAIL\tshop/ledger\t0.012s\n";
+
+#[test]
+fn the_status_counts_only_where_it_is_the_runners() {
+    for (command, status, output, wanted) in [
+        ("pytest", 0, "", "pass"),
+        ("pytest", 1, "", "fail"),
+        ("cd api && CI=1 npm test > /dev/null", 1, "", "fail"),
+        ("npm test | tail -3", 0, "", "unknown"),
+        ("npm test || true", 0, "", "unknown"),
+        ("npm test; echo done", 0, "done\n", "unknown"),
+        ("npm test &", 0, "", "unknown"),
+        ("! npm test", 0, "", "unknown"),
+        ("npm run lint && npm test", 0, "", "pass"),
+        ("npm run lint && npm test", 1, "3 problems\n ELIFECYCLE Command failed.\n", "unknown"),
+        ("npm test && npm run lint", 1, "", "unknown"),
+        ("set -o pipefail; npm test | tail -3", 1, "", "fail"),
+        ("set -o pipefail; npm test | grep Error", 1, "", "unknown"),
+        ("bash -c 'npm test'", 1, "", "fail"),
+        ("(cd api && npm test)", 0, "", "pass"),
+        ("npm test > /dev/null; echo \"status: $?\"", 0, "status: 1\n", "fail"),
+        ("npm test | tail -1", 0, "\u{2009}ELIFECYCLE\u{2009} Test failed. See above for more details.\n", "fail"),
+        ("timeout 5 npm test", 124, "", "unknown"),
+        ("npm test", 137, "", "unknown"),
+        ("pytest", 127, "bash: line 1: pytest: command not found\n", "unknown"),
+        ("cd nowhere && pytest", 1, "bash: line 1: cd: nowhere: No such file or directory\n", "unknown"),
+        ("npm test", 1, "npm error Missing script: \"test\"\n", "unknown"),
+        ("npx jest --coverage", 1, "Tests:       4 passed, 4 total\n", "unknown"),
+        ("go test ./...", 1, OK, "fail"),
+    ] {
+        assert_eq!(told(&shell(command, status, output)), wanted, "{command}");
+    }
+}
+
+#[test]
+fn only_a_summary_counts_and_only_a_whole_one() {
+    for (command, output, wanted) in [
+        ("go test ./... | cat", &*format!("importer: 3 failed rows skipped\nFAILED to dial\n{OK}"), "pass"),
+        ("go test ./... | head -1", OK, "unknown"),
+        ("go test ./... | head -20", OK, "pass"),
+        ("go test ./... | grep ^ok", OK, "unknown"),
+        ("go test ./... | grep -E 'ok|FAIL'", OK, "pass"),
+        ("go test -v ./... | grep PASS", "--- PASS: TestRefund (0.00s)\n", "unknown"),
+        ("npx playwright test | tail", "  ✘  1 a.spec.ts:1:1 › pays\n  1 flaky\n  3 passed (2.0s)\n", "pass"),
+        (
+            "npx tsc; npx vitest run | tail",
+            "a.ts(1,1): error TS2304: Cannot find name.\n Tests  2 passed (2)\n",
+            "pass",
+        ),
+        ("pytest | tail -1", "=== 3 passed, 1 xfailed, 2 warnings in 61.20s (0:01:01) ===\n", "pass"),
+        ("pytest | tail -1", "=== 3 passed, 1 error in 1.20s ===\n", "fail"),
+    ] {
+        assert_eq!(told(&shell(command, 0, output)), wanted, "{command}");
+    }
+}
+
+#[test]
+fn a_killed_run_shows_nothing() {
+    let step = Step::Shell { command: "go test ./...", ending: Ending::Killed, output: RED };
+    assert_eq!(told(&in_app().interpret("/app", step)), "unknown");
+}
+
+#[test]
+fn runs_on_both_sides_of_a_change_share_the_output_in_order() {
+    let command = "git stash -q; go test ./ledger; git stash pop -q; go test ./ledger";
+    assert_eq!(told(&shell(command, 0, &[RED, OK].concat())), "stash, fail, unstash, pass");
+    assert_eq!(told(&shell(command, 0, &[OK, OK].concat())), "stash, pass, unstash, pass");
+    assert_eq!(told(&shell(command, 0, &[OK, RED, OK].concat())), "stash, unknown, unstash, unknown");
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn logs_around_a_summary_do_not_change_it(logs in prop::collection::vec("[a-z]{1,9} (\\PC{0,20}|[1-9] failed)", 0..9)) {
+        let logs: String = logs.iter().map(|line| format!("12:00:01 log {line}\n")).collect();
+        prop_assert_eq!(read_output(&[&logs, OK, &logs].concat()).showing, Showing::Passed);
+        prop_assert_eq!(read_output(&[&logs, RED, &logs].concat()).showing, Showing::Failed);
+    }
+}
