@@ -1,16 +1,35 @@
 //! Test cases and functions, from the syntax trees of the files that a range changes.
 
-use std::path::Path;
+mod changed;
+mod compare;
+mod coverage;
+mod languages;
+mod late;
+mod library;
+mod packages;
+mod refactor;
+mod syntax;
 
+pub use self::compare::{Package, Weakened, Weakness};
+pub use self::coverage::{Coverage, FileCoverage, read as read_coverage};
+pub use self::late::LateTest;
+pub use self::syntax::{TestItem, rust_test_items};
 use crate::error::Result;
+use crate::finding::{Location, Waiver};
 use crate::input::Input;
 use crate::path::RepoPath;
 
 #[derive(Debug, Default)]
-pub struct Code {}
-
-#[derive(Debug)]
-pub struct Coverage {}
+pub struct Code {
+    /// Those in which source code or test data changes, by folder.
+    pub packages: Vec<Package>,
+    /// How many changed files with tests were compared.
+    pub test_files: usize,
+    pub weakened: Vec<Weakened>,
+    pub late_tests: Vec<LateTest>,
+    new_tests: Vec<NewTest>,
+    refactor_waiver: Option<Waiver>,
+}
 
 /// A test case that the range adds: not one that it moves or renames.
 #[derive(Clone, Debug)]
@@ -24,26 +43,41 @@ pub struct NewTest {
     pub package: String,
 }
 
+/// A function, and where it is.
+#[derive(Clone, Debug)]
+pub struct Named {
+    pub name: String,
+    pub location: Location,
+}
+
 impl Code {
     pub fn new_tests(&self) -> &[NewTest] {
-        &[]
+        &self.new_tests
+    }
+
+    pub fn package(&self, folder: &str) -> Option<&Package> {
+        let found = self.packages.binary_search_by(|package| package.folder.as_str().cmp(folder));
+        found.ok().map(|position| &self.packages[position])
     }
 
     /// The files of a package whose production code changes beyond comments and layout.
-    pub fn changed_sources(&self, _package: &str) -> Vec<&RepoPath> {
-        Vec::new()
+    pub fn changed_sources(&self, package: &str) -> Vec<&RepoPath> {
+        self.package(package).map(|package| package.changed_sources.iter().collect()).unwrap_or_default()
     }
 
     /// The waiver of a range whose production commits all say that they only refactor.
-    pub fn refactor_waiver(&self) -> Option<crate::finding::Waiver> {
-        None
+    pub fn refactor_waiver(&self) -> Option<Waiver> {
+        self.refactor_waiver.clone()
     }
 }
 
-pub fn read(_: Input) -> Result<Code> {
-    Ok(Code::default())
-}
-
-pub fn read_coverage(_: Input, _report: &Path) -> Result<Coverage> {
-    anyhow::bail!("--coverage is not built yet")
+pub fn read(input: Input) -> Result<Code> {
+    let packages = packages::Packages::new(input);
+    let late_tests = late::find(input, &packages)?;
+    if input.history.base.is_none() {
+        return Ok(Code { late_tests, ..Code::default() });
+    }
+    let files = changed::read(input, &packages)?;
+    let compared = compare::compare(&files, &library::Library::new(input))?;
+    Ok(Code { late_tests, refactor_waiver: refactor::waiver(input, &files)?, ..compared })
 }

@@ -1,10 +1,45 @@
+//! The options of the rules that read source code.
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Code {}
+use super::Words;
+use super::paths::Names;
 
+/// How source code is read, in every language.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Code {
+    /// Functions and macros that assert, beside each language's own.
+    pub assertion_names: Names,
+    /// A skip whose condition has one of these depends on the platform, and weakens nothing.
+    /// `isWindows` and `IS_WINDOWS` both have the word `windows`.
+    pub platform_words: Words,
+    /// Any other skip whose condition has one of these gives the test up where it counts.
+    pub ci_words: Words,
+    /// In the comment that opens a source file, these say that it is not production code.
+    pub generated_markers: Words,
+    /// How the subject of a commit that changes no behaviour starts.
+    pub refactor_subjects: Words,
+}
+
+/// The options of `coverage`.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Coverage {}
+pub struct Coverage {
+    /// The share of the changed, executable production lines that must be covered.
+    pub minimum: Percent,
+}
+
+/// From 0 to 100.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "f64")]
+pub struct Percent(pub f64);
+
+impl TryFrom<f64> for Percent {
+    type Error = &'static str;
+
+    fn try_from(value: f64) -> Result<Self, Self::Error> {
+        if (0.0..=100.0).contains(&value) { Ok(Self(value)) } else { Err("expected a percentage, from 0 to 100") }
+    }
+}

@@ -25,35 +25,124 @@ pub struct Paths {
     /// Neither test nor production code, beside the built-in ones.
     pub ignore: Globs,
     /// The extensions of source code.
-    pub source_extensions: Vec<String>,
-    /// Folders, at any depth, whose source files are tests.
-    pub test_folders: Vec<String>,
-    /// Names of test files, without their extension.
-    pub test_names: Globs,
-    /// Folders, at any depth, that hold neither test nor production code.
-    pub other_folders: Vec<String>,
-    /// Names of source files that are neither, without their extension.
-    pub other_names: Globs,
+    pub source_extensions: Names,
+    /// Folders, at any depth, whose source files are tests or support them.
+    pub test_folders: Names,
+    /// The same, but only outside `source_folders`.
+    pub outer_test_folders: Names,
+    /// Names of test files.
+    pub test_names: Names,
+    /// Folders, at any depth, that hold what tests read.
+    pub data_folders: Names,
+    /// Folders, at any depth, of vendored and generated code.
+    pub foreign_folders: Names,
+    /// Folders, outside `source_folders`, that hold no production code.
+    pub outer_folders: Names,
+    /// Folders of production code, below which `docs` or `spec` is an ordinary module.
+    pub source_folders: Names,
+    /// Names of source files that are neither test nor production code.
+    pub other_names: Names,
+    /// The same, but only outside `source_folders`.
+    pub build_scripts: Names,
+    /// The last folder of `src/main/java`, below which folders only spell a package's name.
+    pub jvm_folders: Names,
+    /// What stands for `test` in `src/test/java`.
+    pub jvm_test_sets: Names,
+    /// Files that make their folder a package.
+    pub manifests: Vec<String>,
+}
+
+/// What a file's folders say about it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Area {
+    Open,
+    Source,
+    JvmMain,
+    Outer,
+    Tests,
+    TestData,
+    Foreign,
 }
 
 impl Paths {
     pub fn role(&self, path: &str) -> Role {
         let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
-        let (name, extension) = file.rsplit_once('.').unwrap_or((file, ""));
-        let listed = |names: &[String], name: &str| names.iter().any(|listed| listed.eq_ignore_ascii_case(name));
-        let is_under = |names: &[String]| folders.split('/').any(|folder| listed(names, folder));
         if self.ignore.is_match(path) {
-            Role::Other
-        } else if self.tests.is_match(path) {
-            Role::Test
-        } else if !listed(&self.source_extensions, extension) || is_under(&self.other_folders) {
-            Role::Other
-        } else if is_under(&self.test_folders) || self.test_names.is_match(name) {
-            Role::Test
-        } else if self.other_names.is_match(name) {
-            Role::Other
-        } else {
-            Role::Production
+            return Role::Other;
         }
+        if self.tests.is_match(path) {
+            return Role::Test;
+        }
+        if !self.is_source(file) {
+            return Role::Other;
+        }
+        match self.area(folders) {
+            Area::Foreign | Area::TestData => Role::Other,
+            Area::Tests => Role::Test,
+            Area::Open | Area::Source | Area::Outer if self.test_names.is_match(file) => Role::Test,
+            Area::Outer => Role::Other,
+            Area::Open if self.build_scripts.is_match(file) => Role::Other,
+            _ if self.other_names.is_match(file) => Role::Other,
+            _ => Role::Production,
+        }
+    }
+
+    /// A fixture, a snapshot or another file that is there for tests, and whose role is `Other`.
+    pub fn is_test_data(&self, path: &str) -> bool {
+        let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
+        let serves_tests = matches!(self.area(folders), Area::Tests | Area::TestData) || self.test_names.is_match(file);
+        serves_tests && !self.ignore.is_match(path) && self.role(path) == Role::Other
+    }
+
+    /// Whether its extension is that of source code.
+    pub fn is_source(&self, path: &str) -> bool {
+        path.rsplit_once('.').is_some_and(|(_, extension)| self.source_extensions.is_match(extension))
+    }
+
+    fn area(&self, folders: &str) -> Area {
+        let folders: Vec<_> = folders.split('/').filter(|folder| !matches!(*folder, "" | ".")).collect();
+        let mut area = Area::Open;
+        for (index, folder) in folders.iter().enumerate() {
+            area = match (area, &folders[index..]) {
+                (Area::Open | Area::Source, ["src", set, language, ..]) if self.jvm_folders.is_match(language) => {
+                    return match *set {
+                        _ if self.jvm_test_sets.is_match(set) => Area::Tests,
+                        "jmh" | "generated" => Area::Foreign,
+                        _ => Area::JvmMain,
+                    };
+                }
+                _ if self.foreign_folders.is_match(folder) => return Area::Foreign,
+                _ if self.data_folders.is_match(folder) => return Area::TestData,
+                _ if self.test_folders.is_match(folder) => Area::Tests,
+                (Area::Open, _) if self.outer_test_folders.is_match(folder) => Area::Tests,
+                (Area::Open, _) if self.outer_folders.is_match(folder) => Area::Outer,
+                (Area::Open, _) if self.source_folders.is_match(folder) => Area::Source,
+                _ => area,
+            };
+        }
+        area
+    }
+}
+
+/// Single names. A `*` at either end stands for anything, and a name with no capital matches in
+/// any letter case.
+// Not `Globs`: every audit asks for roles, and these need no compiling.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Names(Vec<String>);
+
+impl Names {
+    pub fn is_match(&self, name: &str) -> bool {
+        let lowered = name.contains(|c: char| c.is_ascii_uppercase()).then(|| name.to_ascii_lowercase());
+        self.0.iter().any(|pattern| fits(pattern, name) || lowered.as_ref().is_some_and(|name| fits(pattern, name)))
+    }
+}
+
+fn fits(pattern: &str, name: &str) -> bool {
+    match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
+        (Some(rest), Some(_)) => name.contains(rest.trim_end_matches('*')),
+        (Some(end), None) => name.ends_with(end),
+        (None, Some(start)) => name.starts_with(start),
+        (None, None) => name == pattern,
     }
 }

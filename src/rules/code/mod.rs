@@ -1,3 +1,20 @@
+//! The rules that need nothing but the commits, and a coverage report.
+
+mod change_untested;
+mod coverage;
+mod test_weakened;
+
 use super::Rule;
 
-pub const RULES: &[Rule] = &[];
+pub const RULES: &[Rule] = &[test_weakened::RULE, change_untested::RULE, coverage::RULE];
+
+/// `a`, `a and b`, `a, b, c and 4 more`.
+fn listed(names: &[String]) -> String {
+    const SHOWN: usize = 3;
+    match names {
+        [] => String::new(),
+        [only] => only.clone(),
+        [first @ .., last] if first.len() <= SHOWN => format!("{} and {last}", first.join(", ")),
+        _ => format!("{} and {} more", names[..SHOWN].join(", "), names.len() - SHOWN),
+    }
+}

@@ -1,0 +1,83 @@
+//! Compares the base with the head: what each package gains and loses, and what became of its tests.
+
+mod bag;
+mod functions;
+mod helpers;
+mod matching;
+mod package;
+mod tests;
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use self::functions::Gone;
+use self::matching::Item;
+pub use self::package::Package;
+use self::tests::Tests;
+pub use self::tests::{Weakened, Weakness};
+use super::changed::ChangedFile;
+use super::library::Library;
+use super::packages::is_within;
+use super::syntax::{Body, Function, Outline};
+use super::{Code, Named, NewTest};
+use crate::error::Result;
+use crate::policy::paths::Role;
+
+pub fn compare(files: &[ChangedFile], library: &Library) -> Result<Code> {
+    let (tests, functions) = (Tests::new(files), functions::follow(files));
+    let by_package = files.iter().into_group_map_by(|file| file.package.as_str()).into_iter();
+    let mut packages: BTreeMap<_, _> =
+        by_package.map(|(folder, files)| (folder, Package::new(folder, &files))).collect();
+    let new_tests = tests.new_tests().collect_vec();
+    for test in &new_tests {
+        packages.entry(&test.file.package).or_default().gains_test = true;
+    }
+    for function in &functions.lost {
+        packages.entry(&function.file.package).or_default().loses_function = true;
+    }
+    // A workspace's own tests, and a package of nothing but tests, run other packages' code.
+    let reach = |folder| if library.paths().is_test_data(&format!("{folder}/")) { "" } else { folder };
+    let tested =
+        packages.iter().filter(|(_, package)| package.tests_grow).map(|(&folder, _)| reach(folder)).collect_vec();
+    for (folder, gained) in functions.gained.iter().copied().into_group_map_by(|new| new.file.package.as_str()) {
+        if !tested.iter().any(|outer| is_within(folder, outer)) {
+            let untested = functions::unmentioned(&gained, library)?;
+            packages.entry(folder).or_default().untested = untested.into_iter().map(named).collect();
+        }
+    }
+    Ok(Code {
+        packages: packages.into_values().collect(),
+        test_files: files.iter().filter(|file| has_tests(file)).count(),
+        weakened: tests.weakened(&Gone::new(files, &functions), library)?,
+        new_tests: new_tests.into_iter().map(new_test).collect(),
+        ..Code::default()
+    })
+}
+
+fn has_tests(file: &ChangedFile) -> bool {
+    let has_inline_tests = [&file.old, &file.new].iter().any(|version| !version.outline.tests.is_empty());
+    file.is_parsed && file.role == Role::Test || has_inline_tests
+}
+
+fn named(function: Item) -> Named {
+    Named { name: function.name.clone(), location: function.file.location(function.line) }
+}
+
+fn new_test(test: Item) -> NewTest {
+    let (path, package) = (test.file.path.clone(), test.file.package.clone());
+    NewTest { path, line: test.line, scope: test.scope.clone(), name: test.name.clone(), package }
+}
+
+/// At the base, and at the head.
+fn items<'a>(files: &'a [ChangedFile], pick: impl Fn(&Outline) -> &Vec<Function>) -> [Vec<Item<'a>>; 2] {
+    let of = |file, outline| pick(outline).iter().map(move |function| Item { file, function });
+    [
+        files.iter().flat_map(|file| of(file, &file.old.outline)).collect(),
+        files.iter().flat_map(|file| of(file, &file.new.outline)).collect(),
+    ]
+}
+
+fn test_bodies(outline: &Outline) -> impl Iterator<Item = &Body> {
+    outline.tests.iter().chain(&outline.helpers).map(|function| &function.body).chain(&outline.loose)
+}

@@ -1,0 +1,242 @@
+//! What is known about each language: one data file each, read when first needed.
+//!
+//! The files name kinds of nodes, and one walk applies them. They are not tree-sitter queries,
+//! because compiling one of those takes longer than an ordinary audit.
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use serde::Deserialize;
+
+use crate::policy::paths::Names;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Language {
+    Rust,
+    Python,
+    JavaScript,
+    TypeScript,
+    Tsx,
+    Go,
+    Java,
+}
+
+impl Language {
+    pub fn of(path: &str) -> Option<Self> {
+        Some(match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+            "rs" => Self::Rust,
+            "py" => Self::Python,
+            "js" | "jsx" | "mjs" | "cjs" => Self::JavaScript,
+            "ts" | "mts" | "cts" => Self::TypeScript,
+            "tsx" => Self::Tsx,
+            "go" => Self::Go,
+            "java" => Self::Java,
+            _ => return None,
+        })
+    }
+
+    /// Languages of one family call each other's functions.
+    pub fn family(self) -> Self {
+        if matches!(self, Self::TypeScript | Self::Tsx) { Self::JavaScript } else { self }
+    }
+
+    pub fn has_inline_tests(self) -> bool {
+        self == Self::Rust
+    }
+
+    /// The text from where inline tests may start, if it may have any.
+    pub fn inline_tests(self, text: &str) -> Option<&str> {
+        let starts = ["cfg(test)", "(test,", "test]"].map(|mark| text.find(mark).filter(|_| self.has_inline_tests()));
+        starts.into_iter().flatten().min().map(|start| &text[start..])
+    }
+
+    /// Whether its runner looks for tests in a file of this name.
+    pub fn collects(self, file_name: &str) -> bool {
+        self != Self::Go || file_name.ends_with("_test.go")
+    }
+
+    pub fn grammar(self) -> &'static Grammar {
+        static LOADED: [OnceLock<Grammar>; 7] = [const { OnceLock::new() }; 7];
+        let javascript = include_str!("javascript.toml");
+        let (parser, patterns) = match self {
+            Self::Rust => (tree_sitter_rust::LANGUAGE, include_str!("rust.toml")),
+            Self::Python => (tree_sitter_python::LANGUAGE, include_str!("python.toml")),
+            Self::JavaScript => (tree_sitter_javascript::LANGUAGE, javascript),
+            Self::TypeScript => (tree_sitter_typescript::LANGUAGE_TYPESCRIPT, javascript),
+            Self::Tsx => (tree_sitter_typescript::LANGUAGE_TSX, javascript),
+            Self::Go => (tree_sitter_go::LANGUAGE, include_str!("go.toml")),
+            Self::Java => (tree_sitter_java::LANGUAGE, include_str!("java.toml")),
+        };
+        LOADED[self as usize].get_or_init(|| Grammar::load(parser.into(), patterns))
+    }
+}
+
+pub struct Grammar {
+    pub parser: tree_sitter::Language,
+    pub text: TextPatterns,
+    pub tests: TestPatterns,
+    /// By tree-sitter's id of a kind.
+    kinds: Vec<Kind>,
+}
+
+impl Grammar {
+    fn load(parser: tree_sitter::Language, patterns: &str) -> Self {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Patterns {
+            text: TextPatterns,
+            nodes: HashMap<Kind, Vec<String>>,
+            tests: TestPatterns,
+        }
+        #[allow(clippy::expect_used)]
+        let Patterns { text, nodes, tests } = toml::from_str(patterns).expect("a built-in language file is valid");
+        let named: HashMap<&str, Kind> =
+            nodes.iter().flat_map(|(&kind, names)| names.iter().map(move |name| (name.as_str(), kind))).collect();
+        let kind = |id| match parser.node_kind_for_id(id) {
+            Some(name) if parser.node_kind_is_named(id) => named.get(name).copied().unwrap_or(Kind::Other),
+            _ => Kind::Symbol,
+        };
+        let kinds = (0..parser.node_kind_count() as u16).map(kind).collect();
+        Self { parser, text, tests, kinds }
+    }
+
+    pub fn kind(&self, id: u16) -> Kind {
+        self.kinds.get(usize::from(id)).copied().unwrap_or(Kind::Other)
+    }
+}
+
+/// What a node is, in any language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Comment,
+    Literal,
+    Name,
+    String,
+    /// Brackets and the like, which a formatter adds and drops.
+    Layout,
+    Import,
+    Function,
+    Closure,
+    /// Gives a value a name, and so may define a function.
+    Binding,
+    /// A module or class.
+    Scope,
+    /// Any other thing with a name.
+    Definition,
+    Attribute,
+    InnerAttribute,
+    Modifiers,
+    Call,
+    Member,
+    Arguments,
+    /// A key and its value.
+    Option,
+    Assert,
+    Throw,
+    /// Hands an error on, which fails a test.
+    Propagation,
+    Branch,
+    Loop,
+    Return,
+    Try,
+    Handler,
+    /// A keyword or punctuation.
+    Symbol,
+    Other,
+}
+
+/// Enough to cut a file into its items without parsing it.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TextPatterns {
+    pub line_comment: String,
+    pub block_comment: Option<Quote>,
+    /// The first that fits is taken.
+    pub quotes: Vec<Quote>,
+    pub is_indented: bool,
+    pub attribute_start: Option<String>,
+    /// Words that open an item which holds further items.
+    pub containers: Vec<String>,
+    /// One of these is on the line that defines a function, before its name.
+    pub definers: Vec<String>,
+    /// What starts an example that runs as a test.
+    pub doctests: Vec<String>,
+    /// Valid code that the grammar rejects, and a spelling of the same length that it accepts.
+    pub respellings: Vec<(String, String)>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Quote {
+    pub open: String,
+    pub close: String,
+    /// A backslash escapes nothing.
+    pub raw: bool,
+    pub nests: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Span {
+    #[default]
+    Lines,
+    Line,
+    Character,
+    /// A regular expression, which stands only where a division cannot.
+    Pattern,
+}
+
+/// Attributes and calls go by the last part of their name, unless it says otherwise.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TestPatterns {
+    pub has_docstrings: bool,
+    /// Attributes that make a function a test.
+    pub attributes: Names,
+    /// Names that make a function of a test file a test, if the file has `names_need`.
+    pub names: Names,
+    pub names_need: String,
+    /// Calls that declare a test, and a group of tests.
+    pub calls: Names,
+    pub suites: Names,
+    /// Names, attributes and modifiers of what only looks like a test.
+    pub not_tests: Names,
+    /// Attributes, modifiers and calls that run a test for many cases.
+    pub tables: Names,
+    /// Attributes, and a comment, whose condition says when code is built.
+    pub gates: Names,
+    pub gate_comment: Option<String>,
+    /// Attributes, modifiers and options.
+    pub skips: Names,
+    pub conditional_skips: Names,
+    pub focuses: Names,
+    /// Attributes that hold a condition, then other attributes.
+    pub conditional_attributes: Names,
+    /// Variables that hold the attributes of a whole module or class.
+    pub mark_holders: Names,
+    /// Arguments of a test's attribute.
+    pub skipping_argument: Option<String>,
+    pub expecting_argument: Option<String>,
+    /// By their whole, dotted name.
+    pub skip_calls: Names,
+    /// Attributes that assert a failure.
+    pub expecting: Names,
+    /// Calls that can fail whatever their arguments.
+    pub failures: Names,
+    /// What a test is handed to report to, and the methods of it that fail.
+    pub handles: Names,
+    pub handle_failures: Names,
+    /// Calls that assert, on one of `assertion_receivers` if there are any.
+    pub assertions: Names,
+    pub assertion_receivers: Option<Names>,
+    /// Calls that assert nothing until a matcher follows.
+    pub needs_matcher: Names,
+    /// Calls that can fail a test, but are not what it is there to check.
+    pub fallible: Names,
+    /// A handler that names one of these, or no type, catches a failed assertion.
+    pub catch_all: Option<Names>,
+    /// Calls that surely assert nothing.
+    pub inert: Names,
+}

@@ -1,0 +1,52 @@
+use itertools::Itertools;
+
+use super::listed;
+use crate::code::FileCoverage;
+use crate::finding::{Finding, Level};
+use crate::model::Model;
+use crate::rule_id::RuleId;
+use crate::rules::{Judgement, Rule};
+
+pub const RULE: Rule = Rule {
+    id: RuleId::Coverage,
+    page: include_str!("../../../docs/rules/coverage.md"),
+    reads: &[],
+    unit: "changed line",
+    check,
+};
+
+fn check(model: &Model) -> Judgement {
+    let files = model.coverage.iter().flat_map(|coverage| &coverage.files).collect_vec();
+    let uncovered = files.iter().flat_map(|file| &file.uncovered).collect_vec();
+    let covered: usize = files.iter().map(|file| file.covered).sum();
+    let (lines, minimum) = (covered + uncovered.len(), model.policy.coverage.minimum.0);
+    let Some(&first) = uncovered.first().filter(|_| 100.0 * (covered as f64) < minimum * lines as f64) else {
+        return Judgement::new(lines, []);
+    };
+    let lacking = files.iter().filter(|file| !file.uncovered.is_empty()).collect_vec();
+    let places = lacking.iter().map(|file| format!("{}:{}", file.path, runs(file))).collect_vec();
+    // By their text: a waiver is for these lines, wherever they move, and for no others.
+    let identity = uncovered.iter().map(|line| line.quote.as_deref().unwrap_or_default().trim()).sorted().collect_vec();
+    let finding = Finding::new(
+        RULE.id,
+        Level::Error,
+        &identity,
+        first.clone().labelled("not covered"),
+        format!(
+            "tests cover {covered} of the {lines} changed lines ({}%, under {minimum}%); they miss {}",
+            100 * covered / lines,
+            listed(&places)
+        ),
+        "add tests that run those lines, then make the report again",
+    );
+    let related =
+        lacking[1..].iter().map(|file| file.uncovered[0].clone().labelled(format!("not covered: {}", runs(file))));
+    Judgement::new(lines, [finding.with_related(related)])
+}
+
+/// `4-6,9`.
+fn runs(file: &FileCoverage) -> String {
+    let lines = file.uncovered.iter().filter_map(|location| location.line).map(|line| (line, line));
+    let runs = lines.coalesce(|run, next| if run.1 + 1 == next.0 { Ok((run.0, next.1)) } else { Err((run, next)) });
+    runs.map(|(first, last)| if first == last { first.to_string() } else { format!("{first}-{last}") }).join(",")
+}
