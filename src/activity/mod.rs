@@ -9,8 +9,7 @@ mod roots;
 mod run;
 mod shell;
 mod step;
-
-use std::collections::HashSet;
+mod units;
 
 pub use self::event::{Effect, Event, EventKind, Place, Write};
 pub use self::interpret::Interpreter;
@@ -19,11 +18,4 @@ pub use self::roots::Roots;
 pub use self::run::{Outcome, RunScope, Runner, TestRun};
 pub use self::shell::test_scope;
 pub use self::step::{Ending, Step};
-use crate::history::History;
-use crate::path::RepoPath;
-use crate::sessions::Sessions;
-
-/// The production files that were written while a new test was red.
-pub fn driven_files(_: &Sessions, _: &History) -> HashSet<RepoPath> {
-    HashSet::new()
-}
+pub use self::units::{Moment, NeverFailed, Unit, driven_files, moments, units};

@@ -1,0 +1,192 @@
+//! Replaying one unit of work.
+
+use std::collections::VecDeque;
+
+use itertools::Itertools;
+
+use super::{Moment, NeverFailed, Unit};
+use crate::activity::{Effect, EventKind, Outcome, RunScope, TestRun, Write};
+use crate::path::RepoPath;
+use crate::policy::paths::Role;
+
+/// Each pass is held against this many reds and new tests at most, which keeps the replay linear.
+const REMEMBERED: usize = 64;
+
+#[derive(Default)]
+pub struct Cycle<'a> {
+    /// The runs that failed while these files, or with none the whole change, were taken back.
+    pub failed_without: Vec<(&'a [RepoPath], &'a RunScope)>,
+    /// Files that were taken back, and written again after a red.
+    pub redone: Vec<&'a str>,
+    unit: Unit<'a>,
+    /// This session's writes of new behaviour.
+    code: Vec<Moment<'a>>,
+    tests_added: i64,
+    test_files: Vec<&'a str>,
+    /// A test was added, or changed ahead of any code, so a failure may be its red.
+    has_led: bool,
+    has_untested_code: bool,
+    /// New tests that await their first run.
+    unrun: Vec<Moment<'a>>,
+    /// New tests that await a pass, each with how much of `code` came before its first run.
+    late: Vec<(Moment<'a>, usize)>,
+    found: Option<NeverFailed<'a>>,
+    reds: VecDeque<Red<'a>>,
+    taken_back: Option<TakenBack<'a>>,
+    /// A test failed, or may have.
+    may_have_failed: bool,
+    /// There was a driving red, or one may be hidden.
+    may_be_driven: bool,
+    is_passing: bool,
+}
+
+/// A run, after a new test, whose tests have not been seen to pass since.
+struct Red<'a> {
+    thread: Option<&'a str>,
+    /// None where even that is not known.
+    scope: Option<&'a RunScope>,
+    is_certain: bool,
+}
+
+struct TakenBack<'a> {
+    paths: &'a [RepoPath],
+    has_failed: bool,
+}
+
+impl<'a> Cycle<'a> {
+    pub fn read(moments: &[Moment<'a>]) -> Self {
+        let mut cycle = Self::default();
+        for session in moments.chunk_by(|a, b| std::ptr::eq(a.session, b.session)) {
+            // A red carries over. What an earlier session wrote is not held against a later one's tests.
+            (cycle.code, cycle.late) = Default::default();
+            session.iter().for_each(|&moment| cycle.step(moment));
+        }
+        cycle
+    }
+
+    pub fn into_unit(self) -> Unit<'a> {
+        // As many cases gone as added: they may only have moved.
+        let never_failed = self.found.filter(|_| self.is_passing && !self.may_be_driven && self.tests_added > 0);
+        let test_files = self.test_files.into_iter().unique().collect();
+        Unit { never_failed: never_failed.map(|found| NeverFailed { test_files, ..found }), ..self.unit }
+    }
+
+    fn step(&mut self, moment: Moment<'a>) {
+        match &moment.event.kind {
+            EventKind::Write(write) if !write.blocked => self.write(moment, write),
+            EventKind::TestRun(run) => self.run(moment, run),
+            EventKind::Stash => self.take_back(&[]),
+            EventKind::Revert { paths } => self.take_back(paths),
+            EventKind::Unstash => {
+                self.may_change_code();
+                self.taken_back = None;
+            }
+            EventKind::Delegation(delegation) if moment.is_blind_spot() => {
+                self.may_be_driven |= delegation.may_change_code();
+                self.may_have_failed |= delegation.may_change_code() || self.has_led;
+                self.open_red(moment, None, false);
+            }
+            EventKind::UnreadCommand => {
+                self.may_change_code();
+                self.may_have_failed |= self.has_led;
+                self.open_red(moment, None, false);
+            }
+            _ => {}
+        }
+    }
+
+    fn write(&mut self, moment: Moment<'a>, write: &'a Write) {
+        match write.role {
+            Role::Production => self.write_code(moment, write),
+            Role::Test if !moment.is_scratch => {
+                self.tests_added += i64::from(write.tests_added);
+                self.has_led |= write.tests_added > 0 || !self.has_untested_code;
+                if write.tests_added > 0 && moment.event.in_range {
+                    self.unrun.push(moment);
+                    self.test_files.push(moment.path());
+                }
+            }
+            // A throwaway test, too, can show a fault before it is fixed.
+            Role::Test => self.has_led = true,
+            Role::Other if write.effect == Effect::Unknown => self.may_change_code(),
+            Role::Other => {}
+        }
+    }
+
+    fn write_code(&mut self, moment: Moment<'a>, write: &Write) {
+        self.may_change_code();
+        self.unit.is_judged |= moment.event.in_range && moment.changes_code();
+        if write.effect != Effect::Edit || moment.is_scratch {
+            return;
+        }
+        match &self.taken_back {
+            Some(back) if back.has_failed => {
+                let was_taken = back.paths.is_empty() || back.paths.iter().any(|path| **path == *moment.path());
+                self.redone.extend(was_taken.then(|| moment.path()));
+            }
+            _ => self.taken_back = None,
+        }
+        self.has_untested_code = true;
+        self.code.extend(moment.event.in_range.then_some(moment));
+        if self.reds.iter().any(|red| red.is_certain) {
+            self.unit.driven_writes.push(moment);
+        } else if !self.may_have_failed && !moment.is_refactor {
+            self.unit.early_writes.push(moment);
+        }
+    }
+
+    fn may_change_code(&mut self) {
+        self.may_be_driven |= !self.reds.is_empty();
+    }
+
+    fn take_back(&mut self, paths: &'a [RepoPath]) {
+        // This is also how a deliberate fault is undone, once a test has caught it.
+        self.may_change_code();
+        self.taken_back = Some(TakenBack { paths, has_failed: false });
+    }
+
+    fn run(&mut self, moment: Moment<'a>, run: &'a TestRun) {
+        let written = self.code.len();
+        let room = if written == 0 { 0 } else { REMEMBERED - self.late.len() };
+        self.late.extend(self.unrun.drain(..).take(room).map(|test| (test, written)));
+        self.is_passing = run.outcome == Outcome::Pass;
+        if self.is_passing {
+            return self.pass(moment, &run.scope);
+        }
+        let has_failed = run.outcome == Outcome::Fail;
+        self.may_have_failed = true;
+        self.unit.first_failure = self.unit.first_failure.or(has_failed.then_some(moment));
+        self.open_red(moment, Some(&run.scope), has_failed);
+        // A scratch copy is the other way to try a test without its change.
+        self.may_be_driven |= self.has_led && (self.taken_back.is_some() || run.scope.outside);
+        if let Some(back) = self.taken_back.as_mut().filter(|_| has_failed) {
+            self.failed_without.extend((!back.has_failed).then_some((back.paths, &run.scope)));
+            back.has_failed = true;
+        }
+    }
+
+    fn pass(&mut self, pass: Moment<'a>, scope: &RunScope) {
+        let thread = pass.event.thread.as_deref();
+        self.reds.retain(|red| {
+            let is_another_subagents = thread.is_some() && thread != red.thread;
+            is_another_subagents || red.scope.is_some_and(|theirs| !scope.covers(theirs))
+        });
+        (self.taken_back, self.has_untested_code) = (None, false);
+        if self.found.is_none() && !scope.outside {
+            let passed = self.late.iter().find(|(test, _)| scope.may_include(test.path()));
+            self.found = passed.map(|&(test, written)| NeverFailed {
+                code: self.code[..written].to_vec(),
+                test,
+                pass,
+                test_files: Vec::new(),
+            });
+        }
+    }
+
+    fn open_red(&mut self, moment: Moment<'a>, scope: Option<&'a RunScope>, is_certain: bool) {
+        if self.has_led {
+            self.reds.truncate(REMEMBERED - 1);
+            self.reds.push_front(Red { thread: moment.event.thread.as_deref(), scope, is_certain });
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Sessions as units of work, each with what it shows about the order of tests and code.
+
+mod cycle;
+mod split;
+
+use std::collections::HashSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::cycle::Cycle;
+use super::{Effect, Event, EventKind, Outcome, RunScope, TestRun, Write};
+use crate::history::History;
+use crate::path::RepoPath;
+use crate::policy::paths::Role;
+use crate::sessions::{Session, Sessions};
+
+/// An event, with what only its surroundings can tell.
+#[derive(Clone, Copy, Debug)]
+pub struct Moment<'a> {
+    pub session: &'a Session,
+    pub event: &'a Event,
+    /// It lies between two passing runs with no test case added between them.
+    pub is_refactor: bool,
+    /// It writes a file that the session goes on to delete.
+    pub is_scratch: bool,
+}
+
+impl<'a> Moment<'a> {
+    /// A write that happened, to a file that was kept.
+    pub fn write(&self) -> Option<&'a Write> {
+        match &self.event.kind {
+            EventKind::Write(write) if !write.blocked && !self.is_scratch => Some(write),
+            _ => None,
+        }
+    }
+
+    /// A write that may change what production code does.
+    pub fn changes_code(&self) -> bool {
+        self.write().is_some_and(|write| write.role == Role::Production && write.effect != Effect::Cosmetic)
+    }
+
+    /// Empty unless it writes a known file.
+    pub fn path(&self) -> &'a str {
+        self.write().and_then(|write| write.path.as_deref()).unwrap_or_default()
+    }
+
+    pub fn run(&self) -> Option<&'a TestRun> {
+        match &self.event.kind {
+            EventKind::TestRun(run) => Some(run),
+            _ => None,
+        }
+    }
+
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.run().map(|run| run.outcome)
+    }
+
+    /// Tests may have run here, out of sight.
+    pub fn is_blind_spot(&self) -> bool {
+        match &self.event.kind {
+            EventKind::Delegation(delegation) => !delegation.blocked && delegation.child.is_none(),
+            kind => *kind == EventKind::UnreadCommand,
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Unit<'a> {
+    /// Set if its new tests were never seen to fail, and no red can be hidden.
+    pub never_failed: Option<NeverFailed<'a>>,
+    /// Code written before any test failed, other than refactors and stubs.
+    pub early_writes: Vec<Moment<'a>>,
+    /// Code written while a new test was red.
+    pub driven_writes: Vec<Moment<'a>>,
+    pub first_failure: Option<Moment<'a>>,
+    /// Whether the range holds any of its changes to code.
+    pub is_judged: bool,
+}
+
+#[derive(Debug)]
+pub struct NeverFailed<'a> {
+    /// What was written before the test's first run.
+    pub code: Vec<Moment<'a>>,
+    pub test: Moment<'a>,
+    pub pass: Moment<'a>,
+    /// Every file to which the unit added a test.
+    pub test_files: Vec<&'a str>,
+}
+
+/// Every unit, oldest first.
+pub fn units<'a>(sessions: &'a Sessions, history: &History) -> Vec<Unit<'a>> {
+    // Newest first, since later work can make up for earlier: a red shown with the change taken back.
+    let mut failed_without: FxHashMap<&str, &RunScope> = FxHashMap::default();
+    let (mut failed_without_latest, mut redone) = (None::<&RunScope>, FxHashSet::default());
+    let settle = |moments: Vec<Moment<'a>>| {
+        let cycle = Cycle::read(&moments);
+        for &(paths, scope) in &cycle.failed_without {
+            failed_without.extend(paths.iter().map(|path| (&**path, scope)));
+            failed_without_latest = failed_without_latest.or(paths.is_empty().then_some(scope));
+        }
+        redone.extend(cycle.redone.iter().copied());
+        let mut unit = cycle.into_unit();
+        let latest = failed_without_latest.take_if(|_| moments.iter().any(Moment::changes_code));
+        unit.never_failed.take_if(|found| {
+            let by_path = found.code.iter().filter_map(|code| failed_without.get(code.path()).copied());
+            by_path.chain(latest).any(|scope| scope.may_include(found.test.path()))
+        });
+        unit.early_writes.retain(|write| !redone.contains(write.path()));
+        unit
+    };
+    let mut units: Vec<_> = split::split(sessions, history).into_iter().rev().map(settle).collect();
+    units.reverse();
+    units
+}
+
+/// One session's events, in order.
+pub fn moments(session: &Session) -> Vec<Moment<'_>> {
+    let mut moments: Vec<_> =
+        session.events.iter().map(|event| Moment { session, event, is_refactor: false, is_scratch: false }).collect();
+    let mut is_gone: FxHashMap<&str, bool> = FxHashMap::default();
+    for moment in moments.iter_mut().rev() {
+        if let Some(write) = moment.write().filter(|write| write.path.is_some()) {
+            let deletes = write.effect == Effect::Delete;
+            moment.is_scratch = *is_gone.entry(moment.path()).or_insert(deletes) && !deletes;
+        }
+    }
+    let scratch: FxHashSet<_> = moments.iter().filter(|moment| moment.is_scratch).map(written_path).collect();
+    moments.iter_mut().for_each(|moment| moment.is_scratch |= scratch.contains(&written_path(moment)));
+    let passes = |moment: &Moment| moment.outcome() == Some(Outcome::Pass);
+    for stretch in moments.split_inclusive_mut(passes).skip(1) {
+        let adds_tests = stretch.iter().filter_map(Moment::write).any(|write| write.tests_added > 0);
+        let is_refactor = !adds_tests && stretch.last().is_some_and(passes);
+        stretch.iter_mut().for_each(|moment| moment.is_refactor = is_refactor);
+    }
+    moments
+}
+
+fn written_path<'a>(moment: &Moment<'a>) -> Option<&'a RepoPath> {
+    match &moment.event.kind {
+        EventKind::Write(write) => write.path.as_ref(),
+        _ => None,
+    }
+}
+
+/// The production files that were written while a new test was red, and never ahead of one.
+pub fn driven_files(sessions: &Sessions, history: &History) -> HashSet<RepoPath> {
+    let units = units(sessions, history);
+    let in_range = |write: &Moment| write.event.in_range;
+    let early: FxHashSet<_> =
+        units.iter().flat_map(|unit| &unit.early_writes).copied().filter(in_range).map(|write| write.path()).collect();
+    let driven = units.iter().flat_map(|unit| &unit.driven_writes).copied().filter(in_range).map(|write| write.path());
+    driven.filter(|path| !early.contains(path)).map(RepoPath::from).collect()
+}

@@ -1,0 +1,52 @@
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use crate::activity::EventKind;
+use crate::finding::{Finding, Level, Location};
+use crate::history::Change;
+use crate::model::Model;
+use crate::policy::Preset;
+use crate::policy::paths::Role;
+use crate::rule_id::RuleId;
+use crate::rules::{Judgement, Rule, Source};
+
+pub const RULE: Rule = Rule {
+    id: RuleId::SessionMissing,
+    page: include_str!("../../../docs/rules/session-missing.md"),
+    reads: &[Source::Sessions],
+    unit: "source file",
+    check,
+};
+
+fn check(Model { policy, history, sessions, .. }: &Model) -> Judgement {
+    if !sessions.are_expected && policy.preset != Preset::Strict && !policy.rules.contains_key(&RULE.id) {
+        return Judgement::default();
+    }
+    let events = sessions.all.iter().flat_map(|session| &session.events).filter(|event| event.in_range);
+    let written: FxHashSet<_> = events
+        .filter_map(|event| match &event.kind {
+            EventKind::Write(write) if !write.blocked => write.path.as_ref(),
+            _ => None,
+        })
+        .collect();
+    // What a deleted file held is nobody's new work when it turns up under another name.
+    let moved: FxHashSet<_> =
+        history.changes.iter().filter(|change| change.after.is_none()).map(|change| change.before).collect();
+    let is_new_code = |change: &&Change| {
+        change.after.is_some() && !moved.contains(&change.after) && policy.paths.role(&change.path) == Role::Production
+    };
+    let changed = history.changes.iter().filter(is_new_code).collect_vec();
+    let finding = |change: &&Change| {
+        // Of the file as the base has it: a waiver must not cover the next pull request.
+        let content = change.before.map(|id| id.to_string()).unwrap_or_default();
+        Finding::new(
+            RULE.id,
+            Level::Warning,
+            &[&change.path, &content],
+            Location::file(&change.path),
+            format!("{} changed, and no session wrote it", change.path),
+            "run tdd-audit record where the agent worked, and commit what it writes",
+        )
+    };
+    Judgement::new(changed.len(), changed.iter().filter(|change| !written.contains(&change.path)).map(finding))
+}

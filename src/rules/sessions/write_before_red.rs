@@ -1,0 +1,41 @@
+use itertools::Itertools;
+
+use super::{finding, step};
+use crate::activity::{Unit, units};
+use crate::finding::{Finding, Level};
+use crate::model::Model;
+use crate::rule_id::RuleId;
+use crate::rules::{Judgement, Rule, Source};
+use crate::text::counted;
+
+pub const RULE: Rule = Rule {
+    id: RuleId::WriteBeforeRed,
+    page: include_str!("../../../docs/rules/write-before-red.md"),
+    reads: &[Source::Sessions, Source::Evidence],
+    unit: "work unit",
+    check,
+};
+
+fn check(model: &Model) -> Judgement {
+    let units = units(&model.sessions, &model.history);
+    let is_reported = |unit: &Unit| unit.never_failed.is_some() && !model.policy.is_off(RuleId::TestNeverFailed);
+    let findings = units.iter().filter(|unit| !is_reported(unit)).filter_map(|unit| report(unit, model));
+    Judgement::new(units.iter().filter(|unit| unit.is_judged).count(), findings)
+}
+
+fn report(unit: &Unit, model: &Model) -> Option<Finding> {
+    let writes = || unit.early_writes.iter().filter(|write| write.event.in_range);
+    let demanded = writes().find(|write| model.evidence.demands_red(write.session, write.event));
+    let write = *demanded.or(writes().next())?;
+    let source = write.path();
+    let (level, task) = if demanded.is_some() { (Level::Error, ", for a TDD task") } else { (Level::Warning, "") };
+    let subject = match writes().map(|write| write.path()).unique().count() - 1 {
+        0 => format!("{source} was"),
+        others => format!("{source} and {} were", counted(others, "other file")),
+    };
+    let message = format!("{subject} written before any test failed{task}");
+    let help = "have the agent take the code back (git restore --source <base>), see a test fail, and write it again";
+    let failure = unit.first_failure.map(|run| step(run, "only then did a test fail"));
+    let timeline = [step(write, format!("wrote {source}"))].into_iter().chain(failure);
+    Some(finding(RULE.id, level, write, source, message, help.into()).with_related(timeline))
+}
