@@ -1,10 +1,11 @@
 //! The report for a job summary or a pull request's comment.
 
+use itertools::Either::{Left, Right};
 use itertools::Itertools;
 
 use super::output::plain;
 use super::story::Story;
-use super::{Report, RuleRun, safe};
+use super::{Report, safe};
 use crate::finding::{Finding, Location};
 use crate::prove::TestProof;
 use crate::text::{counted, pattern};
@@ -29,11 +30,7 @@ pub fn render(report: &Report) -> String {
         part("### Unaudited\n", unaudited, PART_BYTES),
         part("### Sessions\n", report.stories().iter().map(story), PART_BYTES),
         part("### New tests\n\n| Test | Where | Proof |\n| --- | --- | --- |", proof.iter().map(proof_row), PART_BYTES),
-        part(
-            "### Rules\n\n| Rule | Checked | Result |\n| --- | --- | --- |",
-            report.runs.iter().map(|run| rule_row(report, run)),
-            PART_BYTES,
-        ),
+        rules(report),
         part("### Notes\n", bullets(&report.notes), PART_BYTES),
     ];
     parts.iter().filter(|part| !part.is_empty()).join("\n\n") + "\n"
@@ -81,9 +78,13 @@ fn proof_row(test: &TestProof) -> String {
     format!("| {} | {} | {} |", code(&test.test), code(&format!("{}:{}", test.path, test.line)), test.verdict)
 }
 
-fn rule_row(report: &Report, run: &RuleRun) -> String {
-    let found = report.result_of(run).unwrap_or("nothing to check".into());
-    format!("| `{}` | {} | {found} |", run.rule.id, counted(run.checked, run.rule.unit))
+fn rules(report: &Report) -> String {
+    let (rows, idle): (Vec<_>, Vec<_>) = report.runs.iter().partition_map(|run| match report.result_of(run) {
+        Some(result) => Left(format!("| `{}` | {} | {result} |", run.rule.id, counted(run.checked, run.rule.unit))),
+        None => Right(format!("`{}`", run.rule.id)),
+    });
+    let table = part("### Rules\n\n| Rule | Checked | Result |\n| --- | --- | --- |", rows.into_iter(), PART_BYTES);
+    if idle.is_empty() { table } else { format!("{table}\n\nNothing to check: {}.", idle.join(", ")).trim().into() }
 }
 
 /// Not backticks, inside which nothing can be escaped.

@@ -163,7 +163,9 @@ fn markdown_fits_a_job_summary_and_counts_the_rest() {
     assert!(page.len() < 1 << 20, "{}", page.len());
     let left_out = 2500 - page.matches("tdd-audit waive").count();
     assert!(page.contains(&format!("and {left_out} more")), "{left_out}");
-    assert!(page.contains("| Rule |"));
+    assert!(
+        page.contains("| `task-order` | 2500 ticked tasks | 2500 errors |") && page.contains("Nothing to check: `")
+    );
 }
 
 #[test]
