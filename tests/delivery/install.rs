@@ -77,7 +77,7 @@ fn a_shared_hook_folder_is_honoured_and_learns_no_local_path() {
     let repo = with_remote();
     repo.git(&["config", "core.hooksPath", "tools/hooks"]);
     repo.commit(&[(LIST, CODE_TICKED)]);
-    repo.tool(&["-C", "specs", "hook", "install"]).succeeded();
+    assert!(repo.tool(&["-C", "specs", "hook", "install"]).succeeded().out.contains("shares it"));
     assert!(!repo.read("tools/hooks/pre-push").contains(env!("CARGO_BIN_EXE_tdd-audit")));
     assert_stopped(&push(&repo, &["feature"]));
 

@@ -18,7 +18,11 @@ pub fn install(record: bool) -> Result<()> {
     // A folder that others share must not learn this machine's paths.
     let program = if folder.is_private { env::current_exe()?.display().to_string() } else { String::new() };
     let program = shlex::try_quote(&program)?;
-    slots.iter().try_for_each(|slot| console::say(&slot.fill(&program)?))
+    slots.iter().try_for_each(|slot| console::say(&slot.fill(&program)?))?;
+    if !folder.is_private {
+        console::say("That folder is outside .git, so every clone or repository that shares it gets the hook too.")?;
+    }
+    Ok(())
 }
 
 pub fn uninstall() -> Result<()> {

@@ -40,7 +40,7 @@ impl Survey {
             let host = Host::default();
             let range = Selector::new(repo, &host, &policy.bases)?.select(&Selection::Automatic, None)?;
             let base = *since.insert(range.hidden.first().copied().unwrap_or(head));
-            found.push(format!("history up to {}, which predates the audit", base.short()));
+            found.push(format!("history up to {}", base.short()));
             found.extend(contents(repo, head, &policy)?);
         } else {
             found.push("no commits yet".into());
