@@ -1,8 +1,33 @@
+use std::path::PathBuf;
+
+use super::Listing;
 use crate::error::Result;
+use crate::history::Repository;
+use crate::input::Gaps;
+use crate::policy::Policy;
+use crate::report::{console, event_table};
+use crate::sessions;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A transcript, or a folder of them
+    path: PathBuf,
+    /// A table, or a JSON object a line
+    #[arg(long, value_enum, default_value_t)]
+    format: Listing,
+    /// The policy to use in place of .tdd-audit.toml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    anyhow::bail!("`events` is not built yet")
+pub fn run(args: Args) -> Result<()> {
+    let (repo, gaps) = (Repository::discover().ok(), Gaps::default());
+    let policy = Policy::nearby(repo.as_ref(), args.config.as_deref())?;
+    let sessions = sessions::read_named(&[args.path], repo.as_ref(), &policy, &gaps)?;
+    match args.format {
+        Listing::Human => event_table::print_tables(&sessions)?,
+        Listing::Json => event_table::print_json(&sessions)?,
+    }
+    gaps.into_sorted().iter().for_each(|gap| console::note(&format!("unaudited: {}: {}", gap.path, gap.why)));
+    Ok(())
 }

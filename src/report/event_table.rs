@@ -1,1 +1,96 @@
-//! To be written.
+//! How `tdd-audit events` shows a transcript.
+
+use itertools::Itertools;
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{console, safe, table};
+use crate::activity::{Event, EventKind};
+use crate::error::Result;
+use crate::sessions::Session;
+use crate::text::counted;
+
+/// Events are printed this many at a time, so that a long transcript is never held as text.
+const PAGE: usize = 2000;
+
+#[derive(Serialize)]
+struct Line<'a> {
+    #[serde(flatten)]
+    kind: &'a EventKind,
+    session: &'a str,
+    agent: &'a str,
+    thread: Option<&'a str>,
+    time: Option<Timestamp>,
+    call: Option<&'a str>,
+    file: &'a str,
+    line: Option<usize>,
+}
+
+pub fn print_json(sessions: &[Session]) -> Result<()> {
+    let lines = sessions.iter().flat_map(|session| session.events.iter().map(|event| Line::of(session, event)));
+    for page in &lines.chunks(PAGE) {
+        let text: String = page.map(|line| serde_json::to_string(&line).map(|json| json + "\n")).try_collect()?;
+        console::print(&safe::json(&text))?;
+    }
+    Ok(())
+}
+
+impl<'a> Line<'a> {
+    fn of(session: &'a Session, event: &'a Event) -> Self {
+        Self {
+            kind: &event.kind,
+            session: &session.id,
+            agent: &event.agent,
+            thread: event.thread.as_deref(),
+            time: event.time,
+            call: event.call.as_deref(),
+            file: &event.place.file,
+            line: event.place.line,
+        }
+    }
+}
+
+pub fn print_tables(sessions: &[Session]) -> Result<()> {
+    for (position, session) in sessions.iter().enumerate() {
+        let gap = if position > 0 { "\n" } else { "" };
+        console::say(&format!("{gap}Session {}: {}", session.id, counted(session.events.len(), "event")))?;
+        for page in session.events.chunks(PAGE) {
+            let rows: Vec<_> = page.iter().map(row).try_collect()?;
+            console::say(&format!("\n{}", table::render(["line", "time (UTC)", "agent", "event", "facts"], rows)))?;
+        }
+    }
+    Ok(())
+}
+
+fn row(event: &Event) -> Result<[String; 5]> {
+    let mut fields = serde_json::to_value(&event.kind)?;
+    let kind = fields.as_object_mut().and_then(|fields| fields.remove("kind")).unwrap_or_default();
+    Ok([
+        event.place.line.map(|line| line.to_string()).unwrap_or_default(),
+        event.time.map(|time| time.strftime("%Y-%m-%d %H:%M:%S").to_string()).unwrap_or_default(),
+        event.agent.to_string(),
+        facts("", &kind).join(" ").replace('_', " "),
+        facts("", &fields).join(", "),
+    ])
+}
+
+/// The JSON's own facts, less those that say nothing, so that the two formats never disagree.
+fn facts(key: &str, value: &Value) -> Vec<String> {
+    const LEADING: [&str; 5] = ["path", "role", "outcome", "target", ""];
+    let name = key.replace('_', " ");
+    match value {
+        Value::Null if key == "path" => vec!["outside the repository".into()],
+        Value::Null | Value::Bool(false) => Vec::new(),
+        Value::Bool(true) => vec![name],
+        Value::String(text) if LEADING.contains(&key) => vec![text.clone()],
+        Value::String(text) => vec![format!("{name}: {text}")],
+        Value::Number(number) => vec![format!("{name}: {number}")],
+        Value::Array(items) if items.is_empty() => Vec::new(),
+        Value::Array(items) => vec![format!("{name}: {}", items.iter().flat_map(|item| facts("", item)).join(" "))],
+        Value::Object(fields) => {
+            let leading_first = fields.iter().sorted_by_key(|(key, _)| !LEADING.contains(&key.as_str()));
+            leading_first.flat_map(|(key, value)| facts(key, value)).collect()
+        }
+    }
+}

@@ -1,11 +1,33 @@
 //! Finding a range's agent sessions, and reading each agent's format.
+//!
+//! `find` lists transcripts, `formats` reads each into a `Log`, `merge` joins the logs of one
+//! session, `scope` decides which of its events are the range's, and `settle` makes it a [`Session`].
 
+mod action;
+mod batch;
+mod find;
+mod formats;
+mod json;
+mod log;
+mod merge;
+mod scribe;
+mod settle;
+mod source;
+mod stream;
+mod trouble;
+
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use self::log::Log;
+use self::merge::merge;
+use self::scribe::Reading;
 use crate::activity::Event;
 use crate::error::Result;
 use crate::evidence::Recorded;
-use crate::input::Input;
+use crate::history::Repository;
+use crate::input::{Gaps, Input};
+use crate::policy::Policy;
 
 #[derive(Debug, Default)]
 pub struct Sessions {
@@ -19,6 +41,8 @@ pub struct Sessions {
 #[derive(Debug)]
 pub struct Session {
     pub id: Arc<str>,
+    /// The other ids under which it was resumed or forked.
+    pub aliases: Vec<Arc<str>>,
     pub events: Vec<Event>,
     /// Nothing was cut or broken, and every subagent's transcript is here.
     pub is_whole: bool,
@@ -32,6 +56,29 @@ impl Sessions {
     }
 }
 
-pub fn read(_: Input) -> Result<Sessions> {
-    Ok(Sessions::default())
+pub fn read(input: Input) -> Result<Sessions> {
+    let all = read_named(&input.request.transcripts, Some(input.repo), input.policy, input.gaps)?;
+    Ok(Sessions { all, are_expected: false })
+}
+
+/// Whole, and with no range in mind.
+pub fn read_named(paths: &[PathBuf], repo: Option<&Repository>, policy: &Policy, gaps: &Gaps) -> Result<Vec<Session>> {
+    let roots = repo.map(roots).unwrap_or_default();
+    let logs = named(paths, Reading { policy, roots: &roots, since: None }, gaps)?;
+    Ok(logs.into_iter().map(|log| settle::settle(log, gaps)).collect())
+}
+
+fn named(paths: &[PathBuf], reading: Reading, gaps: &Gaps) -> Result<Vec<Log>> {
+    let mut logs = merge(find::named::read(paths, reading, gaps)?);
+    for log in &mut logs {
+        log.entries.iter_mut().for_each(|entry| entry.event.in_range = true);
+        if log.entries.is_empty() {
+            gaps.add(&log.file, "no message, write, test run or delegation was found in it");
+        }
+    }
+    Ok(logs)
+}
+
+fn roots(repo: &Repository) -> Vec<String> {
+    repo.work_trees().iter().map(|folder| folder.to_string_lossy().into()).collect()
 }

@@ -1,0 +1,3 @@
+//! The places where a range's sessions may be.
+
+pub mod named;

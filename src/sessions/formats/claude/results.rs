@@ -1,0 +1,91 @@
+//! Pairs each tool result with its call.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use super::record::{Block, Detail};
+use super::tools::{self, Follow};
+use super::{Pending, Reader, side_files, speech};
+use crate::activity::Ending;
+use crate::sessions::action::{Action, Answer};
+use crate::sessions::json::Lazy;
+use crate::sessions::scribe::Call;
+
+impl Reader<'_> {
+    pub(super) fn result(&mut self, block: &Block, detail: Lazy) {
+        let is_error = block.is_error == Some(true);
+        if is_error && let Some(said) = speech::feedback(&block.content.joined_text()) {
+            self.scribe.message(said);
+        }
+        let Some(pending) = self.pending.remove(&*block.tool_use_id) else { return };
+        let detail = || detail.read::<Detail>().unwrap_or_default();
+        match pending {
+            Pending::Follow(_) if is_error => {}
+            Pending::Follow(follow) => self.followed(follow, &block.content.joined_text(), &detail()),
+            Pending::Call(call) => match call.action {
+                Action::Shell { .. } => self.ran(call, block.content.joined_text(), is_error, &detail()),
+                Action::Delegation(_) => self.delegated(call, &block.content.joined_text(), is_error, &detail()),
+                _ if is_error => self.scribe.finish(call, Answer::BLOCKED),
+                _ => {
+                    let detail = detail();
+                    let original = detail.original_file.text();
+                    let is_new = detail.r#type.text().as_deref() == Some("create");
+                    let original = original.as_deref().or(is_new.then_some(""));
+                    self.scribe.finish(call, Answer { original, ..Answer::DONE });
+                }
+            },
+        }
+    }
+
+    fn ran(&mut self, call: Call, mut text: Cow<str>, is_error: bool, detail: &Detail) {
+        let task = detail.background_task_id.text();
+        let is_announced =
+            text.starts_with("Command ") && text.lines().next().is_some_and(|l| l.contains("background"));
+        let announced = is_announced.then(|| tools::word_after(&text, "ID: ")).flatten();
+        if let Some(task) = task.as_deref().or(announced).filter(|_| !is_error) {
+            return self.background.start(task, call, &mut self.scribe);
+        }
+        if text.starts_with("<persisted-output>") {
+            let spilled = self.path.and_then(|path| side_files::spilled_output(path, &text));
+            let start = || detail.stdout.text().map(String::from).filter(|start| start.len() > text.len());
+            let cut = || format!("{}\n[output truncated]", start().as_deref().unwrap_or(&text));
+            text = spilled.unwrap_or_else(cut).into();
+        }
+        let (ending, output) = tools::shell_ending(&text, is_error, detail);
+        if let Action::Shell { command, .. } = &call.action
+            && let Some(task) = tools::output_file_task(command)
+        {
+            self.background.peek(task, output);
+        }
+        self.scribe.finish(call, Answer::ended(ending, output));
+    }
+
+    fn delegated(&mut self, call: Call, text: &str, is_error: bool, detail: &Detail) {
+        let id = detail.agent_id.text();
+        let child = id.as_deref().or_else(|| tools::word_after(text, "agentId: "));
+        let was_interrupted = text.starts_with("[Request interrupted");
+        let ending = if is_error && !was_interrupted { Ending::Blocked } else { Ending::Exited(0) };
+        self.scribe.finish(call, Answer { child, ..Answer::ended(ending, "") });
+    }
+
+    fn followed(&mut self, follow: Follow, text: &str, detail: &Detail) {
+        match follow {
+            Follow::Poll(task) => self.background.poll(&task, text, &mut self.scribe),
+            Follow::Peek(task) => self.background.peek(&task, text),
+            Follow::Stop(task) => self.background.stop(&task),
+            Follow::AddTodo => self.count_todos(self.todos + 1),
+            Follow::DropTodo => self.count_todos(self.todos.saturating_sub(1)),
+            Follow::Question => {
+                let answers: BTreeMap<String, Lazy> = detail.answers.read().unwrap_or_default();
+                let answers: Vec<String> =
+                    answers.values().filter_map(|answer| answer.text().map(Into::into)).collect();
+                self.scribe.message(&answers.join("\n"));
+            }
+        }
+    }
+
+    fn count_todos(&mut self, count: usize) {
+        self.todos = count;
+        self.scribe.finish(self.scribe.begin(None, Action::Todos(count)), Answer::DONE);
+    }
+}

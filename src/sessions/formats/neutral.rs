@@ -1,0 +1,223 @@
+//! Our own format: a header, then an event a line. `record` writes it, and so can any agent.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::RecordReader;
+use crate::activity::{Event, EventKind};
+use crate::error::Result;
+use crate::evidence::Recorded;
+use crate::policy::Policy;
+use crate::policy::paths::Role;
+use crate::sessions::Session;
+use crate::sessions::action::{Action, Answer, Order};
+use crate::sessions::json::Lazy;
+use crate::sessions::log::{Log, Thread};
+use crate::sessions::scribe::{Reading, Scribe};
+use crate::sessions::source::Source;
+use crate::sessions::stream::Piece;
+use crate::sessions::trouble::Unreadable;
+use crate::{briefs, text};
+
+const NAME: &str = "tdd-audit-session";
+const VERSION: u64 = 1;
+const ENVELOPE: [&str; 5] = ["agent", "thread", "time", "call", "context"];
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Header {
+    format: String,
+    version: u64,
+    session: Arc<str>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    aliases: Vec<Arc<str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    policy: Option<String>,
+    #[serde(default, skip_serializing_if = "is_false")]
+    partial: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evidence: Option<Recorded>,
+}
+
+/// What every event has, beside the fields of its kind.
+#[derive(Serialize, Deserialize)]
+struct Envelope {
+    agent: Option<Arc<str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    thread: Option<Arc<str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    call: Option<Arc<str>>,
+    #[serde(default, skip_serializing_if = "is_false")]
+    context: bool,
+}
+
+fn is_false(flag: &bool) -> bool {
+    !flag
+}
+
+/// An event whose facts are left for the audit to work out. `record` never writes these.
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
+enum Worded {
+    UserMessage {
+        text: String,
+    },
+    Delegation {
+        prompt: String,
+        target: Option<String>,
+        category: Option<String>,
+        child: Option<String>,
+        #[serde(default)]
+        blocked: bool,
+    },
+}
+
+/// Changes whenever the same transcript would give other facts.
+fn policy_name(policy: &Policy) -> String {
+    let (paths, gates) = (&policy.paths, briefs::policy_digest(policy));
+    let commands = policy.sessions.test_commands.iter().map(String::as_str);
+    let globs = paths.tests.patterns().chain([""]).chain(paths.ignore.patterns());
+    text::digest(globs.chain([""]).chain(commands).chain([&*gates]))
+}
+
+pub fn write(session: &Session, evidence: Option<Recorded>, policy: &Policy) -> Result<String> {
+    #[derive(Serialize)]
+    struct Line<'a> {
+        #[serde(flatten)]
+        kind: &'a EventKind,
+        #[serde(flatten)]
+        envelope: Envelope,
+    }
+    let header = Header {
+        format: NAME.into(),
+        version: VERSION,
+        session: session.id.clone(),
+        aliases: session.aliases.clone(),
+        policy: Some(policy_name(policy)),
+        partial: !session.is_whole,
+        evidence,
+    };
+    let mut record = serde_json::to_string(&header)? + "\n";
+    for Event { agent, thread, time, call, in_range, kind, .. } in &session.events {
+        let (agent, thread, call) = (Some(agent.clone()), thread.clone(), call.clone());
+        let envelope = Envelope { agent, thread, time: *time, call, context: !in_range };
+        record += &serde_json::to_string(&Line { kind, envelope })?;
+        record.push('\n');
+    }
+    Ok(record)
+}
+
+pub fn starts_with(record: &str) -> bool {
+    #[derive(Deserialize)]
+    struct Named<'a> {
+        #[serde(borrow)]
+        format: Lazy<'a>,
+    }
+    serde_json::from_str::<Named>(record).is_ok_and(|named| named.format.text().as_deref() == Some(NAME))
+}
+
+pub struct Reader<'a> {
+    scribe: Scribe<'a>,
+    policy: &'a Policy,
+}
+
+impl<'a> RecordReader<'a> for Reader<'a> {
+    fn read(&mut self, piece: &Piece) -> Result<(), Unreadable> {
+        let Ok(fields) = serde_json::from_str::<Map<_, _>>(&piece.text) else {
+            self.scribe.skip_piece(piece);
+            return Ok(());
+        };
+        let is_header = self.scribe.log.session.is_empty();
+        if let Some(version) = fields.get("version").and_then(Value::as_u64).filter(|&v| is_header && v > VERSION) {
+            return Err(Unreadable::NewerVersion(version));
+        }
+        let read = if is_header { self.header(fields) } else { self.event(fields, piece.line) };
+        read.map_err(|error| Unreadable::Invalid { line: piece.line, fault: fault(&error) })
+    }
+
+    fn scribe(&mut self) -> &mut Scribe<'a> {
+        &mut self.scribe
+    }
+
+    fn finish(self: Box<Self>) -> Log {
+        let mut log = self.scribe.into_log();
+        let children = log.events().filter_map(|event| match &event.kind {
+            EventKind::Delegation(delegation) => delegation.child.clone(),
+            _ => None,
+        });
+        log.threads = children.map(|id| Thread { id, known_by: None }).collect();
+        log
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(source: &Source, reading: Reading<'a>) -> Self {
+        let mut scribe = Scribe::new(reading, &source.name, "agent");
+        scribe.here.is_copy = true;
+        scribe.log.is_record = true;
+        Self { scribe, policy: reading.policy }
+    }
+
+    fn header(&mut self, fields: Map<String, Value>) -> serde_json::Result<()> {
+        let Header { session, aliases, policy, partial, evidence, .. } = serde_json::from_value(fields.into())?;
+        let log = &mut self.scribe.log;
+        (log.session, log.aliases, log.evidence) = (session, aliases, evidence);
+        log.is_damaged |= partial;
+        if partial {
+            self.scribe.note("part of the session could not be read when it was recorded");
+        }
+        if policy.is_some_and(|name| name != policy_name(self.policy)) {
+            self.scribe.note("its facts were worked out under another policy; run `tdd-audit record` again");
+        }
+        Ok(())
+    }
+
+    fn event(&mut self, mut fields: Map<String, Value>, line: usize) -> serde_json::Result<()> {
+        let envelope: Map<_, _> = ENVELOPE.into_iter().filter_map(|key| fields.remove_entry(key)).collect();
+        let Envelope { agent, thread, time, call, context } = serde_json::from_value(envelope.into())?;
+        self.scribe.advance(Some(line), time);
+        let here = &mut self.scribe.here;
+        (here.agent, here.thread, here.is_context) = (agent.unwrap_or(here.agent.clone()), thread, context);
+        if !fields.contains_key("text") && !fields.contains_key("prompt") {
+            self.complete_write(&mut fields);
+            let kind = serde_json::from_value::<EventKind>(fields.into())?;
+            self.scribe.add(&self.scribe.here.clone(), call, [kind]);
+            return Ok(());
+        }
+        match serde_json::from_value(fields.into())? {
+            Worded::UserMessage { text } => self.scribe.message(&text),
+            Worded::Delegation { prompt, target, category, child, blocked } => {
+                let order = Action::Delegation(Order { agent: target, category, prompt: Some(prompt) });
+                let answer = if blocked { Answer::BLOCKED } else { Answer { child: child.as_deref(), ..Answer::DONE } };
+                self.scribe.finish(self.scribe.begin(call.as_deref(), order), answer);
+            }
+        }
+        Ok(())
+    }
+
+    /// A writer need not know the policy's roles, nor mind its slashes.
+    fn complete_write(&self, fields: &mut Map<String, Value>) {
+        if fields.get("kind").is_none_or(|kind| kind != "write") {
+            return;
+        }
+        let path = fields.get("path").and_then(Value::as_str).map(|path| path.replace('\\', "/"));
+        let path = path.as_deref().map(|path| path.trim_start_matches("./"));
+        let role = path.map_or(Role::Other, |path| self.policy.paths.role(path));
+        fields.entry("role").or_insert_with(|| role.to_string().into());
+        fields.insert("path".into(), path.into());
+    }
+}
+
+/// serde quotes a value of the wrong type, which may be a message.
+fn fault(error: &serde_json::Error) -> String {
+    let whole = error.to_string();
+    match whole.rsplit_once(", expected ").filter(|_| whole.starts_with("invalid")) {
+        Some((_, expected)) => format!("has a value that should be {expected}"),
+        None => format!("does not fit the format: {whole}"),
+    }
+}

@@ -1,0 +1,76 @@
+//! What `opencode export` prints: one document, read a message at a time.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::Reader;
+use super::model::{Info, Message};
+use crate::sessions::log::Log;
+use crate::sessions::scribe::Reading;
+use crate::sessions::source::Source;
+use crate::sessions::stream::{Piece, Stream};
+use crate::sessions::trouble::Unreadable;
+
+pub fn is_export(start: &[u8]) -> bool {
+    start.strip_prefix(b"{").is_some_and(|inside| inside.trim_ascii_start().starts_with(b"\"info\""))
+}
+
+pub fn read(stream: &mut Stream, source: &Source, reading: Reading) -> Result<Log, Unreadable> {
+    stream.eat(b'{')?;
+    find_key(stream, "info")?;
+    let info: Option<Info> = stream.value()?.and_then(|piece| serde_json::from_str(&piece.text).ok());
+    let mut reader = Reader::new(&info.ok_or(Unreadable::NoTranscript)?, &source.name, reading);
+    find_key(stream, "messages")?;
+    stream.eat(b'[')?;
+    while !stream.eat(b']')? {
+        match stream.value()?.filter(|piece| !piece.is_cut) {
+            Some(piece) => read_message(&mut reader, &piece).unwrap_or_else(|| reader.scribe.skip_piece(&piece)),
+            None => {
+                reader.scribe.cut_off();
+                return Ok(reader.finish());
+            }
+        }
+        stream.eat(b',')?;
+    }
+    // After a broken message, a `]` inside it ends the list too soon.
+    if stream.eat(b'}')? && !stream.ahead()?.is_empty() || reader.scribe.log.is_damaged {
+        reader.scribe.log.is_damaged = true;
+        reader.scribe.note(format!("nothing after line {} was read", stream.line_number()));
+    }
+    Ok(reader.finish())
+}
+
+/// Moves to the value of a key of the document.
+fn find_key(stream: &mut Stream, wanted: &str) -> Result<(), Unreadable> {
+    loop {
+        stream.eat(b',')?;
+        let key: Option<String> = stream.value()?.and_then(|piece| serde_json::from_str(&piece.text).ok());
+        stream.eat(b':')?;
+        if key.ok_or(Unreadable::NoTranscript)? == wanted {
+            return Ok(());
+        }
+        stream.value()?;
+    }
+}
+
+fn read_message(reader: &mut Reader, piece: &Piece) -> Option<()> {
+    #[derive(Deserialize)]
+    #[serde(bound(deserialize = "'de: 'a"))]
+    struct WithParts<'a> {
+        info: Option<Message<'a>>,
+        #[serde(default)]
+        parts: Vec<&'a RawValue>,
+    }
+    let WithParts { info, parts } = serde_json::from_str(&piece.text).ok()?;
+    let of_version_2 =
+        || serde_json::from_str::<Message>(&piece.text).ok().filter(|message| message.time.created.is_some());
+    reader.message(&info.or_else(of_version_2)?, Some(piece.line));
+    let (mut line, mut counted) = (piece.line, 0);
+    for part in parts.into_iter().map(RawValue::get) {
+        let offset = part.as_ptr().addr() - piece.text.as_ptr().addr();
+        line += memchr::memchr_iter(b'\n', &piece.text.as_bytes()[counted..offset]).count();
+        counted = offset;
+        reader.part(part, Some(line));
+    }
+    Some(())
+}

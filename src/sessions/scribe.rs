@@ -1,0 +1,248 @@
+//! Turns a reader's messages and calls into the entries of a log.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use rustc_hash::FxHashMap;
+use typed_path::Utf8TypedPath;
+
+use super::action::{Action, Answer};
+use super::log::{Entry, Log, Thread};
+use super::stream::Piece;
+use crate::activity::{Ending, Event, EventKind, Interpreter, Place, Step, patch};
+use crate::briefs::Handoff;
+use crate::finding::Unaudited;
+use crate::policy::Policy;
+use crate::text::counted;
+
+/// A subagent's name, until its delegation gives a better one.
+pub const UNNAMED: &str = "subagent";
+
+/// What every reader is told.
+#[derive(Clone, Copy)]
+pub struct Reading<'a> {
+    pub policy: &'a Policy,
+    /// The folders that are known to be the repository.
+    pub roots: &'a [String],
+    /// Set when searching an agent's store: only sessions in `roots`, and active since then, are read.
+    pub since: Option<Timestamp>,
+}
+
+impl Reading<'_> {
+    pub fn is_here(&self, folder: &str) -> bool {
+        self.roots.iter().any(|root| is_within(folder, root))
+    }
+
+    pub fn wants(&self, folder: &str, last_active: Option<Timestamp>) -> bool {
+        self.since.is_none() || self.is_here(folder) && self.is_recent(last_active)
+    }
+
+    pub fn is_recent(&self, last_active: Option<Timestamp>) -> bool {
+        last_active.is_none() || last_active >= self.since
+    }
+}
+
+pub fn is_within(folder: &str, root: &str) -> bool {
+    Utf8TypedPath::derive(folder).starts_with(root)
+}
+
+/// Where, when and by whom something was begun.
+#[derive(Clone, Debug, Default)]
+pub struct Spot {
+    pub order: u32,
+    pub file: Arc<str>,
+    pub line: Option<usize>,
+    pub time: Option<Timestamp>,
+    pub folder: Arc<str>,
+    pub branch: Option<Arc<str>>,
+    pub thread: Option<Arc<str>>,
+    pub agent: Arc<str>,
+    pub is_copy: bool,
+    /// A record says that it was another branch's work.
+    pub is_context: bool,
+}
+
+/// A call that waits for its result. Its events belong where it began.
+#[derive(Debug)]
+pub struct Call {
+    pub id: Option<Arc<str>>,
+    pub spot: Spot,
+    pub action: Action,
+}
+
+pub struct Scribe<'a> {
+    reading: Reading<'a>,
+    roots: Vec<String>,
+    interpreters: FxHashMap<Option<Arc<str>>, Interpreter<'a>>,
+    unread: usize,
+    first_unread: Option<usize>,
+    pub here: Spot,
+    pub log: Log,
+}
+
+impl<'a> Scribe<'a> {
+    pub fn new(reading: Reading<'a>, file: &Arc<str>, agent: &str) -> Self {
+        Self {
+            reading,
+            roots: reading.roots.to_vec(),
+            interpreters: FxHashMap::default(),
+            unread: 0,
+            first_unread: None,
+            here: Spot { file: file.clone(), agent: agent.into(), ..Spot::default() },
+            log: Log { file: file.clone(), ..Log::default() },
+        }
+    }
+
+    pub fn advance(&mut self, line: Option<usize>, time: Option<Timestamp>) {
+        self.here.order = self.here.order.saturating_add(1);
+        self.here.line = line;
+        self.here.time = time.or(self.here.time);
+    }
+
+    /// The first folder is the root, unless it lies in a known one.
+    pub fn enter(&mut self, folder: &str) {
+        if folder.is_empty() || *self.here.folder == *folder {
+            return;
+        }
+        self.here.folder = folder.into();
+        if self.log.folder.is_none() {
+            self.log.folder = Some(self.here.folder.clone());
+            if !self.reading.is_here(folder) {
+                self.roots.push(folder.into());
+                self.interpreters.clear();
+            }
+        }
+    }
+
+    pub fn check_out(&mut self, branch: &str) {
+        if self.here.branch.as_deref() != Some(branch) {
+            self.here.branch = (!matches!(branch, "" | "HEAD")).then(|| branch.into());
+        }
+    }
+
+    pub fn act_as(&mut self, agent: &str) {
+        if !agent.is_empty() && *self.here.agent != *agent {
+            self.here.agent = agent.into();
+        }
+    }
+
+    /// Says that the whole transcript is a subagent's.
+    pub fn become_child(&mut self, parent: &str, thread: Thread) {
+        self.log.parent = Some(parent.into());
+        self.here.thread = Some(thread.id.clone());
+        self.log.threads.push(thread);
+    }
+
+    /// Only for what a person typed.
+    pub fn message(&mut self, text: &str) {
+        self.message_at(&self.here.clone(), text);
+    }
+
+    pub fn message_at(&mut self, spot: &Spot, text: &str) {
+        if !text.trim().is_empty() {
+            let kinds = self.interpret(spot, &spot.folder, Step::Message { text });
+            self.add(spot, None, kinds);
+        }
+    }
+
+    pub fn begin(&self, id: Option<&str>, action: Action) -> Call {
+        Call { id: id.map(Into::into), spot: self.here.clone(), action }
+    }
+
+    pub fn finish(&mut self, Call { id, spot, action }: Call, answer: Answer) {
+        let Answer { ending, output, mut original, child } = answer;
+        let blocked = ending == Ending::Blocked;
+        let mut interpret = |step: Step| self.interpret(&spot, &spot.folder, step);
+        let mut kinds = match &action {
+            Action::Shell { command, folder } => {
+                let folder = Utf8TypedPath::derive(&spot.folder).join(folder.as_deref().unwrap_or_default());
+                self.interpret(&spot, folder.as_str(), Step::Shell { command, ending, output })
+            }
+            Action::Write { path, edits } => (edits.iter())
+                .map(|edit| (edit.old.as_deref(), edit.new.as_deref()))
+                .flat_map(|(old, new)| interpret(Step::Write { path, old, new, original: original.take(), blocked }))
+                .collect(),
+            Action::Patch(text) => patch::files(text).iter().flat_map(|file| interpret(file.step(blocked))).collect(),
+            Action::Todos(_) if blocked => Vec::new(),
+            &Action::Todos(count) => interpret(Step::Todos { count }),
+            Action::Delegation(order) => interpret(Step::Delegation(Handoff {
+                agent: order.agent.as_deref(),
+                category: order.category.as_deref(),
+                prompt: order.prompt.as_deref(),
+                blocked,
+            })),
+        };
+        for kind in &mut kinds {
+            if let EventKind::Delegation(delegation) = kind {
+                delegation.child = child.map(Into::into);
+            }
+        }
+        self.add(&spot, id, kinds);
+    }
+
+    /// For a call with no result: a command or a subagent may still be running, but an edit takes no time.
+    pub fn abandon(&mut self, call: Call) {
+        if matches!(call.action, Action::Shell { .. } | Action::Delegation(_)) {
+            self.finish(call, Answer::ended(Ending::Unknown, ""));
+        }
+    }
+
+    fn interpret(&mut self, spot: &Spot, folder: &str, step: Step) -> Vec<EventKind> {
+        let start = || Interpreter::new(self.reading.policy, &self.roots);
+        self.interpreters.entry(spot.thread.clone()).or_insert_with(start).interpret(folder, step)
+    }
+
+    pub fn add(&mut self, spot: &Spot, call: Option<Arc<str>>, kinds: impl IntoIterator<Item = EventKind>) {
+        self.log.entries.extend(kinds.into_iter().map(|kind| Entry {
+            event: Event {
+                agent: spot.agent.clone(),
+                thread: spot.thread.clone(),
+                time: spot.time,
+                call: call.clone(),
+                place: Place { file: spot.file.clone(), line: spot.line },
+                in_range: !spot.is_context,
+                kind,
+            },
+            branch: spot.branch.clone(),
+            order: spot.order,
+            is_copy: spot.is_copy,
+        }));
+    }
+
+    pub fn skip_piece(&mut self, piece: &Piece) {
+        if piece.is_cut { self.cut_off() } else { self.skip(Some(piece.line)) }
+    }
+
+    pub fn cut_off(&mut self) {
+        self.log.is_damaged = true;
+        self.note("its last line is cut off, as when it is still being written; the rest was read");
+    }
+
+    /// A record that is broken, or not of the shape that its type calls for.
+    pub fn skip(&mut self, line: Option<usize>) {
+        self.log.is_damaged = true;
+        self.unread += 1;
+        self.first_unread = self.first_unread.or(line);
+    }
+
+    pub fn note(&mut self, why: impl std::fmt::Display) {
+        self.log.gaps.push(Unaudited::new(&self.log.file, why));
+    }
+
+    pub fn into_log(mut self) -> Log {
+        match (self.unread, self.first_unread) {
+            (0, _) => {}
+            (1, Some(line)) => self.note(format!("line {line} is broken; the rest was read")),
+            (count, Some(line)) => self.note(format!("{count} lines are broken, from line {line}; the rest was read")),
+            (count, None) => self.note(format!("{} could not be read; the rest was", counted(count, "record"))),
+        }
+        self.log.records = self.here.order;
+        if self.log.session.is_empty() {
+            self.log.session = crate::text::digest([&*self.log.file]).into();
+        }
+        if !self.log.entries.is_sorted_by_key(|entry| entry.order) {
+            self.log.entries.sort_by_cached_key(|entry| entry.order);
+        }
+        self.log
+    }
+}

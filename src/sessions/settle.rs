@@ -1,0 +1,53 @@
+//! From a merged log to a session: ties subagents to their delegations, and says what is missing.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Session;
+use super::log::Log;
+use super::scribe::UNNAMED;
+use crate::activity::{Event, EventKind};
+use crate::input::Gaps;
+use crate::text::counted;
+
+pub fn settle(log: Log, gaps: &Gaps) -> Session {
+    let mut threads = FxHashMap::default();
+    for thread in &log.threads {
+        threads.extend(thread.known_by.iter().chain([&thread.id]).map(|name| (name.clone(), thread.id.clone())));
+    }
+    let mut events: Vec<Event> = log.entries.into_iter().map(|entry| entry.event).collect();
+    let mut names: FxHashMap<Arc<str>, Arc<str>> = FxHashMap::default();
+    let (mut is_whole, mut unseen_coders) = (!log.is_damaged && log.parent.is_none(), 0);
+    for event in &mut events {
+        if &*event.agent == UNNAMED
+            && let Some(name) = event.thread.as_ref().and_then(|thread| names.get(thread))
+        {
+            event.agent = name.clone();
+        }
+        let EventKind::Delegation(delegation) = &mut event.kind else { continue };
+        let child = [&event.call, &delegation.child].into_iter().flatten().find_map(|name| threads.get(name));
+        delegation.child = child.cloned();
+        match &delegation.child {
+            Some(child) => {
+                delegation.blocked = false;
+                names.extend(delegation.target.as_deref().map(|target| (child.clone(), target.into())));
+            }
+            None if delegation.blocked => {}
+            None => {
+                is_whole = false;
+                unseen_coders += usize::from(event.in_range && delegation.may_change_code());
+            }
+        }
+    }
+
+    log.gaps.iter().for_each(|gap| gaps.add(&gap.path, &gap.why));
+    if unseen_coders > 0 {
+        let subagents = counted(unseen_coders, "subagent");
+        gaps.add(&log.file, format!("it lacks the transcript of {subagents} that may have changed code"));
+    }
+    if log.parent.is_some() {
+        gaps.add(&log.file, "it is a subagent's, and the transcript of its session is missing");
+    }
+    Session { id: log.parent.unwrap_or(log.session), aliases: log.aliases, events, is_whole, evidence: log.evidence }
+}

@@ -1,0 +1,124 @@
+//! Where a transcript's bytes are, and how they are packed.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
+
+use super::stream::Stream;
+use super::trouble::Unreadable;
+use crate::history::{BlobId, Repository};
+
+const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
+const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
+
+#[derive(Clone)]
+pub struct Source<'a> {
+    /// As reports show it.
+    pub name: Arc<str>,
+    pub store: Store<'a>,
+}
+
+#[derive(Clone)]
+pub enum Store<'a> {
+    /// A file, or the `storage` folder of OpenCode.
+    Disk(PathBuf),
+    /// The parts of one file, in order.
+    Git(&'a Repository, Vec<BlobId>),
+}
+
+pub enum Content<'a> {
+    Text(Stream<'a>),
+    Database(Box<dyn BufRead + 'a>),
+}
+
+impl<'a> Source<'a> {
+    /// The name leaves out the home folder, and with it the user's name.
+    pub fn on_disk(path: PathBuf) -> Self {
+        Self { name: shown(&path).into(), store: Store::Disk(path) }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match &self.store {
+            Store::Disk(path) => Some(path),
+            Store::Git(..) => None,
+        }
+    }
+
+    pub fn open(&self) -> Result<Content<'a>, Unreadable> {
+        let mut bytes: Box<dyn BufRead> = match &self.store {
+            Store::Disk(path) => Box::new(BufReader::new(File::open(path)?)),
+            Store::Git(repo, parts) => {
+                let parts = parts.iter().map(|&id| repo.blob(id));
+                let mut whole = Vec::new();
+                for part in parts {
+                    let part = part.map_err(|error| Unreadable::Failed(first_line(&error)))?;
+                    whole = if whole.is_empty() { part } else { join_lines(whole, &part) };
+                }
+                Box::new(io::Cursor::new(whole))
+            }
+        };
+        let start = bytes.fill_buf()?;
+        if start.starts_with(SQLITE_MAGIC) {
+            return Ok(Content::Database(bytes));
+        }
+        let plain: Box<dyn Read> = if start.starts_with(ZSTD_MAGIC) { Box::new(Frames::open(bytes)?) } else { bytes };
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain);
+        Ok(Content::Text(Stream::new(Box::new(text))))
+    }
+}
+
+pub fn shown(path: &Path) -> String {
+    let home = std::env::home_dir().filter(|home| home.parent().is_some());
+    match home.and_then(|home| path.strip_prefix(home).ok()) {
+        Some(below) => Path::new("~").join(below).display().to_string(),
+        None => path.display().to_string(),
+    }
+}
+
+pub fn modified(path: &Path) -> Option<jiff::Timestamp> {
+    path.metadata().ok()?.modified().ok()?.try_into().ok()
+}
+
+pub fn first_line(error: &crate::error::Error) -> String {
+    error.to_string().lines().next().unwrap_or_default().into()
+}
+
+/// A long transcript is split between lines, and the line break is dropped.
+fn join_lines(mut first: Vec<u8>, second: &[u8]) -> Vec<u8> {
+    if !first.ends_with(b"\n") {
+        first.push(b'\n');
+    }
+    first.extend_from_slice(second);
+    first
+}
+
+/// Every frame of a zstd file: the library's decoder stops after the first.
+struct Frames<R: BufRead>(Option<StreamingDecoder<R, FrameDecoder>>);
+
+impl<R: BufRead> Frames<R> {
+    fn open(mut packed: R) -> io::Result<Self> {
+        if packed.fill_buf()?.is_empty() {
+            return Ok(Self(None));
+        }
+        StreamingDecoder::new(packed).map(|frame| Self(Some(frame))).map_err(io::Error::other)
+    }
+}
+
+impl<R: BufRead> Read for Frames<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(frame) = &mut self.0 {
+            let count = frame.read(buffer)?;
+            if count > 0 || buffer.is_empty() {
+                return Ok(count);
+            }
+            if let Some(finished) = self.0.take() {
+                *self = Self::open(finished.into_inner())?;
+            }
+        }
+        Ok(0)
+    }
+}
