@@ -1,3 +1,38 @@
-use super::Rule;
+//! The rules on a task's own account of its red, green, refactor steps.
 
-pub const RULES: &[Rule] = &[];
+mod evidence_chain;
+mod evidence_contradicted;
+
+use super::Rule;
+use crate::evidence::{Entry, Group, Task};
+use crate::finding::{Finding, Level, Location};
+use crate::model::Model;
+use crate::rule_id::RuleId;
+
+pub const RULES: &[Rule] = &[evidence_chain::RULE, evidence_contradicted::RULE];
+
+/// What is wrong with a task, and at which entry.
+struct Fault<'a> {
+    level: Level,
+    /// Tells apart the faults of one task.
+    kind: &'a str,
+    entry: Option<&'a Entry>,
+    /// Follows `task 3`.
+    account: String,
+    help: &'a str,
+}
+
+/// In the task file if the range commits that; otherwise in a file that the task names and the range changes.
+fn finding(rule: RuleId, model: &Model, group: &Group, task: &Task, fault: Fault) -> Finding {
+    let Fault { level, kind, entry, account, help } = fault;
+    let claim = task.location(entry);
+    let is_changed = |path: &str| model.history.change(path).is_some_and(|change| change.after.is_some());
+    let is_committed_task = is_changed(&task.file) && task.chain.iter().all(|entry| entry.line.is_some());
+    let (location, related) = match task.implementation.iter().chain(&task.tests).find(|path| is_changed(path)) {
+        Some(path) if !is_committed_task => (Location::file(path), Some(claim.labelled("the task's evidence"))),
+        _ => (claim, None),
+    };
+    let identity = [group.session.as_deref().unwrap_or_default(), &task.id, &task.key, kind];
+    let finding = Finding::new(rule, level, &identity, location, format!("task {} {account}", task.id), help);
+    Finding { session: group.session.as_deref().map(Into::into), ..finding }.with_related(related)
+}

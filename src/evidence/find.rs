@@ -1,0 +1,180 @@
+//! Which evidence an audit reads: what is named, what the range commits, what the local store holds
+//! of the range's work, and what records keep. A task met twice is taken from the first of these.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use itertools::Itertools;
+use walkdir::WalkDir;
+
+use super::folder::{Origin, Reader, STATE_FILE, TASKS_FOLDER};
+use super::{Evidence, Group, Task};
+use crate::activity::{Event, EventKind, Roots};
+use crate::error::{Context, Result, refuse};
+use crate::host;
+use crate::input::Input;
+use crate::sessions::{Session, Sessions};
+
+/// Below Claude Code's own folder.
+const STORE: &str = "ultrawork/sessions";
+
+pub fn read(input: Input, sessions: &Sessions) -> Result<Evidence> {
+    let reader = |origin| Reader { input, sessions, origin };
+    let mut groups = Vec::new();
+    for path in &input.request.evidence {
+        groups.extend(groups_of(&reader(Origin::Named), named_files(path)?)?);
+    }
+    groups.extend(groups_of(&reader(Origin::Committed), committed_files(input))?);
+    if input.discovers() {
+        groups.extend(discovered(&reader(Origin::Discovered))?);
+    }
+    groups.extend(sessions.judged().filter_map(recorded));
+    Ok(Evidence { groups: merged(groups) })
+}
+
+/// Sorts task files and `session.json` files by the session folder that holds them.
+fn groups_of(reader: &Reader, files: Vec<PathBuf>) -> Result<Vec<Group>> {
+    let mut folders: BTreeMap<Option<PathBuf>, Vec<PathBuf>> = BTreeMap::new();
+    for file in files {
+        if file.ends_with(STATE_FILE) {
+            folders.entry(file.parent().map(Into::into)).or_default();
+        } else {
+            folders.entry(session_folder(&file).map(Into::into)).or_default().push(file);
+        }
+    }
+    folders.iter().map(|(folder, tasks)| reader.group(folder.as_deref(), tasks)).collect()
+}
+
+fn session_folder(task: &Path) -> Option<&Path> {
+    task.parent().filter(|folder| folder.ends_with(TASKS_FOLDER))?.parent()
+}
+
+fn is_json(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+}
+
+/// A session folder has other JSON files beside its state and its tasks.
+fn is_evidence(file: &Path, is_session: impl Fn(&Path) -> bool) -> bool {
+    is_json(file)
+        && (file.ends_with(STATE_FILE) || session_folder(file).is_some() || !file.ancestors().skip(1).any(is_session))
+}
+
+fn named_files(path: &Path) -> Result<Vec<PathBuf>> {
+    let cannot_read = || format!("cannot read the evidence in {}", path.display());
+    let folder = match path.parent().filter(|_| path.ends_with(STATE_FILE)) {
+        Some(folder) => Path::new(".").join(folder),
+        None => path.to_owned(),
+    };
+    if fs::metadata(path).with_context(cannot_read)?.is_file() && folder == path {
+        return Ok(vec![folder]);
+    }
+    let entries: Vec<_> = WalkDir::new(&folder).sort_by_file_name().into_iter().try_collect().with_context(cannot_read)?;
+    let mut files = entries.into_iter().map(walkdir::DirEntry::into_path).filter(|path| path.is_file()).collect_vec();
+    let sessions: HashSet<PathBuf> =
+        files.iter().filter(|file| file.ends_with(STATE_FILE)).filter_map(|file| Some(file.parent()?.into())).collect();
+    files.retain(|file| is_evidence(file, |folder| sessions.contains(folder)));
+    if files.is_empty() {
+        let cause = format!("{} holds no evidence", path.display());
+        return Err(refuse(cause, "name a task file, a session folder, or a folder that holds some"));
+    }
+    Ok(files)
+}
+
+fn committed_files(Input { policy, history, repo, .. }: Input) -> Vec<PathBuf> {
+    let options = &policy.evidence;
+    let is_session = |folder: &Path| {
+        let state = format!("{}/{STATE_FILE}", folder.display());
+        matches!(repo.file(history.head(), &state), Ok(Some(_)))
+    };
+    let present = history.changes.iter().filter(|change| change.after.is_some()).map(|change| &*change.path);
+    let matched = present
+        .filter(|path| is_json(Path::new(path)) && (options.builtin_paths.is_match(path) || options.paths.is_match(path)));
+    matched.map(PathBuf::from).filter(|file| is_evidence(file, is_session)).collect()
+}
+
+fn discovered(reader: &Reader) -> Result<Vec<Group>> {
+    let homes = [host::variable("CLAUDE_CONFIG_DIR").map(PathBuf::from), env::home_dir().map(|home| home.join(".claude"))];
+    let mut groups = Vec::new();
+    for folder in homes.into_iter().flatten().unique().flat_map(|home| children(&home.join(STORE))) {
+        let transcript = reader.sessions.all.iter().find(|session| folder.ends_with(&*session.id));
+        let is_wanted = match transcript {
+            Some(session) => session.events.iter().any(|event| event.in_range),
+            None => ran_here(&folder, reader.input),
+        };
+        if !is_wanted {
+            continue;
+        }
+        let tasks = children(&folder.join(TASKS_FOLDER)).into_iter().filter(|file| is_json(file)).collect_vec();
+        let mut group = reader.group(Some(&folder), &tasks)?;
+        group.facts.tasks.retain(|task| match transcript {
+            Some(session) => was_done_in_range(task, session),
+            None => is_committed_in_range(task, reader.input),
+        });
+        groups.extend((transcript.is_some() || !group.facts.tasks.is_empty()).then_some(group));
+    }
+    Ok(groups)
+}
+
+/// None if the folder is absent.
+fn children(folder: &Path) -> Vec<PathBuf> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).sorted().collect()
+}
+
+/// Quietly, since most sessions in the store are another repository's.
+fn ran_here(folder: &Path, input: Input) -> bool {
+    let Some(root) = input.repo.work_tree().filter(|_| !input.history.changes.is_empty()) else { return false };
+    let quiet = Reader { input, sessions: &Sessions::default(), origin: Origin::Named };
+    let roots = Roots::new(input.policy, &[root.display().to_string()]);
+    let folders = quiet.state(folder).ok().flatten().map(|state| state.folders()).unwrap_or_default();
+    folders.iter().any(|folder| roots.locate("", folder).is_some())
+}
+
+/// By the writes to the task's files or, with none, by what the session did when the task began.
+fn was_done_in_range(task: &Task, session: &Session) -> bool {
+    let is_its = |event: &&Event| match &event.kind {
+        EventKind::Write(write) => write.path.as_ref().is_some_and(|path| task.names(path)),
+        _ => false,
+    };
+    let is_during = |event: &&Event| task.period.zip(event.time).is_none_or(|(period, time)| period.holds(time));
+    let during = || session.events.iter().filter(is_during);
+    let in_range = |event: &Event| event.in_range;
+    match during().find(is_its) {
+        Some(_) => during().filter(is_its).any(in_range),
+        None => during().next().is_none() || during().any(in_range),
+    }
+}
+
+/// With no transcript: the range changes every file that the task names, and the base had not been made when it began.
+fn is_committed_in_range(task: &Task, Input { history, repo, .. }: Input) -> bool {
+    let base_time = history.base.and_then(|base| repo.commit(base).ok()).map(|base| base.commit_time);
+    let is_recent = task.period.is_some_and(|period| base_time.is_none_or(|base| base <= period.from));
+    let mut files = task.tests.iter().chain(&task.implementation).peekable();
+    is_recent && files.peek().is_some() && files.all(|path| history.change(path).is_some())
+}
+
+fn recorded(session: &Session) -> Option<Group> {
+    let (mut facts, record) = (session.evidence.clone()?, &session.events.first()?.place.file);
+    facts.tasks.retain(|task| was_done_in_range(task, session));
+    facts.tasks.iter_mut().for_each(|task| task.file = record.clone());
+    Some(Group { session: Some(session.id.clone()), facts })
+}
+
+/// One group for each session, and each task once.
+fn merged(groups: Vec<Group>) -> Vec<Group> {
+    let (mut merged, mut seen) = (Vec::<Group>::new(), HashSet::new());
+    for Group { session, mut facts } in groups {
+        facts.tasks.retain(|task| seen.insert((session.clone(), task.id.clone(), task.key.clone())));
+        match merged.iter_mut().find(|known| session.is_some() && known.session == session) {
+            Some(Group { facts: known, .. }) => {
+                known.complete |= facts.complete;
+                known.tasks.extend(facts.tasks);
+                known.log = known.log.take().or(facts.log);
+                facts.other_work.retain(|period| !known.other_work.contains(period));
+                known.other_work.extend(facts.other_work);
+            }
+            None => merged.push(Group { session, facts }),
+        }
+    }
+    merged
+}

@@ -1,0 +1,138 @@
+//! Reading task files together with the session folder around them, from disk or from the head commit.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::task_file::{self, Read};
+use super::{Group, Recorded, log};
+use crate::activity::Roots;
+use crate::error::{Error, Result, refuse};
+use crate::input::Input;
+use crate::sessions::Sessions;
+use crate::{files, text};
+
+pub const STATE_FILE: &str = "session.json";
+pub const TASKS_FOLDER: &str = "tasks";
+const LOG_FILE: &str = "evidence/log.jsonl";
+const LARGEST_JSON_MIB: u64 = 8;
+const LARGEST_LOG_MIB: u64 = 128;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Named,
+    Committed,
+    /// In the local store. What cannot be read there does not stop the audit.
+    Discovered,
+}
+
+/// `session.json`.
+#[derive(Default, Deserialize)]
+pub struct State {
+    session_id: Option<String>,
+    working_dir: Option<String>,
+    original_dir: Option<String>,
+    phase: Option<String>,
+}
+
+impl State {
+    pub fn folders(&self) -> Vec<String> {
+        [&self.working_dir, &self.original_dir].into_iter().flatten().cloned().collect()
+    }
+}
+
+pub struct Reader<'a> {
+    pub input: Input<'a>,
+    pub sessions: &'a Sessions,
+    pub origin: Origin,
+}
+
+impl Reader<'_> {
+    /// `folder` is the session folder that holds the tasks, if one does.
+    pub fn group(&self, folder: Option<&Path>, tasks: &[PathBuf]) -> Result<Group> {
+        let state = folder.map(|folder| self.state(folder)).transpose()?.flatten();
+        let folder_name = folder.and_then(Path::file_name).map(|name| name.to_string_lossy().into_owned());
+        let transcript = |id: &str| self.sessions.all.iter().find(|session| *session.id == *id);
+        // With no `session.json`, any folder may have a `tasks` folder, so only a transcript shows that its name is an id.
+        let named_after = folder_name.filter(|name| state.is_some() || transcript(name).is_some());
+        let state = state.unwrap_or_default();
+        let session = state.session_id.clone().or(named_after);
+
+        let complete = state.phase.as_ref().is_some_and(|phase| phase.eq_ignore_ascii_case("complete"));
+        let mut facts = Recorded { complete, ..Recorded::default() };
+        let mut roots = state.folders();
+        roots.extend(self.input.repo.work_tree().map(|root| root.display().to_string()));
+        let working_folder = roots.first().cloned().unwrap_or_default();
+        let roots = Roots::new(self.input.policy, &roots);
+        for path in tasks {
+            let locate = |path: &str| roots.locate(&working_folder, path).filter(|path| !path.is_empty());
+            let parse = |json: &str| task_file::read(&self.name(path), json, locate, self.input.policy);
+            match self.read(path, LARGEST_JSON_MIB, parse)? {
+                Some(Read::TestFirst(task)) => facts.tasks.push(task),
+                Some(Read::Other(period)) => facts.other_work.extend(period),
+                None => {}
+            }
+        }
+        let is_outranked = session.as_deref().and_then(transcript).is_some_and(|session| session.is_whole);
+        if let Some(path) = folder.map(|folder| folder.join(LOG_FILE)).filter(|_| !is_outranked) {
+            facts.log = self.read(&path, LARGEST_LOG_MIB, |text| Ok(self.runs(&path, text)))?;
+        }
+        Ok(Group { session: session.map(Into::into), facts })
+    }
+
+    pub fn state(&self, folder: &Path) -> Result<Option<State>> {
+        self.read(&folder.join(STATE_FILE), LARGEST_LOG_MIB, |json| Ok(serde_json::from_str(json)?))
+    }
+
+    fn runs(&self, path: &Path, text: &str) -> Vec<crate::activity::TestRun> {
+        let log = log::read(text, self.input.policy);
+        if let Some(line) = log.first_broken_line {
+            self.input.gaps.add(self.name(path), format!("line {line} is broken; the rest of the log was read"));
+        }
+        log.runs
+    }
+
+    /// None if the file is absent, or was merely discovered and cannot be read.
+    fn read<T>(&self, path: &Path, largest_mib: u64, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
+        let read = self.bytes(path, largest_mib).and_then(|bytes| bytes.map(|bytes| parse(&text::decode(&bytes))).transpose());
+        read.or_else(|error| match self.origin {
+            Origin::Discovered => {
+                self.input.gaps.add(self.name(path), format!("cannot read this evidence: {}", cause(&error)));
+                Ok(None)
+            }
+            Origin::Named | Origin::Committed => Err(refuse(
+                format!("cannot read the evidence in {}: {}", self.name(path), cause(&error)),
+                "repair the file, or keep it out of the evidence that is named or committed",
+            )),
+        })
+    }
+
+    fn bytes(&self, path: &Path, largest_mib: u64) -> Result<Option<Vec<u8>>> {
+        let fits = |size: u64| -> Result<()> {
+            anyhow::ensure!(size <= largest_mib << 20, "it is larger than {largest_mib} MiB");
+            Ok(())
+        };
+        let Input { repo, history, .. } = self.input;
+        if self.origin != Origin::Committed {
+            fs::metadata(path).map_or(Ok(()), |metadata| fits(metadata.len()))?;
+            return files::read_if_present(path);
+        }
+        let Some(blob) = repo.file(history.head(), &self.name(path))? else { return Ok(None) };
+        fits(repo.blob_size(blob)?)?;
+        repo.blob(blob).map(Some)
+    }
+
+    fn name(&self, path: &Path) -> String {
+        let name = path.display().to_string();
+        if self.origin == Origin::Committed { name.replace(std::path::MAIN_SEPARATOR, "/") } else { name }
+    }
+}
+
+/// serde quotes a value of the wrong type, and a report never quotes evidence.
+fn cause(error: &Error) -> String {
+    match error.downcast_ref::<serde_json::Error>() {
+        Some(json) if json.is_data() => format!("a value of the wrong type at line {} column {}", json.line(), json.column()),
+        _ => format!("{error:#}"),
+    }
+}

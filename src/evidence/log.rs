@@ -1,0 +1,66 @@
+//! `evidence/log.jsonl`, which a hook writes after each tool call.
+
+use std::collections::HashSet;
+
+use serde::Deserialize;
+
+use super::task_file::without_surrogates;
+use crate::activity::{self, Outcome, TestRun};
+use crate::policy::Policy;
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Line {
+    CommandExecution {
+        command: String,
+        exit_code: Option<i32>,
+        output_preview: Option<String>,
+    },
+    TestResult {
+        command: Option<String>,
+        passed: Option<bool>,
+        output_preview: Option<String>,
+    },
+    #[serde(other)]
+    Other,
+}
+
+pub struct Log {
+    /// Each outcome and scope once.
+    pub runs: Vec<TestRun>,
+    pub first_broken_line: Option<usize>,
+}
+
+pub fn read(text: &str, policy: &Policy) -> Log {
+    let (mut log, mut seen) = (Log { runs: Vec::new(), first_broken_line: None }, HashSet::new());
+    for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
+        match serde_json::from_str(&without_surrogates(line)) {
+            Ok(line) => {
+                let is_new = |run: &TestRun| seen.insert((run.outcome as u8, run.scope.clone()));
+                log.runs.extend(run(line, policy).filter(is_new));
+            }
+            Err(_) => drop(log.first_broken_line.get_or_insert(index + 1)),
+        }
+    }
+    log
+}
+
+fn run(line: Line, policy: &Policy) -> Option<TestRun> {
+    let (scope, passed, preview) = match line {
+        Line::CommandExecution { command, exit_code, output_preview } => {
+            (activity::test_scope(&command, policy)?, exit_code.map(|code| code == 0), output_preview)
+        }
+        Line::TestResult { command, passed, output_preview } => {
+            let scope = command.and_then(|command| activity::test_scope(&command, policy));
+            (scope.unwrap_or_default(), passed, output_preview)
+        }
+        Line::Other => return None,
+    };
+    // The writer says `passed` whenever it has no exit status, so the preview outranks it.
+    let outcome = match (activity::read_output(&preview.unwrap_or_default()).showing.outcome(), passed) {
+        (Outcome::Unknown, Some(true)) => Outcome::Pass,
+        (Outcome::Unknown, Some(false)) => Outcome::Fail,
+        (shown, _) => shown,
+    };
+    Some(TestRun { outcome, scope, ..TestRun::default() })
+}

@@ -1,0 +1,136 @@
+//! A test-first task, as the steps that its chain claims.
+
+use std::ops::Not;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use strum::Display;
+
+use crate::activity::Outcome;
+use crate::finding::Location;
+use crate::path::RepoPath;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Task {
+    /// A short name with no spaces.
+    pub id: String,
+    /// A digest that tells apart two tasks with one id.
+    #[serde(default)]
+    pub key: String,
+    /// Steps may still be to come.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub unfinished: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub period: Option<Period>,
+    /// The test files that the task or its red entries name.
+    #[serde(default)]
+    pub tests: Vec<RepoPath>,
+    /// The production files that its green entries name.
+    #[serde(default)]
+    pub implementation: Vec<RepoPath>,
+    pub chain: Vec<Entry>,
+    /// The task file, or the record that keeps the task.
+    #[serde(skip)]
+    pub file: Arc<str>,
+}
+
+impl Task {
+    /// Either path may start below the root, as in a package of a monorepo.
+    pub fn implements(&self, path: &str) -> bool {
+        self.implementation.iter().any(|named| ends_with_path(path, named))
+    }
+
+    pub fn names(&self, path: &str) -> bool {
+        self.implements(path) || self.tests.iter().any(|named| ends_with_path(path, named))
+    }
+
+    pub fn location(&self, entry: Option<&Entry>) -> Location {
+        Location { line: entry.and_then(|entry| entry.line), ..Location::file(&self.file) }
+    }
+}
+
+pub fn ends_with_path(path: &str, end: &str) -> bool {
+    path.strip_suffix(end).is_some_and(|start| start.is_empty() || start.ends_with('/'))
+}
+
+/// When a task was being worked on.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Period {
+    pub from: Timestamp,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub until: Option<Timestamp>,
+}
+
+impl Period {
+    pub fn holds(self, time: Timestamp) -> bool {
+        self.from <= time && self.until.is_none_or(|until| time <= until)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Entry {
+    pub phase: Phase,
+    pub claim: Claim,
+    /// In the task file.
+    #[serde(skip)]
+    pub line: Option<usize>,
+}
+
+impl Entry {
+    pub fn run(&self) -> Option<Run> {
+        match self.claim {
+            Claim::Run(run) => Some(run),
+            Claim::Wrote => None,
+        }
+    }
+
+    /// Whether it is a run of this phase, with this outcome.
+    pub fn is_run(&self, phase: Phase, outcome: Outcome) -> bool {
+        self.phase == phase && self.run().is_some_and(|run| run.outcome() == outcome)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "lowercase")]
+pub enum Phase {
+    Red,
+    Green,
+    Refactor,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Claim {
+    /// The test file, in the red phase; the implementation, in the green.
+    Wrote,
+    Run(Run),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Run {
+    #[serde(default)]
+    pub exit_code: Option<i32>,
+    /// It names the task's scope or test file, or selects tests by name.
+    #[serde(default)]
+    pub scoped: bool,
+    /// It holds a command that is known to run tests.
+    #[serde(default)]
+    pub has_command: bool,
+}
+
+impl Run {
+    pub fn outcome(self) -> Outcome {
+        match self.exit_code {
+            Some(0) => Outcome::Pass,
+            // The shell's statuses for a command that did not run.
+            None | Some(126 | 127) => Outcome::Unknown,
+            Some(_) => Outcome::Fail,
+        }
+    }
+}

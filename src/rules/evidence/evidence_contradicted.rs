@@ -1,0 +1,121 @@
+use super::Fault;
+use crate::activity::{EventKind, Outcome, TestRun};
+use crate::evidence::{Entry, Group, Phase, Task};
+use crate::finding::{Level, Unaudited};
+use crate::model::Model;
+use crate::rule_id::RuleId;
+use crate::rules::{Judgement, Rule, Source};
+use crate::sessions::Session;
+
+pub const RULE: Rule = Rule {
+    id: RuleId::EvidenceContradicted,
+    page: include_str!("../../../docs/rules/evidence-contradicted.md"),
+    reads: &[Source::Sessions, Source::Evidence],
+    unit: "TDD task",
+    check,
+};
+
+/// What was observed of a session, by something other than the agent's own word.
+struct Witness<'a> {
+    kind: Kind,
+    runs: Vec<&'a TestRun>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    WholeTranscript,
+    /// A transcript with a gap, in which any run may lie.
+    PartialTranscript,
+    /// Its hook can miss a call, above all one that failed.
+    Log,
+}
+
+/// The worst last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Verdict {
+    BorneOut,
+    Unknown,
+    Absent,
+}
+
+fn check(model: &Model) -> Judgement {
+    let mut judgement = Judgement::default();
+    for group in &model.evidence.groups {
+        let transcript = model.sessions.all.iter().find(|session| Some(&session.id) == group.session.as_ref());
+        let witness = witness(group, transcript);
+        for task in group.facts.tasks.iter().filter(|task| !task.chain.is_empty()) {
+            let unaudited = |why| Unaudited::new(&task.file, format!("task {} is self-reported: {why}", task.id));
+            let Some(witness) = &witness else {
+                judgement.unaudited.push(unaudited("there is no transcript or log of its session to check it against"));
+                continue;
+            };
+            match worst_claim(task, witness) {
+                Some((Verdict::Unknown, ..)) => {
+                    judgement.unaudited.push(unaudited("what was kept of its session neither shows nor rules out its runs"));
+                    continue;
+                }
+                Some((Verdict::Absent, outcome, entry)) => {
+                    judgement.findings.push(super::finding(RULE.id, model, group, task, fault(outcome, entry, witness)));
+                }
+                Some((Verdict::BorneOut, ..)) | None => {}
+            }
+            judgement.checked += 1;
+        }
+    }
+    judgement
+}
+
+fn witness<'a>(group: &'a Group, transcript: Option<&'a Session>) -> Option<Witness<'a>> {
+    let events = || transcript.into_iter().flat_map(|session| &session.events).map(|event| &event.kind);
+    let is_whole = |session: &Session| session.is_whole && !events().any(|kind| *kind == EventKind::UnreadCommand);
+    let kind = match transcript {
+        Some(session) if is_whole(session) => Kind::WholeTranscript,
+        Some(_) => Kind::PartialTranscript,
+        None => group.facts.log.as_ref().map(|_| Kind::Log)?,
+    };
+    let seen = events().filter_map(|kind| match kind {
+        EventKind::TestRun(run) => Some(run),
+        _ => None,
+    });
+    let logged = group.facts.log.iter().flatten().filter(|_| kind != Kind::WholeTranscript);
+    Some(Witness { kind, runs: seen.chain(logged).collect() })
+}
+
+/// Of the chain's claims to a failing red run and to a passing run.
+fn worst_claim<'a>(task: &'a Task, witness: &Witness) -> Option<(Verdict, Outcome, &'a Entry)> {
+    let claims = [(Phase::Refactor, Outcome::Pass), (Phase::Green, Outcome::Pass), (Phase::Red, Outcome::Fail)];
+    let judged = claims.into_iter().filter_map(|(phase, outcome)| {
+        let entry = task.chain.iter().find(|entry| entry.is_run(phase, outcome))?;
+        Some((verdict(task, entry, outcome, witness), outcome, entry))
+    });
+    judged.max_by_key(|(verdict, ..)| *verdict)
+}
+
+fn verdict(task: &Task, entry: &Entry, claimed: Outcome, witness: &Witness) -> Verdict {
+    let may_be_its = |run: &&&TestRun| task.tests.is_empty() || task.tests.iter().any(|test| may_run(run, test));
+    let outcomes = || witness.runs.iter().filter(may_be_its).map(|run| run.outcome);
+    // A command that is not known to run tests would not show as a run.
+    let may_be_unseen = entry.run().is_some_and(|run| !run.has_command) && outcomes().next().is_none();
+    if outcomes().any(|outcome| outcome == claimed) {
+        Verdict::BorneOut
+    } else if may_be_unseen || witness.kind == Kind::PartialTranscript || outcomes().any(|seen| seen == Outcome::Unknown) {
+        Verdict::Unknown
+    } else {
+        Verdict::Absent
+    }
+}
+
+/// A task may name its test from a package's folder, where a run has it from the root.
+fn may_run(run: &TestRun, test: &str) -> bool {
+    run.scope.paths.is_empty() || run.scope.may_include(test) || run.scope.paths.iter().any(|path| path.ends_with(test))
+}
+
+fn fault<'a>(claimed: Outcome, entry: &'a Entry, witness: &Witness) -> Fault<'a> {
+    let (kind, help) = match claimed {
+        Outcome::Fail => ("failing", "in that session, run the task's test with the implementation put aside and see it fail"),
+        _ => ("passing", "in that session, make the task's test pass and run it"),
+    };
+    let (level, source) = if witness.kind == Kind::Log { (Level::Warning, "log") } else { (Level::Error, "transcript") };
+    let account = format!("claims a {kind} {} run, and its session's {source} holds none", entry.phase);
+    Fault { level, kind, entry: Some(entry), account, help }
+}
