@@ -65,9 +65,12 @@ impl Statement {
     fn names(&self, scope: &str) -> bool {
         let scope = scope.replace('\\', "/");
         let scope = scope.trim().trim_start_matches("./").trim_end_matches('/');
-        let mut sides = self.text.match_indices(scope).map(|(at, _)| (&self.text[..at], &self.text[at + scope.len()..]));
+        let mut sides =
+            self.text.match_indices(scope).map(|(at, _)| (&self.text[..at], &self.text[at + scope.len()..]));
         !scope.is_empty()
-            && sides.any(|(before, after)| !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric))
+            && sides.any(|(before, after)| {
+                !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric)
+            })
     }
 }
 
@@ -101,7 +104,8 @@ fn find_command<'a>(body: &'a str, has_exit_code: bool, policy: &Policy) -> (&'a
 
 /// In `npm test fails as expected`, the last three words are no filter.
 fn without_verdict(command: &str) -> &str {
-    let verdict = pattern!(r"(?i-u) (?:now |still |all )?(?:fail(?:s|ed|ing)?|pass(?:es|ed|ing)?|exit(?:ed|s)?|returned)(?: |$)");
+    let verdict =
+        pattern!(r"(?i-u) (?:now |still |all )?(?:fail(?:s|ed|ing)?|pass(?:es|ed|ing)?|exit(?:ed|s)?|returned)(?: |$)");
     command[..verdict.find(command).map_or(command.len(), |found| found.start())].trim()
 }
 

@@ -69,7 +69,8 @@ fn named_files(path: &Path) -> Result<Vec<PathBuf>> {
     if fs::metadata(path).with_context(cannot_read)?.is_file() && folder == path {
         return Ok(vec![folder]);
     }
-    let entries: Vec<_> = WalkDir::new(&folder).sort_by_file_name().into_iter().try_collect().with_context(cannot_read)?;
+    let entries: Vec<_> =
+        WalkDir::new(&folder).sort_by_file_name().into_iter().try_collect().with_context(cannot_read)?;
     let mut files = entries.into_iter().map(walkdir::DirEntry::into_path).filter(|path| path.is_file()).collect_vec();
     let sessions: HashSet<PathBuf> =
         files.iter().filter(|file| file.ends_with(STATE_FILE)).filter_map(|file| Some(file.parent()?.into())).collect();
@@ -88,13 +89,15 @@ fn committed_files(Input { policy, history, repo, .. }: Input) -> Vec<PathBuf> {
         matches!(repo.file(history.head(), &state), Ok(Some(_)))
     };
     let present = history.changes.iter().filter(|change| change.after.is_some()).map(|change| &*change.path);
-    let matched = present
-        .filter(|path| is_json(Path::new(path)) && (options.builtin_paths.is_match(path) || options.paths.is_match(path)));
+    let matched = present.filter(|path| {
+        is_json(Path::new(path)) && (options.builtin_paths.is_match(path) || options.paths.is_match(path))
+    });
     matched.map(PathBuf::from).filter(|file| is_evidence(file, is_session)).collect()
 }
 
 fn discovered(reader: &Reader) -> Result<Vec<Group>> {
-    let homes = [host::variable("CLAUDE_CONFIG_DIR").map(PathBuf::from), env::home_dir().map(|home| home.join(".claude"))];
+    let homes =
+        [host::variable("CLAUDE_CONFIG_DIR").map(PathBuf::from), env::home_dir().map(|home| home.join(".claude"))];
     let mut groups = Vec::new();
     for folder in homes.into_iter().flatten().unique().flat_map(|home| children(&home.join(STORE))) {
         let transcript = reader.sessions.all.iter().find(|session| folder.ends_with(&*session.id));

@@ -95,7 +95,8 @@ impl Reader<'_> {
 
     /// None if the file is absent, or was merely discovered and cannot be read.
     fn read<T>(&self, path: &Path, largest_mib: u64, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
-        let read = self.bytes(path, largest_mib).and_then(|bytes| bytes.map(|bytes| parse(&text::decode(&bytes))).transpose());
+        let read =
+            self.bytes(path, largest_mib).and_then(|bytes| bytes.map(|bytes| parse(&text::decode(&bytes))).transpose());
         read.or_else(|error| match self.origin {
             Origin::Discovered => {
                 self.input.gaps.add(self.name(path), format!("cannot read this evidence: {}", cause(&error)));
@@ -132,7 +133,9 @@ impl Reader<'_> {
 /// serde quotes a value of the wrong type, and a report never quotes evidence.
 fn cause(error: &Error) -> String {
     match error.downcast_ref::<serde_json::Error>() {
-        Some(json) if json.is_data() => format!("a value of the wrong type at line {} column {}", json.line(), json.column()),
+        Some(json) if json.is_data() => {
+            format!("a value of the wrong type at line {} column {}", json.line(), json.column())
+        }
         _ => format!("{error:#}"),
     }
 }

@@ -52,7 +52,7 @@ pub fn read(name: &str, json: &str, locate: impl Fn(&str) -> Option<RepoPath>, p
         Some(status) => policy.evidence.finished.iter().any(|word| word.eq_ignore_ascii_case(status.trim())),
         None => !entries.is_empty(),
     };
-    let period = file.period(is_finished);
+    let period = file.period();
     let approach = file.approach.as_deref().map(str::trim).filter(|approach| !approach.is_empty());
     if !approach.map_or(!statements.is_empty(), |approach| approach.eq_ignore_ascii_case("tdd")) {
         return Ok(Read::Other(period));
@@ -98,9 +98,10 @@ impl File<'_> {
         if is_name && !id.is_empty() { id } else { text::digest([id.as_str()]) }
     }
 
-    fn period(&self, is_finished: bool) -> Option<Period> {
+    fn period(&self) -> Option<Period> {
         let first = |times: [&Option<String>; 2]| times.into_iter().flatten().find_map(|time| time.parse().ok());
-        let until = first([&self.resolved_at, &self.updated_at]).filter(|_| is_finished);
+        let is_ongoing = self.status.as_ref().is_some_and(|status| status.eq_ignore_ascii_case("in_progress"));
+        let until = first([&self.resolved_at, &self.updated_at]).filter(|_| !is_ongoing);
         Some(Period { from: first([&self.started_at, &self.claimed_at])?, until })
     }
 }
@@ -117,7 +118,8 @@ fn statements(json: &str, entries: &[&RawValue], policy: &Policy) -> Result<Vec<
         anyhow::ensure!(value.is_string() || value.is_object(), "the entry at line {line} is no string or object");
         let field = |name| value[name].as_str().filter(|text| !text.trim().is_empty());
         let stated = value["exit_code"].as_i64().and_then(|code| code.try_into().ok());
-        let exit_code = stated.or_else(|| ["command", "output"].into_iter().filter_map(field).find_map(entry::exit_code));
+        let exit_code =
+            stated.or_else(|| ["command", "output"].into_iter().filter_map(field).find_map(entry::exit_code));
         let description = value.as_str().or(field("description")).unwrap_or_default();
         let statement = Statement::read(description, field("command"), exit_code, policy);
         statements.extend(statement.map(|statement| (line, statement)));
@@ -126,7 +128,11 @@ fn statements(json: &str, entries: &[&RawValue], policy: &Policy) -> Result<Vec<
 }
 
 pub fn without_surrogates(json: &str) -> std::borrow::Cow<'_, str> {
-    if json.contains(r"\u") { text::pattern!(r"(?i-u)\\ud[89a-f][0-9a-f]{2}").replace_all(json, r"\ufffd") } else { json.into() }
+    if json.contains(r"\u") {
+        text::pattern!(r"(?i-u)\\ud[89a-f][0-9a-f]{2}").replace_all(json, r"\ufffd")
+    } else {
+        json.into()
+    }
 }
 
 /// One entry can claim both a file and the run that followed.

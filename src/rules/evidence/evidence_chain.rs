@@ -47,13 +47,15 @@ fn is_implementation_committed(task: &Task, model: &Model) -> bool {
     let mut committed = model.history.changes.iter().filter(|change| change.after.is_some()).map(|change| &change.path);
     committed.any(|path| {
         let is_namesake = || task.tests.iter().any(|test| is_named_after(test.file_name(), path.file_name()));
-        task.implements(path) || task.implementation.is_empty() && is_namesake() && model.policy.paths.role(path) == Role::Production
+        task.implements(path)
+            || task.implementation.is_empty() && is_namesake() && model.policy.paths.role(path) == Role::Production
     })
 }
 
 fn is_named_after(test: &str, source: &str) -> bool {
     let [test, source] = [test, source].map(|name| name.split('.').next().unwrap_or_default());
-    test.trim_start_matches("test_").trim_end_matches("_test").trim_end_matches("_spec").trim_end_matches("Test") == source
+    test.trim_start_matches("test_").trim_end_matches("_test").trim_end_matches("_spec").trim_end_matches("Test")
+        == source
 }
 
 /// `is_due` is whether steps that are still to come count as missing.

@@ -51,11 +51,19 @@ fn check(model: &Model) -> Judgement {
             };
             match worst_claim(task, witness) {
                 Some((Verdict::Unknown, ..)) => {
-                    judgement.unaudited.push(unaudited("what was kept of its session neither shows nor rules out its runs"));
+                    judgement
+                        .unaudited
+                        .push(unaudited("what was kept of its session neither shows nor rules out its runs"));
                     continue;
                 }
                 Some((Verdict::Absent, outcome, entry)) => {
-                    judgement.findings.push(super::finding(RULE.id, model, group, task, fault(outcome, entry, witness)));
+                    judgement.findings.push(super::finding(
+                        RULE.id,
+                        model,
+                        group,
+                        task,
+                        fault(outcome, entry, witness),
+                    ));
                 }
                 Some((Verdict::BorneOut, ..)) | None => {}
             }
@@ -98,7 +106,10 @@ fn verdict(task: &Task, entry: &Entry, claimed: Outcome, witness: &Witness) -> V
     let may_be_unseen = entry.run().is_some_and(|run| !run.has_command) && outcomes().next().is_none();
     if outcomes().any(|outcome| outcome == claimed) {
         Verdict::BorneOut
-    } else if may_be_unseen || witness.kind == Kind::PartialTranscript || outcomes().any(|seen| seen == Outcome::Unknown) {
+    } else if may_be_unseen
+        || witness.kind == Kind::PartialTranscript
+        || outcomes().any(|seen| seen == Outcome::Unknown)
+    {
         Verdict::Unknown
     } else {
         Verdict::Absent
@@ -112,10 +123,13 @@ fn may_run(run: &TestRun, test: &str) -> bool {
 
 fn fault<'a>(claimed: Outcome, entry: &'a Entry, witness: &Witness) -> Fault<'a> {
     let (kind, help) = match claimed {
-        Outcome::Fail => ("failing", "in that session, run the task's test with the implementation put aside and see it fail"),
+        Outcome::Fail => {
+            ("failing", "in that session, run the task's test with the implementation put aside and see it fail")
+        }
         _ => ("passing", "in that session, make the task's test pass and run it"),
     };
-    let (level, source) = if witness.kind == Kind::Log { (Level::Warning, "log") } else { (Level::Error, "transcript") };
+    let (level, source) =
+        if witness.kind == Kind::Log { (Level::Warning, "log") } else { (Level::Error, "transcript") };
     let account = format!("claims a {kind} {} run, and its session's {source} holds none", entry.phase);
     Fault { level, kind, entry: Some(entry), account, help }
 }
