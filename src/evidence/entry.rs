@@ -26,7 +26,7 @@ pub struct Statement {
 impl Statement {
     /// None for an entry that is no step of the chain.
     pub fn read(description: &str, command: Option<&str>, exit_code: Option<i32>, policy: &Policy) -> Option<Self> {
-        let marker = pattern!(r"(?i-u)^[^a-z]*TDD[-_ ](RED|GREEN|REFACTOR)[\s*\]]*[:\]]").captures(description)?;
+        let marker = pattern!(r"^[^A-Za-z]*(?i-u)TDD[-_ ](RED|GREEN|REFACTOR)[\s*\]]*[:\]]").captures(description)?;
         let phase = match marker[1].to_ascii_lowercase().as_str() {
             "red" => Phase::Red,
             "green" => Phase::Green,
