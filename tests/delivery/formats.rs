@@ -159,13 +159,13 @@ proptest! {
 
 #[test]
 fn markdown_fits_a_job_summary_and_counts_the_rest() {
-    let page = render(&with_faults(2500), "markdown");
+    let repo = with_faults(250);
+    repo.git(&["commit", "-q", "--amend", "-m", &"&".repeat(9000)]);
+    let page = render(&repo, "markdown");
     assert!(page.len() < 1 << 20, "{}", page.len());
-    let left_out = 2500 - page.matches("tdd-audit waive").count();
+    let left_out = 250 - page.matches("tdd-audit waive").count();
     assert!(page.contains(&format!("and {left_out} more")), "{left_out}");
-    assert!(
-        page.contains("| `task-order` | 2500 ticked tasks | 2500 errors |") && page.contains("Nothing to check: `")
-    );
+    assert!(page.contains("| `task-order` | 250 ticked tasks | 250 errors |") && page.contains("Nothing to check: `"));
 }
 
 #[test]

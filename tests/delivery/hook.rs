@@ -131,7 +131,8 @@ fn input_is_read_as_any_shell_hands_it_on() {
     let repo = with_remote();
     let head = repo.commit(&[(LIST, CODE_TICKED)]);
     let line = format!("refs/heads/feature {head} refs/heads/feature {}", "1".repeat(40));
-    for input in [line.clone(), format!("\u{feff}{line}\r\n\r\n"), line.replace(' ', "\t")] {
+    let clean = line.replace(&head, &repo.id("main"));
+    for input in [format!("{line}\r{clean}\r"), format!("\u{feff}{line}\r\n\r\n"), line.replace(' ', "\t")] {
         assert_stopped(&fed(&repo, input));
     }
     fed(&repo, "feature main\n").refused(&["feature main", "pre-push input"]);

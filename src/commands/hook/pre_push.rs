@@ -83,7 +83,7 @@ fn pushes() -> Result<Option<Vec<Push>>> {
     if input.trim().is_empty() && variable("PRE_COMMIT").is_some() {
         return Ok(from_pre_commit());
     }
-    input.lines().map(str::trim).filter(|line| !line.is_empty()).map(parse).collect::<Result<_>>().map(Some)
+    input.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).map(parse).collect::<Result<_>>().map(Some)
 }
 
 /// From the right, since the local ref is as the user typed it and can hold spaces.
