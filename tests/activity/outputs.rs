@@ -123,6 +123,7 @@ fn the_status_counts_only_where_it_is_the_runners() {
         ("npm test", 1, "npm error Missing script: \"test\"\n", "unknown"),
         ("npx jest --coverage", 1, "Tests:       4 passed, 4 total\n", "unknown"),
         ("go test ./...", 1, OK, "fail"),
+        ("make test && make lint", 2, &[OK, "make: *** [lint] Error 1\n"].concat(), "pass"),
     ] {
         assert_eq!(told(&shell(command, status, output)), wanted, "{command}");
     }
@@ -135,6 +136,8 @@ fn only_a_summary_counts_and_only_a_whole_one() {
         ("go test ./... | head -1", OK, "unknown"),
         ("go test ./... | head -20", OK, "pass"),
         ("go test ./... | grep ^ok", OK, "unknown"),
+        ("go test -v . | grep -E 'PASS|FAIL'", "--- PASS: TestRefund (0.00s)\nPASS\n", "pass"),
+        ("go test -v . | grep -E 'PASS|FAIL'", "PASS\n", "unknown"),
         ("go test ./... | grep -E 'ok|FAIL'", OK, "pass"),
         ("go test -v ./... | grep PASS", "--- PASS: TestRefund (0.00s)\n", "unknown"),
         ("npx playwright test | tail", "  ✘  1 a.spec.ts:1:1 › pays\n  1 flaky\n  3 passed (2.0s)\n", "pass"),

@@ -49,6 +49,8 @@ pub(super) struct Circumstances {
     pub may_hide_failures: bool,
     /// The command names the runner itself, so nothing else can have failed after it.
     pub is_direct: bool,
+    /// The command runs no other task, so a task runner's word of failure is about this one.
+    pub is_only_task: bool,
 }
 
 pub fn read_output(output: &str) -> Summary {
@@ -57,6 +59,7 @@ pub fn read_output(output: &str) -> Summary {
     for found in plain.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).filter_map(sign) {
         let (whose, sign) = match (signs.last(), found) {
             (Some(Sign::Counted), (_, Sign::Okay)) => (Some(Runner::Unittest), Sign::Passed),
+            (Some(Sign::CasePassed), (whose, Sign::BarePass)) => (whose, Sign::PartPassed),
             _ => found,
         };
         let is_summary = matches!(sign, Sign::Failed | Sign::Passed | Sign::PartPassed);
@@ -107,7 +110,7 @@ impl Summary {
     /// The runner's own summary decides, and the status only where there is none.
     pub(super) fn outcome(&self, run: Circumstances) -> Outcome {
         let has = |sign| self.signs.contains(&sign);
-        let status = run.status.or(has(Sign::TaskFailed).then_some(1));
+        let status = run.status.or((run.is_only_task && has(Sign::TaskFailed)).then_some(1));
         // 124 is `timeout`'s; 126 and 127 are the shell's; then come the signals.
         let is_stopped = status.is_some_and(|status| status < 0 || (124..160).contains(&status));
         let is_partial = !has(Sign::Passed) && !has(Sign::BuildPassed);

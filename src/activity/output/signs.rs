@@ -30,6 +30,9 @@ pub enum Sign {
     /// unittest's count, and the `OK` that means something only just after it.
     Counted,
     Okay,
+    /// Likewise for Go, whose `PASS` also follows a package with no tests.
+    CasePassed,
+    BarePass,
 }
 
 /// Each matches from the start of a trimmed line, and the first to match decides. `N` is a number above zero.
@@ -53,6 +56,8 @@ pub const SIGNS: &[(Option<Runner>, Sign, &str)] = &[
         PartPassed,
         r#"ok\s+\S+\s+(?:[\d.]+s|\(cached\))|\{"Time":"[^"]*","Action":"pass","Package":"[^"]*","Test""#,
     ),
+    (Some(Go), CasePassed, r"--- PASS: "),
+    (Some(Go), BarePass, r"PASS$"),
     (Some(Go), Passed, r"DONE N tests?(?:, N skipped)? in "),
     (None, NotStarted, r"\S+\.go:\d+:\d+: .*(?:not permitted|ermission denied|dial tcp|no space left)"),
     (
@@ -189,7 +194,7 @@ pub const SIGNS: &[(Option<Runner>, Sign, &str)] = &[
     (
         None,
         NotStarted,
-        r"Error: (?:Timed out waiting \w+ from config|Process from config|\S+ is already used)|flag provided but not",
+        r"Error: (?:Timed out waiting \w+ from config|Process from config|\S+ is already used)|flag provided but not|.*getaddrinfo E",
     ),
     (
         None,

@@ -6,7 +6,7 @@ use super::scope::scope;
 use super::script::Call;
 use super::words::{UNKNOWN, has, operands, option, program};
 use crate::activity::output::{Circumstances, read_output};
-use crate::activity::{Ending, Outcome, Showing, TestRun};
+use crate::activity::{Ending, Outcome, TestRun};
 
 /// The run, if any, that each call is. `acts` tells the calls that change files.
 pub fn runs(
@@ -23,7 +23,6 @@ pub fn runs(
         return runs;
     }
     let summary = read_output(output);
-    let follows_other_work = |at| possible.iter().any(|(other, _)| *other < at);
     let found: Vec<&(usize, Invocation)> = if certain.is_empty() {
         possible.last().filter(|_| summary.shows_tests()).into_iter().collect()
     } else {
@@ -45,12 +44,9 @@ pub fn runs(
                 .iter()
                 .any(|(at, _)| calls[*at].filters.iter().any(|filter| hides_failures(filter, output))),
             is_direct: round.iter().all(|(_, found)| found.runner.is_some()),
+            is_only_task: found.len() == certain.len() + possible.len(),
         };
-        // `npm run lint && npm test`: the task that reported a failure may be the first.
-        let is_anothers = summary.showing == Showing::Nothing
-            && circumstances.status.is_none()
-            && round.iter().any(|(at, _)| follows_other_work(*at));
-        let outcome = if ending == Ending::Killed || is_anothers {
+        let outcome = if ending == Ending::Killed {
             Outcome::Unknown
         } else if rounds.len() > 1 && turns.len() > 1 {
             if turns.len() == rounds.len() { turns[number] } else { Outcome::Unknown }
