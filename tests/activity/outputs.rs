@@ -123,6 +123,9 @@ fn the_status_counts_only_where_it_is_the_runners() {
         ("npm test", 1, "npm error Missing script: \"test\"\n", "unknown"),
         ("npx jest --coverage", 1, "Tests:       4 passed, 4 total\n", "unknown"),
         ("go test ./...", 1, OK, "fail"),
+        ("ctest", 0, "SyntaxError: rejected, as it should be\n", "unknown"),
+        ("go test ./...", 0, &["    nested run:\n", RED, OK].concat(), "unknown"),
+        ("npm test", 0, RED, "fail"),
         ("make test && make lint", 2, &[OK, "make: *** [lint] Error 1\n"].concat(), "pass"),
     ] {
         assert_eq!(told(&shell(command, status, output)), wanted, "{command}");
@@ -133,6 +136,8 @@ fn the_status_counts_only_where_it_is_the_runners() {
 fn only_a_summary_counts_and_only_a_whole_one() {
     for (command, output, wanted) in [
         ("go test ./... | cat", &*format!("importer: 3 failed rows skipped\nFAILED to dial\n{OK}"), "pass"),
+        ("go test ./... | cat", &*format!("[importer] 3 failed\nnightly sync: 2 failing\n{OK}"), "pass"),
+        ("npx playwright test | tail", "  1 failed\n  3 passed (2.0s)\n", "fail"),
         ("go test ./... | head -1", OK, "unknown"),
         ("go test ./... | head -20", OK, "pass"),
         ("go test ./... | grep ^ok", OK, "unknown"),

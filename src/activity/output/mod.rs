@@ -4,6 +4,7 @@ mod signs;
 
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::bytes::{RegexSet, RegexSetBuilder};
 
 use self::signs::{SIGNS, Sign};
@@ -36,7 +37,6 @@ impl Showing {
 pub struct Summary {
     pub runner: Option<Runner>,
     pub showing: Showing,
-    /// In order, with each run of equal ones as one.
     signs: Vec<Sign>,
 }
 
@@ -55,19 +55,24 @@ pub(super) struct Circumstances {
 
 pub fn read_output(output: &str) -> Summary {
     let plain = pattern!(r"(?-u)\x1b\[[0-9;?]*[A-Za-z]").replace_all(output, "");
-    let (mut signs, mut runner) = (Vec::new(), None);
-    for found in plain.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).filter_map(sign) {
-        let (whose, sign) = match (signs.last(), found) {
-            (Some(Sign::Counted), (_, Sign::Okay)) => (Some(Runner::Unittest), Sign::Passed),
-            (Some(Sign::CasePassed), (whose, Sign::BarePass)) => (whose, Sign::PartPassed),
-            _ => found,
+    let lines = plain.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
+    let mut found: Vec<_> = lines.filter_map(sign).dedup().collect();
+    for at in 1..found.len() {
+        found[at] = match (found[at - 1].1, found[at]) {
+            (Sign::Counted, (_, Sign::Okay)) => (Some(Runner::Unittest), Sign::Passed),
+            (Sign::CasePassed, (whose, Sign::BarePass)) => (whose, Sign::PartPassed),
+            (_, other) => other,
         };
-        let is_summary = matches!(sign, Sign::Failed | Sign::Passed | Sign::PartPassed);
-        runner = if is_summary { whose.or(runner) } else { runner.or(whose) };
-        if signs.last() != Some(&sign) {
-            signs.push(sign);
-        }
     }
+    let passed = found.iter().filter(|(_, sign)| sign.is_pass()).map(|(whose, _)| *whose).unique().collect_vec();
+    found.retain_mut(|(whose, sign)| {
+        let is_tally = *sign == Sign::Tally;
+        *sign = if is_tally { Sign::Failed } else { *sign };
+        !is_tally || passed.is_empty() || passed.contains(whose)
+    });
+    let summaries = found.iter().filter(|(_, sign)| sign.is_pass() || *sign == Sign::Failed);
+    let runner = summaries.chain(&found).find_map(|(whose, _)| *whose);
+    let signs = found.into_iter().map(|(_, sign)| sign).collect_vec();
     Summary { runner, showing: showing(&signs), signs }
 }
 
@@ -80,7 +85,7 @@ fn sign(line: &str) -> Option<(Option<Runner>, Sign)> {
     });
     let find = |line: &str| SET.is_match(line.as_bytes()).then(|| SET.matches(line.as_bytes()).iter().next())?;
     // The label that mise, Maven, Turborepo, pnpm, Compose or `grep -n` puts before each line.
-    let label = pattern!(r"(?-u)^(?:\[[\w:./@ -]+\] |[\w@/.-]+[: ][\w:-]+: |[\w.-]+ +\| |\d+[:-])");
+    let label = pattern!(r"(?-u)^(?:\[[\w:./@ -]+\] |[\w@/.-]+(?::| test)[\w:-]*: |[\w.-]+ +\| |\d+[:-])");
     let (runner, sign, _) = SIGNS[find(line).or_else(|| find(line[label.find(line)?.end()..].trim_start()))?];
     Some((runner, sign))
 }
@@ -88,7 +93,7 @@ fn sign(line: &str) -> Option<(Option<Runner>, Sign)> {
 fn showing(signs: &[Sign]) -> Showing {
     let has = |sign| signs.contains(&sign);
     let is_unbuilt = has(Sign::Unbuilt) && (has(Sign::BuildError) || !has(Sign::NotStarted));
-    let has_passed = has(Sign::Passed) || has(Sign::PartPassed);
+    let has_passed = signs.iter().any(Sign::is_pass);
     let has_failed =
         has(Sign::Failed) || has(Sign::BareFail) && !has(Sign::Unbuilt) || has(Sign::CaseFailed) && !has(Sign::Passed);
     if is_unbuilt || has(Sign::BuildError) && (has_failed || !has_passed && !has(Sign::NotStarted)) {
@@ -122,13 +127,17 @@ impl Summary {
             (Showing::Passed, Some(_)) => Outcome::Unknown,
             (Showing::Passed, None) if is_partial && run.may_hide_failures => Outcome::Unknown,
             (Showing::Nothing, Some(_)) => Outcome::Fail,
+            // The tests themselves may have printed the failure.
+            (_, Some(0)) if !self.shows_tests() || run.is_direct && self.signs.iter().any(Sign::is_pass) => {
+                Outcome::Unknown
+            }
             (showing, _) => showing.outcome(),
         }
     }
 
     /// Whether a test runner spoke, and not just a compiler or a task runner.
     pub(super) fn shows_tests(&self) -> bool {
-        self.signs.iter().any(|sign| matches!(sign, Sign::Failed | Sign::Passed | Sign::PartPassed | Sign::Unbuilt))
+        self.signs.iter().any(|sign| sign.is_pass() || matches!(sign, Sign::Failed | Sign::Unbuilt))
     }
 
     /// The turns from red to green and back, where one output holds several runs.

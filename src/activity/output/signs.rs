@@ -8,6 +8,8 @@ use self::Sign::*;
 pub enum Sign {
     /// A summary with a failure in it.
     Failed,
+    /// A count of failures so plain that a log may hold it. Another runner's passing summary outranks it.
+    Tally,
     /// One test failed. A passing summary outranks it, as after a retry.
     CaseFailed,
     /// The summary of a whole run: at least one test passed, and none failed.
@@ -33,6 +35,12 @@ pub enum Sign {
     /// Likewise for Go, whose `PASS` also follows a package with no tests.
     CasePassed,
     BarePass,
+}
+
+impl Sign {
+    pub fn is_pass(&self) -> bool {
+        matches!(self, Passed | PartPassed)
+    }
 }
 
 /// Each matches from the start of a trimmed line, and the first to match decides. `N` is a number above zero.
@@ -98,7 +106,7 @@ pub const SIGNS: &[(Option<Runner>, Sign, &str)] = &[
     ),
     (Some(Vitest), CaseFailed, r"❯ .*\(N tests? \| N failed|FAIL +(?:\S+ +)?\S+\.[cm]?[jt]sx? > "),
     (Some(Jest), CaseFailed, r"FAIL +(?:\S+ +)?\S+\.[cm]?[jt]sx?(?: |$)|✕ \S"),
-    (Some(Bun), Failed, r"N fail$"),
+    (Some(Bun), Tally, r"N fail$"),
     (Some(Bun), Passed, r"N pass$"),
     (Some(Bun), NoTests, r"0 pass$|error: regex .* matched 0 tests|The following filters did not match"),
     (Some(Bun), CaseFailed, r"\(fail\) \S"),
@@ -106,10 +114,10 @@ pub const SIGNS: &[(Option<Runner>, Sign, &str)] = &[
     (Some(Node), Passed, r"(?:#|ℹ) pass N$"),
     (Some(Node), NoTests, r"(?:#|ℹ) pass 0$"),
     (Some(Node), CaseFailed, r"not ok N [^#]*$"),
-    (Some(Mocha), Failed, r"N failing$|N tests? failed\.$"),
+    (Some(Mocha), Tally, r"N failing$|N tests? failed\.$"),
     (Some(Mocha), Passed, r"N passing \("),
     (Some(Mocha), NoTests, r"0 passing \("),
-    (Some(Playwright), Failed, r"N failed$"),
+    (Some(Playwright), Tally, r"N failed$"),
     (Some(Playwright), Passed, r"N passed \([\d.]+m?[smh]\)$"),
     (Some(Playwright), CaseFailed, r"✘ +N |N\) (?:\[[^\]]*\] › )?\S+:N:N › "),
     (Some(Maven), Failed, r"Tests run: \d+, (?:Failures: N|Failures: 0, Errors: N)"),
@@ -123,9 +131,10 @@ pub const SIGNS: &[(Option<Runner>, Sign, &str)] = &[
     (Some(Maven), Failed, r"Failed to execute goal .*There (?:are|were) test failures"),
     (Some(Gradle), Failed, r"N tests? completed, N failed|> There were failing tests"),
     (Some(Gradle), CaseFailed, r"\S+ > .* FAILED$"),
-    (Some(Gradle), NoTests, r"> No tests found for given includes|(?:> Task )?\S*:test NO-SOURCE"),
+    (Some(Gradle), NoTests, r"> No tests found for given includes|(?:> Task )?:test NO-SOURCE"),
     (Some(Gradle), BuildError, r"> Compilation (?:failed|error)|(?:> Task )?\S*:compile\w* FAILED"),
-    (None, BuildPassed, r"BUILD SUCCESS(?:FUL in |$)"),
+    (Some(Gradle), BuildPassed, r"BUILD SUCCESSFUL in "),
+    (Some(Maven), BuildPassed, r"BUILD SUCCESS$"),
     (
         Some(Dotnet),
         Failed,

@@ -1,8 +1,8 @@
 use std::cmp::Reverse;
 
 use super::{finding, step};
-use crate::activity::{Moment, NeverFailed, units};
-use crate::finding::{Finding, Level};
+use crate::activity::{Event, EventKind, Moment, NeverFailed, units};
+use crate::finding::{Finding, Level, Unaudited};
 use crate::model::Model;
 use crate::prove::Verdict;
 use crate::rule_id::RuleId;
@@ -19,7 +19,11 @@ pub const RULE: Rule = Rule {
 fn check(model: &Model) -> Judgement {
     let units = units(&model.sessions, &model.history);
     let findings = units.iter().filter_map(|unit| report(unit.never_failed.as_ref()?, model));
-    Judgement::new(units.iter().filter(|unit| unit.is_judged).count(), findings)
+    let events = model.sessions.judged().flat_map(|session| &session.events);
+    let unread = events.filter(|event| event.in_range && event.kind == EventKind::UnreadCommand);
+    let gap = |event: &Event| Unaudited::new(event.place.location(), "a shell command that could not be parsed");
+    let judgement = Judgement::new(units.iter().filter(|unit| unit.is_judged).count(), findings);
+    Judgement { unaudited: unread.map(gap).collect(), ..judgement }
 }
 
 fn report(NeverFailed { code, test, pass, test_files }: &NeverFailed, model: &Model) -> Option<Finding> {
