@@ -1,15 +1,33 @@
 //! Runs the range's new tests with and without its change.
 
+mod borrow;
+mod cargo_cache;
+mod graft;
+mod outcome;
+mod process;
+mod python;
+mod runners;
+mod scratch;
+mod watchdog;
+mod without_change;
+
+use itertools::Itertools;
 use serde::Serialize;
 use strum::Display;
 
-use crate::code::Code;
-use crate::error::Result;
+use self::outcome::{Outcome, Trouble};
+use self::runners::Suite;
+use self::scratch::Scratch;
+use crate::code::{Code, NewTest};
+use crate::error::{Error, Result, refuse};
 use crate::input::Input;
 use crate::path::RepoPath;
+use crate::report::progress::Progress;
+use crate::text::counted;
 
 #[derive(Debug, Default)]
 pub struct Proof {
+    /// One for each of `Code::new_tests`, in its order; none for a range with no base.
     pub tests: Vec<TestProof>,
     /// The changed source files that a failing new test speaks for.
     pub proven_files: Vec<RepoPath>,
@@ -18,8 +36,11 @@ pub struct Proof {
 #[derive(Debug, Serialize)]
 pub struct TestProof {
     pub test: String,
+    pub scope: Vec<String>,
     pub path: RepoPath,
     pub line: usize,
+    #[serde(skip)]
+    pub package: String,
     pub verdict: Verdict,
 }
 
@@ -33,6 +54,117 @@ pub enum Verdict {
     NotRun,
 }
 
-pub fn run(_: Input, _: &Code) -> Result<Proof> {
-    anyhow::bail!("--prove is not built yet")
+#[derive(Clone, Copy, Display)]
+enum Side {
+    #[strum(to_string = "at the head")]
+    Head,
+    #[strum(to_string = "without the change")]
+    Base,
+}
+
+/// A verdict, or why there is none.
+type Judged = Result<Verdict, String>;
+
+pub fn run(input: Input, code: &Code) -> Result<Proof> {
+    if input.host.pull_request().is_some_and(|request| request.privileged) {
+        return Err(refuse(
+            "--prove runs the change's own code, and under pull_request_target that code would get the job's secrets",
+            "run --prove from a workflow on pull_request",
+        ));
+    }
+    let tests: Vec<_> = code.new_tests().iter().collect();
+    let Some(base) = input.history.base.filter(|_| !tests.is_empty()) else {
+        return Ok(Proof::default());
+    };
+    let head = input.repo.snapshot(input.history.head())?;
+    let base = without_change::files(input, &head, &input.repo.snapshot(base)?)?;
+    let mut scratch = Scratch::new(input, &head, &base)?;
+
+    scratch.show(&head)?;
+    let at_head = run_side(&scratch, &tests, Side::Head)?;
+    let passing: Vec<_> =
+        tests.iter().zip(&at_head).filter(|(_, got)| **got == Outcome::Passed).map(|(test, _)| *test).collect();
+    let mut at_base = if base == head || passing.is_empty() {
+        vec![Outcome::Passed; passing.len()]
+    } else {
+        scratch.show(&base)?;
+        run_side(&scratch, &passing, Side::Base)?
+    }
+    .into_iter();
+    scratch.close()?;
+
+    let judge = |(test, at_head): (&&NewTest, Outcome)| match at_head {
+        Outcome::Passed => judge(test, at_base.next().unwrap_or(Outcome::Unreported)),
+        other => Err(cause(test, &other, Side::Head)),
+    };
+    let judged = tests.iter().zip(at_head).map(judge).collect();
+    conclude(input, code, &tests, judged)
+}
+
+/// One outcome for each test, in order.
+fn run_side(scratch: &Scratch, tests: &[&NewTest], side: Side) -> Result<Vec<Outcome>> {
+    let progress = Progress::start(&format!("Running {} {side}", counted(tests.len(), "new test")), Some(tests.len()));
+    let mut outcomes = vec![Outcome::Unreported; tests.len()];
+    match runners::prepare(scratch, tests) {
+        Ok(suites) => {
+            for Suite { runner, members } in suites {
+                let chosen: Vec<_> = members.iter().map(|&member| tests[member]).collect();
+                members.iter().zip(runner.run(scratch, &chosen)).for_each(|(&member, got)| outcomes[member] = got);
+                progress.advance(members.len());
+            }
+        }
+        Err(trouble) => outcomes.fill(Outcome::Trouble(trouble)),
+    }
+    watchdog::refuse_if_interrupted()?;
+    Ok(outcomes)
+}
+
+/// For a test that passes at the head.
+fn judge(test: &NewTest, without_change: Outcome) -> Judged {
+    match without_change {
+        Outcome::Failed => Ok(Verdict::Proven),
+        Outcome::Unbuilt => Ok(Verdict::NeedsChangeToBuild),
+        Outcome::Passed => Ok(Verdict::PassesWithoutChange),
+        // The change declares the module that holds it.
+        Outcome::Unreported if test.path.ends_with(".rs") => Ok(Verdict::NeedsChangeToBuild),
+        other => Err(cause(test, &other, Side::Base)),
+    }
+}
+
+fn cause(test: &NewTest, outcome: &Outcome, side: Side) -> String {
+    let name = &test.name;
+    match outcome {
+        Outcome::Trouble(trouble @ Trouble::NoRunner) => format!("{name} was not run: {trouble}"),
+        Outcome::Trouble(trouble) => format!("{name} was not run {side}: {trouble}"),
+        outcome => format!("{name} {outcome} {side}"),
+    }
+}
+
+fn conclude(input: Input, code: &Code, tests: &[&NewTest], judged: Vec<Judged>) -> Result<Proof> {
+    let unjudged = || tests.iter().zip(&judged).filter_map(|(test, judged)| Some((*test, judged.as_ref().err()?)));
+    if judged.iter().all(Result::is_err) {
+        return Err(nothing_judged(unjudged().collect()));
+    }
+    unjudged().for_each(|(test, cause)| input.gaps.add(&test.path, cause));
+    let proof = |(test, judged): (&&NewTest, Judged)| {
+        let NewTest { name, scope, path, line, package, .. } = (*test).clone();
+        TestProof { test: name, scope, path, line, package, verdict: judged.unwrap_or(Verdict::NotRun) }
+    };
+    let tests: Vec<_> = tests.iter().zip(judged).map(proof).collect();
+    let proven = tests.iter().filter(|test| test.verdict == Verdict::Proven).map(|test| &test.package).unique();
+    let proven_files = proven.flat_map(|package| code.changed_sources(package)).cloned().collect();
+    Ok(Proof { tests, proven_files })
+}
+
+fn nothing_judged(causes: Vec<(&NewTest, &String)>) -> Error {
+    const LISTED: usize = 10;
+    let lines = causes.iter().take(LISTED).map(|(test, cause)| format!("\n  {}:{}: {cause}", test.path, test.line));
+    let rest = (causes.len() > LISTED).then(|| format!("\n  and {} more", causes.len() - LISTED));
+    refuse(
+        format!("--prove could judge no new test{}", lines.chain(rest).collect::<String>()),
+        format!(
+            "make them pass in a fresh clone, or set prove.setup or prove.command; {}=1 shows what the runner printed",
+            process::SHOW_RUNS
+        ),
+    )
 }

@@ -1,3 +1,5 @@
+mod test_proves_nothing;
+
 use super::Rule;
 
-pub const RULES: &[Rule] = &[];
+pub const RULES: &[Rule] = &[test_proves_nothing::RULE];

@@ -1,0 +1,109 @@
+//! Starts the scratch build with the dependencies that the user has built already.
+//!
+//! Sharing their build folder would not do: cargo names a workspace's artifacts alike in every
+//! copy of it, so the base's would pass for theirs. It is only read, and only for packages that come
+//! from a registry or from git.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde::Deserialize;
+use walkdir::WalkDir;
+
+use super::borrow;
+
+/// The variables that say where cargo builds.
+pub const BUILD_FOLDERS: [&str; 2] = ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"];
+
+/// `lock` is the text of `Cargo.lock`.
+pub fn seed(lock: &str, from: &Path, to: &Path) -> io::Result<()> {
+    let packages = dependencies(lock);
+    if packages.is_empty() {
+        return Ok(());
+    }
+    // A profile's folder is at the top, or under the name of a platform.
+    let tops = names(from).map(PathBuf::from);
+    let profiles = tops.flat_map(|top| [top.join("debug"), top]);
+    let mut built = profiles.filter(|profile| profile.ends_with("debug") && from.join(profile).is_dir());
+    built.try_for_each(|profile| seed_profile(&packages, &from.join(&profile), &to.join(&profile)))
+}
+
+fn dependencies(lock: &str) -> HashSet<String> {
+    #[derive(Default, Deserialize)]
+    struct Lock {
+        package: Vec<Package>,
+    }
+    #[derive(Deserialize)]
+    struct Package {
+        name: String,
+        source: Option<String>,
+    }
+    // Cargo itself will say what is wrong with it.
+    let Lock { package: packages } = toml::from_str(lock).unwrap_or_default();
+    let local: HashSet<_> =
+        packages.iter().filter(|package| package.source.is_none()).map(|package| &package.name).collect();
+    packages.iter().map(|package| &package.name).filter(|name| !local.contains(name)).cloned().collect()
+}
+
+fn seed_profile(packages: &HashSet<String>, from: &Path, to: &Path) -> io::Result<()> {
+    // A unit of work is named `package-hash`, and each of its artifacts holds the hash.
+    let is_wanted = |unit: &String| {
+        let is_dependency = unit.rsplit_once('-').is_some_and(|(package, _)| packages.contains(package));
+        is_dependency && !to.join(".fingerprint").join(unit).exists()
+    };
+    let units: Vec<_> = names(&from.join(".fingerprint")).filter(is_wanted).collect();
+    let hashes: HashSet<_> = units.iter().filter_map(|unit| hash(unit)).collect();
+    fs::create_dir_all(to.join("deps"))?;
+    let artifacts = names(&from.join("deps")).filter(|name| hash(name).is_some_and(|hash| hashes.contains(hash)));
+    for name in artifacts.filter(|name| !name.ends_with(".d")) {
+        lend(&from.join("deps").join(&name), &to.join("deps").join(&name))?;
+    }
+    let folders =
+        units.par_iter().flat_map_iter(|unit| [".fingerprint", "build"].map(|kind| Path::new(kind).join(unit)));
+    folders
+        .filter(|folder| from.join(folder).is_dir())
+        .try_for_each(|folder| copy_folder(&from.join(&folder), &to.join(&folder)))
+}
+
+fn hash(name: &str) -> Option<&str> {
+    Some(name.split('.').next()?.rsplit_once('-')?.1)
+}
+
+fn names(folder: &Path) -> impl Iterator<Item = String> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok())
+}
+
+/// For what the compiler and the linker make: they replace a file and never write into it.
+fn lend(from: &Path, to: &Path) -> io::Result<()> {
+    if cfg!(unix) { borrow::link(from, to) } else { copy(from, to) }
+}
+
+/// Fingerprints and the output of build scripts are rewritten in place, so they are copied.
+fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
+    let is_build = from.parent().is_some_and(|parent| parent.ends_with("build"));
+    for entry in WalkDir::new(from) {
+        let entry = entry?;
+        let (name, kind) = (entry.file_name().to_string_lossy(), entry.file_type());
+        let to = to.join(entry.path().strip_prefix(from).map_err(io::Error::other)?);
+        let is_script = name.replace('_', "-").starts_with("build-script-") && !name.ends_with(".d");
+        if kind.is_dir() {
+            fs::create_dir_all(to)?;
+        } else if kind.is_symlink() {
+            borrow::link(&fs::read_link(entry.path())?, &to)?;
+        } else if is_build && entry.depth() == 1 && is_script {
+            lend(entry.path(), &to)?;
+        } else {
+            copy(entry.path(), &to)?;
+        }
+    }
+    Ok(())
+}
+
+/// Cargo judges freshness by the time.
+fn copy(from: &Path, to: &Path) -> io::Result<()> {
+    fs::copy(from, to)?;
+    File::options().read(true).write(cfg!(windows)).open(to)?.set_modified(from.metadata()?.modified()?)
+}

@@ -1,0 +1,55 @@
+//! What one run shows of one test.
+
+use strum::Display;
+
+/// In rising order of weight: a test with several cases has the outcome of the weightiest.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Display)]
+pub enum Outcome {
+    #[strum(to_string = "was never reported by its runner")]
+    Unreported,
+    #[strum(to_string = "is skipped")]
+    Skipped,
+    #[strum(to_string = "passes")]
+    Passed,
+    /// The run broke off, perhaps through another test's fault.
+    #[strum(to_string = "was cut short")]
+    CutShort,
+    #[strum(to_string = "does not compile or import")]
+    Unbuilt,
+    #[strum(to_string = "fails")]
+    Failed,
+    Trouble(Trouble),
+}
+
+impl Outcome {
+    pub fn of_cases(cases: impl IntoIterator<Item = Self>) -> Option<Self> {
+        cases.into_iter().max()
+    }
+}
+
+/// Why a run says nothing about any test.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Display)]
+pub enum Trouble {
+    #[strum(to_string = "no built-in runner fits it, and prove.command is not set")]
+    NoRunner,
+    #[strum(to_string = "`{program}` cannot be started")]
+    NotStarted { program: String },
+    #[strum(to_string = "`{program}` stopped with no report")]
+    NoReport { program: String },
+    #[strum(to_string = "`{program}` was stopped after {seconds} s (prove.timeout)")]
+    TimedOut { program: String, seconds: u32 },
+    #[strum(to_string = "`{program}` was stopped after printing {mebibytes} MiB")]
+    Flooded { program: String, mebibytes: u64 },
+    #[strum(to_string = "prove.setup failed")]
+    SetupFailed,
+    #[strum(to_string = "the audit was interrupted")]
+    Interrupted,
+    #[strum(to_string = "the scratch folder cannot be used: {cause}")]
+    Scratch { cause: String },
+}
+
+impl From<std::io::Error> for Trouble {
+    fn from(error: std::io::Error) -> Self {
+        Self::Scratch { cause: error.to_string() }
+    }
+}

@@ -1,0 +1,61 @@
+//! `prove.command` and `prove.setup`.
+
+use crate::activity::{Showing, read_output};
+use crate::code::NewTest;
+use crate::prove::outcome::{Outcome, Trouble};
+use crate::prove::process::Finished;
+use crate::prove::scratch::Scratch;
+use crate::text::pattern;
+
+/// What a shell exits with when it cannot run, or cannot find, a program.
+const NOT_STARTED: [i32; 2] = [126, 127];
+
+/// The command with its placeholders filled. Tests that give the same line share a run.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Line {
+    text: String,
+    program: String,
+}
+
+impl Line {
+    pub fn new(command: &str, test: &NewTest) -> Self {
+        let fill = |found: &regex::Captures| {
+            let value = if &found[0] == "{test}" { test.name.as_str() } else { &test.path };
+            shlex::try_quote(value).unwrap_or_default().into_owned()
+        };
+        let text = pattern!(r"\{test\}|\{path\}").replace_all(command, fill).into_owned();
+        let program = command.split_whitespace().find(|word| !word.contains('=')).unwrap_or("prove.command").into();
+        Self { text, program }
+    }
+
+    /// The exit status decides, unless the output shows that no test ran.
+    pub fn run(&self, scratch: &Scratch) -> Result<Outcome, Trouble> {
+        let Finished { status, out, err } = shell(scratch, &self.program, &self.text)?;
+        let not_started = || Err(Trouble::NotStarted { program: self.program.clone() });
+        match read_output(&(out + &err)).showing {
+            _ if status.code().is_some_and(|code| NOT_STARTED.contains(&code)) => not_started(),
+            Showing::NoTests => Ok(Outcome::Unreported),
+            Showing::NotStarted if !status.success() => not_started(),
+            Showing::NotBuilt if !status.success() => Ok(Outcome::Unbuilt),
+            Showing::Failed => Ok(Outcome::Failed),
+            _ => Ok(if status.success() { Outcome::Passed } else { Outcome::Failed }),
+        }
+    }
+}
+
+pub fn set_up(scratch: &Scratch) -> Result<(), Trouble> {
+    match &scratch.input.policy.prove.setup {
+        Some(setup) if !shell(scratch, "prove.setup", setup)?.status.success() => Err(Trouble::SetupFailed),
+        _ => Ok(()),
+    }
+}
+
+fn shell(scratch: &Scratch, program: &str, line: &str) -> Result<Finished, Trouble> {
+    let mut command = scratch.command(if cfg!(unix) { "/bin/sh" } else { "sh" }, "");
+    command.args(["-c", line]);
+    if scratch.tree.join(".venv").is_symlink() {
+        // `uv run` would install the scratch folder into the user's environment.
+        command.env("UV_NO_SYNC", "1");
+    }
+    scratch.run(program, command)
+}

@@ -1,0 +1,74 @@
+//! Finds a JavaScript test, by the titles in its source, among the cases that a runner reports.
+
+use std::path::PathBuf;
+
+use itertools::Itertools;
+use regex::Regex;
+
+use super::file_of;
+use crate::code::NewTest;
+use crate::prove::outcome::Outcome;
+use crate::prove::scratch::Scratch;
+use crate::text::pattern;
+
+const ANYTHING: &str = r"[\s\S]*";
+
+pub struct Case {
+    pub file: PathBuf,
+    /// Those of the blocks around it, then its own. Empty for what befell the whole file.
+    pub titles: Vec<String>,
+    pub outcome: Outcome,
+}
+
+/// A title as a pattern that JavaScript and Rust read alike. What is filled in at run time matches anything.
+fn title_pattern(title: &str, source: &str) -> String {
+    let is_expression =
+        source.contains(title) && !['"', '\'', '`'].iter().any(|quote| source.contains(&format!("{quote}{title}")));
+    if is_expression {
+        return ANYTHING.into();
+    }
+    let fixed_parts = pattern!(r"\$\{.*\}|\$[\w#.]+|%[a-zA-Z#$%]|\\.").split(title.trim());
+    fixed_parts.map(|part| pattern!(r"[\\^$.*+?()\[\]{}|]").replace_all(part, r"\$0")).join(ANYTHING)
+}
+
+/// For `--testNamePattern`, which is matched against all of a test's titles joined.
+pub fn selection(scratch: &Scratch, tests: &[&NewTest]) -> String {
+    tests
+        .iter()
+        .map(|test| format!(r"{}\s*$", title_pattern(&test.name, &scratch.read(&*test.path))))
+        .unique()
+        .join("|")
+}
+
+pub fn outcome(scratch: &Scratch, test: &NewTest, cases: &[Case]) -> Outcome {
+    let (file, source) = (file_of(scratch, test), scratch.read(&*test.path));
+    let written: Vec<_> = test.scope.iter().chain([&test.name]).collect();
+    let patterns: Vec<_> = written
+        .iter()
+        .filter_map(|title| Regex::new(&format!(r"^\s*{}\s*$", title_pattern(title, &source))).ok())
+        .collect();
+    let is_exact = |case: &Case| case.titles.iter().eq(written.iter().copied());
+    let fits = |case: &Case| {
+        case.titles.len() == patterns.len()
+            && patterns.iter().zip(&case.titles).all(|(pattern, title)| pattern.is_match(title))
+    };
+    // A helper may wrap it in blocks that its source does not show.
+    let ends_alike =
+        |case: &Case| patterns.last().zip(case.titles.last()).is_some_and(|(pattern, title)| pattern.is_match(title));
+    let is_whole_file = |case: &Case| case.titles.is_empty();
+    let matchers: [&dyn Fn(&Case) -> bool; 4] = [&is_exact, &fits, &ends_alike, &is_whole_file];
+    let matching = |matches: &&dyn Fn(&Case) -> bool| {
+        Outcome::of_cases(
+            cases.iter().filter(|case| case.file == file && matches(case)).map(|case| case.outcome.clone()),
+        )
+    };
+    matchers.iter().find_map(matching).unwrap_or(Outcome::Unreported)
+}
+
+/// A bundler turns the import of a name that is missing into a failure at its first use.
+pub fn failure(message: &str) -> Outcome {
+    let unimported = pattern!(
+        r"^TypeError: (\(0 ?, ?[\w$.]+\)|__vi(te_ssr)?_import_\w+\.[\w$]+) is not a (function|constructor)|^(Error: )?Cannot find (module|package) "
+    );
+    if unimported.is_match(message) { Outcome::Unbuilt } else { Outcome::Failed }
+}

@@ -1,0 +1,68 @@
+//! The files of the second run: the base's production code with the head's tests.
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+
+use super::graft::graft;
+use crate::error::Result;
+use crate::history::export::{self, Entry, Snapshot};
+use crate::input::Input;
+use crate::policy::Policy;
+use crate::policy::paths::Role;
+use crate::text;
+
+pub fn files(input: Input, head: &Snapshot, base: &Snapshot) -> Result<Snapshot> {
+    let mut files = head.clone();
+    for path in head.keys().merge(base.keys()).dedup().filter(|path| head.get(*path) != base.get(*path)) {
+        let name = path.iter().map(|step| step.to_string_lossy()).join("/");
+        // A manifest that the change removes still belongs to the code that went with it.
+        let is_manifest = head.contains_key(path) && is_manifest(input.policy, path);
+        if is_manifest || serves_the_tests(input.policy, &name) {
+            continue;
+        }
+        match reverted(input, path, head.get(path), base.get(path))? {
+            Some(entry) => files.insert(path.clone(), entry),
+            None if is_root_of_new_crate(path, head, base) => files.insert(path.clone(), Entry::Text("".into())),
+            None => files.remove(path),
+        };
+    }
+    // The head may keep tests in a folder that the base has as a file.
+    let folders: Vec<PathBuf> = export::folders(&files).into_iter().map(Into::into).collect();
+    for folder in folders {
+        files.remove(&folder);
+    }
+    Ok(files)
+}
+
+/// The installed dependencies are the head's, so its manifests stay.
+fn is_manifest(policy: &Policy, path: &Path) -> bool {
+    path.file_name().is_some_and(|name| policy.paths.manifests.iter().any(|manifest| name == manifest.as_str()))
+}
+
+fn serves_the_tests(Policy { paths, prove, .. }: &Policy, path: &str) -> bool {
+    paths.role(path) == Role::Test
+        || paths.is_test_data(path)
+        || prove.support.is_match(path)
+        || prove.tooling.is_match(path)
+}
+
+/// A Rust file holds both code and tests, so it is put together from the two sides.
+fn reverted(input: Input, path: &Path, head: Option<&Entry>, base: Option<&Entry>) -> Result<Option<Entry>> {
+    let (Some(Entry::File { content: after, .. }), Some(Entry::File { content: before, .. })) = (head, base) else {
+        return Ok(base.cloned());
+    };
+    if path.extension().is_none_or(|extension| extension != "rs") {
+        return Ok(base.cloned());
+    }
+    let (before, after) = (input.repo.blob(*before)?, input.repo.blob(*after)?);
+    let grafted = graft(&text::decode(&before), &text::decode(&after));
+    Ok(grafted.map(|text| Entry::Text(text.into())).or_else(|| base.cloned()))
+}
+
+/// A package with no target would keep cargo from reading the rest of its workspace.
+fn is_root_of_new_crate(path: &Path, head: &Snapshot, base: &Snapshot) -> bool {
+    let manifest = path.ancestors().nth(2).map(|package| package.join("Cargo.toml"));
+    (path.ends_with("src/lib.rs") || path.ends_with("src/main.rs"))
+        && manifest.is_some_and(|manifest| head.contains_key(&manifest) && !base.contains_key(&manifest))
+}

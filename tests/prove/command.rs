@@ -1,0 +1,64 @@
+use crate::{expect_verdicts, fixed_under, prove};
+
+#[test]
+fn the_command_decides_and_the_setup_runs_before_it_each_time() {
+    let repo = fixed_under("setup = \"test ! -e built && cp fee.py built\"\ncommand = \"grep -q 2 built\"");
+    expect_verdicts(&repo, &["test_doubles proven"]);
+}
+
+#[test]
+fn a_placeholder_gives_each_test_a_run_of_its_own() {
+    let repo = fixed_under("command = \"test -f {path} && { test {test} = test_exists || grep -q 2 fee.py; }\"");
+    repo.commit(&[("tests/my tests/test_more.py", "import fee\n\ndef test_exists():\n    assert fee.fee\n")]);
+    expect_verdicts(&repo, &["test_exists passes-without-change", "test_doubles proven"]);
+}
+
+#[test]
+fn a_build_failure_is_told_from_a_failing_test() {
+    let repo = fixed_under(
+        r#"command = "grep -q 2 fee.py || { echo 'error[E0425]: cannot find function'; echo 'error: could not compile `fee` (lib test) due to 1 previous error'; exit 101; }""#,
+    );
+    expect_verdicts(&repo, &["test_doubles needs-change-to-build"]);
+}
+
+#[test]
+fn a_command_that_is_missing_or_runs_no_test_is_no_pass() {
+    prove(&fixed_under("command = \"check-fees --all\"")).refused(&["check-fees", "cannot be started"]);
+    prove(&fixed_under("command = \"echo '=== no tests ran in 0.01s ==='\"")).refused(&["never reported"]);
+}
+
+#[test]
+fn a_setup_that_fails_on_either_side_proves_nothing() {
+    prove(&fixed_under("setup = \"false\"\ncommand = \"true\"")).refused(&["prove.setup", "at the head"]);
+    prove(&fixed_under("setup = \"grep -q 2 fee.py\"\ncommand = \"true\""))
+        .refused(&["prove.setup", "without the change"]);
+}
+
+#[test]
+fn children_get_no_git_variables_and_no_path_into_the_checkout() {
+    let repo = fixed_under(r#"command = "! env | grep -q ^GIT_ && grep -q 2 \"${RUBYLIB%:*}/fee.py\"""#);
+    let repo = repo.with_env("RUBYLIB", &format!("{}:/opt/ruby", repo.path.display()));
+    expect_verdicts(&repo.with_env("GIT_PAGER", "cat"), &["test_doubles proven"]);
+}
+
+#[test]
+fn what_the_first_run_writes_does_not_reach_the_second_or_the_checkout() {
+    let repo = fixed_under("command = \"grep -q App README.md && test ! -e left && touch left && echo > README.md\"");
+    repo.write("fee.py", "unsaved\n");
+    let state =
+        || [repo.git(&["status", "--porcelain", "--ignored"]), repo.git(&["for-each-ref"]), repo.read("fee.py")];
+    let before = state();
+    expect_verdicts(&repo, &["test_doubles passes-without-change"]);
+    assert_eq!(state(), before);
+}
+
+#[test]
+fn a_temporary_folder_inside_the_checkout_is_refused() {
+    let repo = fixed_under("command = \"true\"");
+    prove(&repo.with_env("TMPDIR", &repo.path.join("tests").to_string_lossy())).refused(&["TMPDIR"]);
+}
+
+#[test]
+fn a_time_limit_of_nothing_is_refused() {
+    prove(&fixed_under("timeout = 0")).refused(&[".tdd-audit.toml"]);
+}

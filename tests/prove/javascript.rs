@@ -1,0 +1,115 @@
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use serde_json::json;
+
+use crate::support::Repo;
+use crate::{expect_verdicts, prove, runners};
+
+const BROKEN: &str = "export const fee = (cents) => Math.floor(cents / 10);\n";
+const FIXED: &str = "export const fee = (cents) => Math.ceil(cents / 10);\nexport const tip = () => 3;\n";
+const NODE: &str = "import assert from 'node:assert';\nimport { describe, it } from 'node:test';\n";
+const VITEST: &str = "import { assert, describe, it } from 'vitest';\n";
+const JEST: &str = "import assert from 'node:assert';\n";
+
+const SUITE: &str = "import { fee } from '../fee.js';
+describe('cards (all)', () => {
+  it('isn\\'t rounded down', () => assert.equal(fee(11), 2));
+  for (const cents of [10, 21]) it(`charges for ${cents}`, () => assert.ok(fee(cents) * 10 >= cents));
+  it.skip('waits', () => assert.equal(fee(0), 0));
+});
+describe('cash', () => {
+  it('isn\\'t rounded down', () => assert.ok(fee(50) > 4));
+});
+";
+const TIPS: &str = "import { tip } from '../fee.js';\nit('tips', () => assert.equal(tip(), 3));\n";
+
+fn lend(repo: &Repo, runner: &str) {
+    fs::create_dir_all(repo.path.join("node_modules/.bin")).unwrap();
+    for path in [format!("node_modules/{runner}"), format!("node_modules/.bin/{runner}")] {
+        symlink(runners().join("node").join(&path), repo.path.join(path)).unwrap();
+    }
+}
+
+fn project(script: &str) -> Repo {
+    let repo = Repo::default();
+    let manifest = json!({ "type": "module", "scripts": { "test": script } }).to_string();
+    repo.on_main(&[("package.json", &manifest), ("fee.js", BROKEN), (".gitignore", "node_modules\n")]);
+    repo
+}
+
+#[track_caller]
+fn expect_each_verdict(repo: &Repo, header: &str) {
+    repo.commit(&[
+        ("fee.js", FIXED),
+        ("test/fee.test.js", &[header, SUITE].concat()),
+        ("test/tip.test.js", &[header, TIPS].concat()),
+    ]);
+    let wanted = [
+        r"isn\'t rounded down proven",
+        "charges for ${cents} proven",
+        "waits not-run",
+        r"isn\'t rounded down passes-without-change",
+        "tips needs-change-to-build",
+    ];
+    expect_verdicts(repo, &wanted);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn node_gives_each_test_its_verdict() {
+    expect_each_verdict(&project("node --test test/"), NODE);
+}
+
+#[test]
+#[ignore = "needs vitest"]
+fn vitest_gives_each_test_its_verdict() {
+    let repo = project("eslint . && vitest run --coverage");
+    lend(&repo, "vitest");
+    expect_each_verdict(&repo, VITEST);
+}
+
+#[test]
+#[ignore = "needs jest"]
+fn jest_gives_each_test_its_verdict_under_the_options_of_the_test_script() {
+    let repo = project("NODE_OPTIONS=--experimental-vm-modules jest --bail");
+    lend(&repo, "jest");
+    expect_each_verdict(&repo, JEST);
+}
+
+#[test]
+#[ignore = "needs vitest"]
+fn the_rows_of_a_table_count_as_one_test() {
+    let repo = project("vitest --config unit.config.js");
+    repo.on_main(&[("unit.config.js", "export default { test: { globals: true } };\n")]);
+    lend(&repo, "vitest");
+    let table = "import { fee } from './fee.js';\n\
+        it.each([[10, 1], [11, 2]])('%i costs %i', (cents: number, due: number) => expect(fee(cents)).toBe(due));\n";
+    repo.commit(&[("fee.js", FIXED), ("fee.test.ts", table)]);
+    expect_verdicts(&repo, &["%i costs %i proven"]);
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn a_workspace_link_does_not_fake_a_pass() {
+    let repo = Repo::default();
+    let package = |name| json!({ "name": name, "version": "1.0.0", "type": "module", "main": "fee.js" }).to_string();
+    repo.on_main(&[
+        ("package.json", r#"{ "private": true, "workspaces": ["packages/*"] }"#),
+        ("packages/fees/package.json", &package("@shop/fees")),
+        ("packages/fees/fee.js", BROKEN),
+        ("packages/till/package.json", &package("till")),
+        (".gitignore", "node_modules\npackage-lock.json\n"),
+    ]);
+    let test = "import { fee } from '@shop/fees';\nit('rounds up', () => assert.equal(fee(11), 2));\n";
+    repo.commit(&[("packages/fees/fee.js", FIXED), ("packages/till/fee.test.js", &[NODE, test].concat())]);
+    repo.run("npm", &["install", "--offline", "--no-audit", "--no-update-notifier"]).succeeded();
+    expect_verdicts(&repo, &["rounds up proven"]);
+}
+
+#[test]
+fn a_runner_that_is_not_installed_is_named() {
+    let repo = project("vitest");
+    repo.commit(&[("fee.js", FIXED), ("test/tip.test.js", &[VITEST, TIPS].concat())]);
+    prove(&repo.with_env("PATH", "/nowhere")).refused(&["`vitest` cannot be started"]);
+}
