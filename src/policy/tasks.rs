@@ -69,6 +69,8 @@ pub enum Cue {
     Statement,
     /// Ends the object of a verb.
     Link,
+    /// Comes before a document that is only referred to.
+    Source,
     /// Joins two pieces of work.
     And,
     /// Labels the failing step of a cycle.

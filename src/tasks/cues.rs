@@ -59,7 +59,7 @@ impl<'a> Lexicon<'a> {
                 *cues = cues.with(cue);
             }
         }
-        let words = serde_json::from_value(entries.keys().copied().collect()).unwrap_or_default();
+        let words = entries.keys().map(ToString::to_string).collect();
         Self { policy, words, cues: entries.into_values().collect() }
     }
 
@@ -67,11 +67,7 @@ impl<'a> Lexicon<'a> {
     pub fn hits(&self, text: &Folded) -> Vec<Hit> {
         let mut hits: Vec<Hit> = Vec::new();
         for found in self.words.matches(text) {
-            let mut hit = Hit {
-                start: found.start,
-                end: found.end,
-                cues: self.cues[self.words.entries().partition_point(|entry| **entry < *found.entry)],
-            };
+            let mut hit = Hit { start: found.start, end: found.end, cues: self.cues[found.index] };
             while let Some(inner) = hits.pop_if(|last| last.start >= hit.start && last.end <= hit.end) {
                 if (inner.start, inner.end) == (hit.start, hit.end) {
                     hit.cues = hit.cues.and(inner.cues);

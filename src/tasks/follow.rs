@@ -7,6 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use similar::{Algorithm, capture_diff_slices, diff_ratio};
 
+use super::kind::Kind;
 use super::list::Task;
 use super::names::hash;
 use super::sentence::is_unspaced;
@@ -32,21 +33,10 @@ pub fn pair(old: &[Task], new: &[Task]) -> Vec<Option<usize>> {
     pairing.by(|task| Some(task.wording.key), |_, _| true);
     pairing.by(|task| task.wording.id.as_ref(), |old, new| likeness(&words(old), &words(new)) >= ALIKE_WITH_ID);
     pairing.by_likeness();
-    // What is left was rewritten outright. A test that gives way to another was not deleted, and a
-    // finished task that gives way to another was not ticked again.
-    let is_replaced =
-        |old: &Task, new: &Task| !old.is_deleted && (old.is_ticked() && new.is_ticked() || old.kind == new.kind);
-    pairing.by(|task| Some((task.wording.id.as_ref()?, task.story)), is_replaced);
-    pairing.by(
-        |task| {
-            (!task.is_deleted && (task.is_ticked() || task.kind == super::Kind::Test)).then_some((
-                task.scope.key,
-                task.story,
-                task.kind,
-            ))
-        },
-        |_, _| true,
-    );
+    // What is left was rewritten outright. A finished task that gives way to another was not ticked again.
+    let is_rewritten = |old: &Task, new: &Task| !old.is_deleted && old.is_ticked() && new.is_ticked();
+    pairing.by(|task| task.wording.id.as_ref(), is_rewritten);
+    pairing.by(|task| (task.is_ticked() && !task.is_deleted).then_some((task.scope.key, task.kind)), is_rewritten);
     pairing.origins
 }
 
@@ -90,9 +80,7 @@ impl<'a> Pairing<'a> {
                 let (own, near) = (words(task), self.left.partition_point(|&index| index < previous));
                 let near = near.saturating_sub(NEIGHBOURS)..(near + NEIGHBOURS).min(self.left.len());
                 // "Test the parser" is much like "Write the parser".
-                let near = near.filter(|&at| {
-                    (self.old[self.left[at]].kind == super::Kind::Test) == (task.kind == super::Kind::Test)
-                });
+                let near = near.filter(|&at| (self.old[self.left[at]].kind == Kind::Test) == (task.kind == Kind::Test));
                 let scored = near.filter_map(|at| Some((at, likeness(candidates[at].as_ref()?, &own))));
                 if let Some((at, _)) = scored.filter(|(_, score)| *score >= ALIKE).min_by(|a, b| b.1.total_cmp(&a.1)) {
                     (*origin, candidates[at]) = (Some(self.left[at]), None);

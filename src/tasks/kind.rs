@@ -59,15 +59,17 @@ pub enum Topic {
 
 impl Topic {
     /// None if the heading says nothing, and the one above it decides.
-    pub fn of_heading(cues: Cues, has_story: bool) -> Option<Self> {
+    ///
+    /// `bare` holds the cues that the heading is wholly about: `Validation`, but not `Input validation`.
+    pub fn of_heading(cues: Cues, bare: Cues, has_story: bool) -> Option<Self> {
         let builds = cues.any(&[Implement, Green]);
         Some(match () {
             () if cues.has(Manual) && cues.any(&[Test, Review, Check]) => Self::Manual,
             () if cues.has(Checklist) && !has_story && !cues.has(Setup) => Self::Checklist,
             () if cues.any(&[Test, Red]) && (!builds || cues.has(First)) && !cues.any(&[Chore, Review]) => Self::Tests,
             () if builds || has_story => Self::Work,
-            () if cues.any(&[Review, Test]) => Self::Review,
-            () if cues.any(&[Setup, Chore]) && !cues.has(And) => Self::Chores,
+            () if bare.has(Review) || cues.has(Test) => Self::Review,
+            () if bare.any(&[Setup, Chore]) => Self::Chores,
             () => return None,
         })
     }
@@ -89,8 +91,9 @@ impl Topic {
 pub fn clue(sentence: &Sentence, tags: Cues) -> Clue {
     let reading = Reading::new(sentence);
     match reading.about_tests() {
+        _ if tags.has(Test) && !reading.verb.has(Run) => Clue::WritesTests,
         Some(Clue::Chores) => Clue::Chores,
-        _ if tags.any(&[Red, Test]) && !reading.verb.has(Run) => Clue::WritesTests,
+        _ if tags.has(Red) && !reading.verb.has(Run) => Clue::WritesTests,
         _ if tags.has(Green) && !reading.verb.any(&[Run, Check]) => Clue::Code,
         Some(clue) => clue,
         None => reading.about_the_rest(),
@@ -130,12 +133,15 @@ impl<'a> Reading<'a> {
         if word.is_none() && in_tests.is_none() && !is_test_class {
             return None;
         }
-        let has_file = in_tests.is_some_and(|mention| mention.is_file);
-        let writes = verb.any(&[Write, Change]);
+        let has_file = in_tests.is_some_and(|mention| mention.is_file) || is_test_class && verb.has(Write);
+        let writes = verb.any(&[Write, Change]) && !verb.has(Check);
         let only_runs = verb.has(Run)
             || verb.has(Check) && (lead.has(Outcome) || !has_file)
             || !writes && !has_file && self.reports_outcome(word);
-        let prepares = verb.has(Setup) || self.object.has(Harness) || word.is_none() && self.object.has(Chore);
+        // "Fixture tests" are tests.
+        let last_noun =
+            self.lead.iter().take_while(|hit| !hit.cues.has(Link)).filter(|hit| hit.cues.any(&[Test, Harness])).last();
+        let prepares = verb.has(Setup) || Cues::of(last_noun).has(Harness) || word.is_none() && self.object.has(Chore);
         let by_hand =
             !has_file && (self.object.has(Manual) || !writes && (sentence.cues().has(Manual) || sentence.has_command));
         let found = if writes { Clue::WritesTests } else { Clue::NamesTests };
@@ -205,16 +211,17 @@ impl<'a> Reading<'a> {
         let (sentence, verb) = (self.sentence, self.verb);
         let first = sentence.mentions.first().map(|mention| mention.place);
         let names_code = sentence.names(Place::Production);
-        let is_chore = self.object.any(&[Chore, Harness]) || first == Some(Place::Chores);
+        let is_chore = self.object.any(&[Chore, Harness]) || first == Some(Place::Chores) && !names_code;
         match () {
             () if verb.has(Run) || self.object.has(Manual) && !verb.any(&[Write, Change]) => Clue::Chores,
-            () if verb.has(Check) && !names_code => Clue::Checks,
+            () if verb.has(Check) && sentence.has_command => Clue::Chores,
+            () if verb.has(Check) && !(names_code && verb.has(Change)) => Clue::Checks,
             () if verb.has(Implement) || first == Some(Place::Production) && !self.object.has(Harness) => Clue::Code,
             () if is_chore || verb.has(Setup) && !names_code => Clue::Chores,
             () if names_code => Clue::Code,
             () if verb.any(&[Write, Change]) => Clue::Changes,
-            () if self.object.has(Statement) => Clue::Checks,
-            () if sentence.prose.chars().all(|c| !c.is_alphabetic()) && sentence.has_command => Clue::Chores,
+            () if sentence.opens_with_command() => Clue::Chores,
+            () if self.object.any(&[Statement, Checklist]) => Clue::Checks,
             () => Clue::Nothing,
         }
     }

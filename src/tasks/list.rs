@@ -51,7 +51,23 @@ pub struct Scope {
     pub outer: Option<Rc<Scope>>,
 }
 
+/// A task's story or, if it has none, its scope.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Circle {
+    Story(Story),
+    Scope(u64),
+}
+
 impl Task {
+    pub fn circle(&self) -> Circle {
+        self.story.map_or(Circle::Scope(self.scope.key), Circle::Story)
+    }
+
+    /// Writing its tests is part of it.
+    pub fn tests_itself(&self) -> bool {
+        self.kind == Kind::Both || self.has_test_step
+    }
+
     pub fn is_ticked(&self) -> bool {
         self.progress != Progress::Open
     }

@@ -27,7 +27,9 @@ impl Names {
     pub fn read(sentence: &Sentence, lexicon: &Lexicon) -> Self {
         let files = sentence.mentions.iter().filter(|mention| mention.is_file && mention.place != Place::Chores);
         let stems = files.take(MAX_SYMBOLS).map(|mention| parts(stem(mention.path), lexicon)).collect_vec();
-        let symbols = sentence.symbols.iter().take(MAX_SYMBOLS).map(|symbol| parts(symbol, lexicon)).collect_vec();
+        // Later clauses name what a task uses or checks, more than what it is.
+        let telling = if sentence.lead_symbols > 0 { sentence.lead_symbols.min(MAX_SYMBOLS) } else { 2 };
+        let symbols = sentence.symbols.iter().take(telling).map(|symbol| parts(symbol, lexicon)).collect_vec();
         let whole = |name: &Vec<Part>| {
             let is_telling = name.len() > 1 || name.iter().any(|part| !part.is_common);
             is_telling.then(|| hash(name.iter().map(|part| part.root).collect_vec()))

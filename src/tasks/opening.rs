@@ -124,6 +124,15 @@ pub fn id_length(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
     let run = |from: usize, wanted: fn(&u8) -> bool| from + bytes[from..].iter().take_while(|b| wanted(b)).count();
     let letters = run(0, u8::is_ascii_alphabetic);
+    // `A.4`, `S8.1`
+    let group = run(letters, u8::is_ascii_digit);
+    if (1..=2).contains(&letters) && bytes.get(group) == Some(&b'.') && !bytes[0].eq_ignore_ascii_case(&b'v') {
+        let end = run(group + 1, |byte| byte.is_ascii_digit() || *byte == b'.');
+        let id = text[..end].trim_end_matches('.');
+        if id.len() > group {
+            return Some(id.len());
+        }
+    }
     let number = letters + usize::from(letters > 0 && bytes.get(letters) == Some(&b'-'));
     let mut end = run(number, u8::is_ascii_digit);
     // `S3`, `US1`, `UTF-8` and `SHA256` are names.

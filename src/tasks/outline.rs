@@ -174,7 +174,7 @@ impl<'a> Outline<'a> {
         if let Some((line, _)) = self.status_heading.take_if(|(_, above)| *above >= depth) {
             self.stray_status.get_or_insert(line);
         }
-        if looks_like_task(&wording) {
+        if wording.looks_like_task() {
             self.boxless.get_or_insert(line);
             if has_status(text) {
                 self.status_heading.get_or_insert((line, depth));
@@ -190,7 +190,7 @@ impl<'a> Outline<'a> {
         let (story, cues) = (wording.heading_story(self.lexicon), wording.cues.and(wording.tags));
         let frame = self.open(depth, wording.clone());
         frame.story = story.or(frame.story);
-        frame.topic = Topic::of_heading(cues, story.is_some()).unwrap_or(frame.topic);
+        frame.topic = Topic::of_heading(cues, wording.bare, story.is_some()).unwrap_or(frame.topic);
         for cue in INHERITED {
             let applies = match cue {
                 Cue::Withdrawn => wording.tags.has(cue),
@@ -281,7 +281,7 @@ impl<'a> Outline<'a> {
             if !wording.depends.is_empty() {
                 task.fields.push(wording.clone());
             }
-        } else if looks_like_task(&wording) && (item.is_bullet || item.text.starts_with('|')) {
+        } else if wording.looks_like_task() && (item.is_bullet || item.text.starts_with('|')) {
             self.boxless.get_or_insert(line);
         } else if wording.lead.has(Cue::Test) && cues.has(Cue::Optional) && !cues.has(Cue::Required) {
             let frame = if self.tasks.is_empty() { &mut self.root } else { self.top() };
@@ -290,7 +290,7 @@ impl<'a> Outline<'a> {
         let text = item.text.trim_end();
         let is_label =
             text.trim_end_matches('*').ends_with([':', '：']) || text.starts_with("**") && text.ends_with("**");
-        let topic = Topic::of_heading(wording.lead, false).filter(|_| is_label && text.len() < 60);
+        let topic = Topic::of_heading(wording.lead, wording.bare, false).filter(|_| is_label && text.len() < 60);
         if item.is_bullet {
             let frame = self.open(Depth::Item(item.indent), wording);
             frame.topic = topic.unwrap_or(frame.topic);
@@ -314,11 +314,6 @@ impl<'a> Outline<'a> {
         let stray = stray.or(self.boxless.filter(|_| self.tasks.is_empty()));
         (self.tasks, stray)
     }
-}
-
-/// `T001: …` or `Task 3: …`
-fn looks_like_task(wording: &Wording) -> bool {
-    wording.id.as_ref().is_some_and(|id| id.starts_with(['T', 't']) || wording.tags.has(Cue::Label))
 }
 
 fn has_status(text: &str) -> bool {

@@ -195,14 +195,12 @@ impl<'a> Replay<'a> {
         // A test that was done and then tidied away still counts. One that was dropped does not.
         let tasks = list.tasks.iter().filter(|task| !task.is_deleted || task.is_ticked()).cloned().collect_vec();
         let ties = Ties::new(&tasks);
-        let tests_itself = |task: &Task| task.kind == Kind::Both || task.has_test_step;
-        let circle = |task: &Task| task.story.ok_or(task.scope.key);
-        let self_tested: FxHashSet<_> = tasks.iter().filter(|task| tests_itself(task)).map(circle).collect();
+        let self_tested: FxHashSet<_> = tasks.iter().filter(|task| task.tests_itself()).map(Task::circle).collect();
         for (index, task) in tasks.iter().enumerate() {
             let is_touched = task.is_new || matches!(task.progress, Progress::TickedIn(_));
             if task.kind.changes_code() && is_touched && !task.is_deleted && !task.is_withdrawn() {
                 self.audited.touched_code += 1;
-                if !self_tested.contains(&circle(task)) && !ties.has_tests_in_scope(&tasks, index, self.parser.lexicon)
+                if !self_tested.contains(&task.circle()) && !ties.has_tests_in_scope(&tasks, index, self.parser.lexicon)
                 {
                     let story = task.story.map(|story| story.to_string());
                     self.audited.untested.push(Untested { task: list.line(task), story, is_ticked: task.is_ticked() });

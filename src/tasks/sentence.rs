@@ -6,7 +6,7 @@ use crate::policy::tasks::Cue;
 use crate::policy::{Folded, Policy};
 
 /// Stands for a file or a piece of code, whose parts are not words: `test_runner.py` says no `test`.
-const CODE: char = '§';
+const CODE: &str = "§";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
@@ -34,6 +34,8 @@ pub struct Sentence<'a> {
     pub mentions: Vec<Mention<'a>>,
     /// Identifiers and routes.
     pub symbols: Vec<&'a str>,
+    /// How many of them are in the first clause.
+    pub lead_symbols: usize,
     /// Whether it quotes a command line.
     pub has_command: bool,
 }
@@ -41,7 +43,7 @@ pub struct Sentence<'a> {
 impl<'a> Sentence<'a> {
     pub fn read(text: &'a str, lexicon: &Lexicon) -> Self {
         let (mut prose, mut mentions, mut symbols) = (String::with_capacity(text.len()), Vec::new(), Vec::new());
-        let mut has_command = false;
+        let (mut has_command, mut symbol_starts) = (false, Vec::new());
         for (position, span) in text.split('`').enumerate() {
             let is_code = position % 2 == 1;
             has_command |= is_code && is_command(span);
@@ -52,26 +54,41 @@ impl<'a> Sentence<'a> {
                 let is_symbol = mention.is_none() && is_symbol(token, is_code && token == span);
                 if !is_code {
                     prose.extend(gap.chars().filter(|&c| c != '*').map(|c| if c.is_whitespace() { ' ' } else { c }));
-                    if mention.is_some() || is_symbol { prose.push(CODE) } else { prose += token }
                 }
-                mentions.extend(mention);
-                symbols.extend(is_symbol.then_some(token));
+                let word_before = || prose.trim_end().rsplit([' ', '(']).next().unwrap_or_default();
+                let is_cited =
+                    |mention: &Mention| mention.place == Place::Chores && lexicon.whole(word_before()).has(Cue::Source);
+                let is_word = mention.is_none() && !is_symbol;
+                mentions.extend(mention.filter(|mention| !is_cited(mention)));
+                if is_symbol {
+                    symbols.push(token);
+                    symbol_starts.push(prose.len());
+                }
+                if !is_code {
+                    prose += if is_word { token } else { CODE };
+                }
                 rest = after;
             }
             prose.extend(is_code.then_some(CODE));
         }
-        let prose = Folded::new(prose.trim());
+        let prose = Folded::new(prose.trim_end());
         let mut hits = lexicon.hits(&prose);
         // "Test data export" is an order, where "Test data in tests/seed.ts" is a thing.
         if let Some(first) = hits.first_mut().filter(|_| prose.starts_with("test ") && mentions.is_empty()) {
             *first = Hit { start: 0, end: "test".len(), cues: Cues::default().with(Cue::Test) };
         }
-        Self { hits, lead_end: lead_end(&prose), prose, mentions, symbols, has_command }
+        let lead_end = lead_end(&prose);
+        let lead_symbols = symbol_starts.partition_point(|&start| start < lead_end);
+        Self { hits, lead_end, prose, mentions, symbols, lead_symbols, has_command }
     }
 
     /// The listed words of the first clause.
     pub fn lead(&self) -> &[Hit] {
         &self.hits[..self.hits.partition_point(|hit| hit.start < self.lead_end)]
+    }
+
+    pub fn opens_with_command(&self) -> bool {
+        self.has_command && self.prose.starts_with(CODE)
     }
 
     pub fn cues(&self) -> Cues {
@@ -120,7 +137,7 @@ fn mention<'a>(path: &'a str, policy: &Policy) -> Option<Mention<'a>> {
             Place::Tests
         }
         _ if policy.tasks.chore_extensions.iter().any(|listed| listed == extension) => Place::Chores,
-        _ if name.starts_with('.') || name.contains(".config.") => Place::Chores,
+        _ if name.starts_with('.') && name.ends_with("rc") || name.contains(".config.") => Place::Chores,
         _ if folder.is_empty() => return None,
         _ => Place::Other,
     };

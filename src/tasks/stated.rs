@@ -29,7 +29,7 @@ impl Stated {
                 by_id.entry(spelling(id)).or_default().push(index);
             }
             let headings = task.scopes().filter_map(|scope| scope.title.as_ref()?.id.as_deref());
-            for id in headings.filter(|_| task.kind == Kind::Test) {
+            for id in headings.filter(|id| task.kind == Kind::Test && id.contains('.')) {
                 by_heading.entry(spelling(id)).or_default().push(index);
             }
         }

@@ -43,7 +43,8 @@ pub struct Judge<'a> {
     lexicon: &'a Lexicon<'a>,
     /// The scopes of ticked test tasks, whose own boxes say nothing more.
     finished: FxHashSet<u64>,
-    shared: FxHashMap<Reach, Shared>,
+    /// By reach and size: a parent shares all of a group's tests, and its steps only some.
+    shared: FxHashMap<(Reach, usize), Shared>,
 }
 
 impl<'a> Judge<'a> {
@@ -82,11 +83,11 @@ impl<'a> Judge<'a> {
         }
         let cover = self.version.ties().cover(&list.tasks, index, self.lexicon);
         for (reach, tests) in &cover.shared {
-            if !self.shared.contains_key(reach) {
-                self.shared.insert(*reach, self.sort_out(tests.iter().copied()));
+            if !self.shared.contains_key(&(*reach, tests.len())) {
+                self.shared.insert((*reach, tests.len()), self.sort_out(tests.iter().copied()));
             }
         }
-        let shared = || cover.shared.iter().map(|(reach, _)| (*reach, &self.shared[reach]));
+        let shared = || cover.shared.iter().map(|(reach, tests)| (*reach, &self.shared[&(*reach, tests.len())]));
         let own = self.sort_out(cover.own.iter().map(|(test, _)| *test));
         // A parent's code is written where its first implementation step stands.
         let place = index + children.iter().position(|child| child.kind.changes_code()).map_or(0, |child| child + 1);
@@ -94,8 +95,8 @@ impl<'a> Judge<'a> {
         let Some(is_test_listed_first) = firsts.min().map(|first| first < place) else {
             return Standing::Unjudged;
         };
-        let is_self_tested = task.kind == Kind::Both || task.has_test_step;
-        let has_own_test = own.has_ticked || is_self_tested;
+
+        let has_own_test = own.has_ticked || task.tests_itself();
 
         // Where tests come first, those that come later may wait.
         let counts = |test: usize| if is_test_listed_first { test < place } else { !has_own_test };

@@ -50,6 +50,8 @@ pub struct Ties {
     reaches: Vec<Vec<Reach>>,
     stated: Stated,
     everything: Group,
+    /// The implementation task that each scope hangs from.
+    parents: FxHashMap<u64, usize>,
 }
 
 impl Ties {
@@ -89,7 +91,8 @@ impl Ties {
                 }
             }
         }
-        Self { groups, reaches, stated: Stated::find(tasks), everything }
+        let parents = everything.code.iter().filter_map(|&index| Some((tasks[index].inner?, index))).collect();
+        Self { groups, reaches, stated: Stated::find(tasks), everything, parents }
     }
 
     pub fn cover<'a>(&'a self, tasks: &[Task], index: usize, lexicon: &Lexicon) -> Cover<'a> {
@@ -105,9 +108,18 @@ impl Ties {
         let in_story = reaches.iter().take_while(|reach| matches!(reach, Reach::Scope(Some(_), _))).count();
         let mut cover = Cover::default();
         for reach in reaches.iter().take(in_story.max(1)) {
-            let group = &self.groups[reach];
+            let (group, task) = (&self.groups[reach], &tasks[index]);
+            // A parent is all of its steps, whichever of them its tests name.
+            if matches!(reach, Reach::Scope(_, key) if task.inner == Some(*key)) {
+                cover.shared.push((*reach, &group.tests));
+                continue;
+            }
             let namesakes = group.namesakes.get_or_init(|| Namesakes::find(tasks, &group.tests, &group.code, lexicon));
-            cover.own.extend(namesakes.named.get(&index).into_iter().flatten());
+            let of_parent = || namesakes.named.get(self.parents.get(&task.scope.key)?);
+            match namesakes.named.get(&index) {
+                Some(named) => cover.own.extend(named),
+                None => cover.own.extend(of_parent().into_iter().flatten().map(|&(test, _)| (test, Tie::Section))),
+            }
             cover.shared.extend((!namesakes.general.is_empty()).then_some((*reach, &*namesakes.general)));
         }
         if cover.own.is_empty() {

@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::kind::Kind;
-use super::list::{Task, TaskList};
+use super::list::{Circle, Task, TaskList};
 use super::ties::Ties;
 use super::{Progress, follow};
 use crate::history::CommitId;
@@ -80,11 +81,18 @@ fn with_deleted(tasks: Vec<Task>, origins: &[Option<usize>], parents: &[Rc<Versi
     }
     // What a merged branch deleted outside the range is not the merge's doing.
     let merged = parents[1..].iter().map(|parent| follow::pair(&parent.list.tasks, old)).collect_vec();
+    // A test that gives way to a new one, in its story or its section, was rewritten.
+    let new_tests = tasks.iter().zip(origins).filter(|(task, origin)| task.kind == Kind::Test && origin.is_none());
+    let circles = |(task, _): (&Task, _)| {
+        task.scopes().map(|scope| Circle::Scope(scope.key)).chain([task.circle()]).collect_vec()
+    };
+    let renewed: FxHashSet<_> = new_tests.flat_map(circles).collect();
     let mut deleted = Vec::new();
     let mut place = 0;
     for (index, task) in old.iter().enumerate() {
         match successors[index] {
             Some(successor) => place = successor + 1,
+            None if task.kind == Kind::Test && !task.is_ticked() && renewed.contains(&task.circle()) => {}
             None if task.kind != Kind::Other
                 && (task.is_deleted || merged.iter().all(|origins| origins[index].is_some())) =>
             {

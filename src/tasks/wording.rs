@@ -27,6 +27,8 @@ pub struct Wording {
     pub story: Option<Story>,
     /// Of its tags, labels and asides in brackets.
     pub tags: Cues,
+    /// What its first clause is wholly about.
+    pub bare: Cues,
     pub lead: Cues,
     pub cues: Cues,
     pub clue: Clue,
@@ -44,16 +46,7 @@ impl Wording {
         let text = &source[..source.floor_char_boundary(MAX_READ_BYTES)];
         let Opening { id, story, tags, rest } = Opening::read(text, lexicon);
         let sentence = Sentence::read(rest, lexicon);
-        let is_aside = |start: usize| sentence.prose[..start].trim_end().ends_with(['(', '[', '（', '—', '-']);
-        let asides = Cues::of(sentence.hits.iter().filter(|hit| is_aside(hit.start)));
-        let mut all_tags = tags;
-        for cue in [Cue::Optional, Cue::Withdrawn] {
-            all_tags = if asides.has(cue) && (cue == Cue::Optional || is_shouted(rest, lexicon)) {
-                all_tags.with(cue)
-            } else {
-                all_tags
-            };
-        }
+        let tags = tags.and(asides(&sentence));
         let test_files = sentence.mentions.iter().filter(|mention| mention.is_file && mention.place == Place::Tests);
         // A name that starts with `.` or `_`, or has braces, is what is left of a pattern.
         let is_named = |name: &&str| !name.starts_with(['.', '_', '-']) && !name.contains(['{', '}']);
@@ -63,7 +56,8 @@ impl Wording {
             body_start: text.len() - rest.len(),
             id: id.map(Into::into),
             story: story.or_else(trailing_story),
-            tags: all_tags,
+            tags,
+            bare: bare(&sentence),
             lead: Cues::of(sentence.lead()),
             cues: sentence.cues(),
             clue: kind::clue(&sentence, tags),
@@ -94,6 +88,11 @@ impl Wording {
         plain(self.body())
     }
 
+    /// `T001: …` or `Task 3: …`
+    pub fn looks_like_task(&self) -> bool {
+        self.id.is_some() && self.source.trim_start_matches(|c: char| !c.is_alphanumeric()).starts_with(['T', 't'])
+    }
+
     /// A heading names its story anywhere, and needs no brackets.
     pub fn heading_story(&self, lexicon: &Lexicon) -> Option<Story> {
         *self.heading_story.get_or_init(|| self.story.or_else(|| opening::story(self.body(), lexicon)))
@@ -104,10 +103,28 @@ impl Wording {
     }
 }
 
-/// `(REMOVED)` withdraws a task, where `(removed items too)` is part of it.
-fn is_shouted(text: &str, lexicon: &Lexicon) -> bool {
-    let asides = text.split(['(', '[', '（', '—', ')', ']', '）', ':', '*']).flat_map(|part| part.split(" - "));
-    asides.skip(1).any(|aside| lexicon.whole(aside.trim()).has(Cue::Withdrawn))
+/// Remarks that are set off from the sentence: `(optional)`, `— OBSOLETE`, `(Red)`. `(removed items too)` is none.
+fn asides(sentence: &Sentence) -> Cues {
+    let mut found = Cues::default();
+    for hit in &sentence.hits {
+        let (before, after) = (sentence.prose[..hit.start].trim_end(), sentence.prose[hit.end..].trim_start());
+        let opens = before.ends_with(['(', '[', '（', '—', '~']) || before.ends_with(" -");
+        let closes = after.is_empty() || after.starts_with([')', ']', '）', ':', '—', '-', ',']);
+        for cue in [Cue::Optional, Cue::Withdrawn, Cue::Red, Cue::Green] {
+            if hit.cues.has(cue) && opens && (closes || cue == Cue::Optional) {
+                found = found.with(cue);
+            }
+        }
+    }
+    found
+}
+
+/// The cues of the first clause, if it has no other words.
+fn bare(sentence: &Sentence) -> Cues {
+    let letters = |text: &str| text.chars().filter(|c| c.is_alphabetic()).count();
+    let listed: usize = sentence.lead().iter().map(|hit| letters(&sentence.prose[hit.start..hit.end])).sum();
+    let clause = sentence.prose[..sentence.lead_end].split(['(', '（', '[']).next().unwrap_or_default();
+    if listed >= letters(clause) { Cues::of(sentence.lead()) } else { Cues::default() }
 }
 
 fn plain(text: &str) -> String {
