@@ -4,7 +4,7 @@ use serde::Serialize;
 use strum::Display;
 
 use super::cues::{Cues, Hit};
-use super::sentence::{Place, Sentence, is_unspaced};
+use super::sentence::{Mention, Place, Sentence, is_unspaced};
 use crate::policy::tasks::Cue::{self, *};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Display)]
@@ -65,6 +65,7 @@ impl Topic {
         let builds = cues.any(&[Implement, Green]);
         Some(match () {
             () if cues.has(Manual) && cues.any(&[Test, Review, Check]) => Self::Manual,
+            () if cues.has(Checklist) && builds && !cues.has(Review) => Self::Review,
             () if cues.has(Checklist) && !has_story && !cues.has(Setup) => Self::Checklist,
             () if cues.any(&[Test, Red]) && (!builds || cues.has(First)) && !cues.any(&[Chore, Review]) => Self::Tests,
             () if builds || has_story => Self::Work,
@@ -91,7 +92,8 @@ impl Topic {
 pub fn clue(sentence: &Sentence, tags: Cues) -> Clue {
     let reading = Reading::new(sentence);
     match reading.about_tests() {
-        _ if tags.has(Test) && !reading.verb.has(Run) => Clue::WritesTests,
+        Some(Clue::Chores) if reading.verb.has(Run) => Clue::Chores,
+        _ if tags.has(Test) => Clue::WritesTests,
         Some(Clue::Chores) => Clue::Chores,
         _ if tags.has(Red) && !reading.verb.has(Run) => Clue::WritesTests,
         _ if tags.has(Green) && !reading.verb.any(&[Run, Check]) => Clue::Code,
@@ -210,13 +212,22 @@ impl<'a> Reading<'a> {
     fn about_the_rest(&self) -> Clue {
         let (sentence, verb) = (self.sentence, self.verb);
         let first = sentence.mentions.first().map(|mention| mention.place);
-        let names_code = sentence.names(Place::Production);
-        let is_chore = self.object.any(&[Chore, Harness]) || first == Some(Place::Chores) && !names_code;
+        let is_chore = self.object.any(&[Chore, Harness]);
+        // Folders are made in setting up, too.
+        let is_code = |mention: &Mention| {
+            mention.place == Place::Production && (mention.is_file || !is_chore && !verb.has(Setup))
+        };
+        let names_code = sentence.mentions.iter().any(is_code);
+        let is_chore = is_chore || first == Some(Place::Chores) && !names_code;
         match () {
             () if verb.has(Run) || self.object.has(Manual) && !verb.any(&[Write, Change]) => Clue::Chores,
             () if verb.has(Check) && sentence.has_command => Clue::Chores,
             () if verb.has(Check) && !(names_code && verb.has(Change)) => Clue::Checks,
-            () if verb.has(Implement) || first == Some(Place::Production) && !self.object.has(Harness) => Clue::Code,
+            () if verb.has(Implement)
+                || sentence.mentions.first().is_some_and(is_code) && !self.object.has(Harness) =>
+            {
+                Clue::Code
+            }
             () if is_chore || verb.has(Setup) && !names_code => Clue::Chores,
             () if names_code => Clue::Code,
             () if verb.any(&[Write, Change]) => Clue::Changes,

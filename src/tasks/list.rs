@@ -13,6 +13,7 @@ use crate::policy::tasks::Cue;
 #[derive(Debug, Default)]
 pub struct TaskList {
     pub source: String,
+    pub title: Option<Rc<Wording>>,
     pub tasks: Vec<Task>,
     /// The first line that keeps a task's status where it cannot be read.
     pub stray_status: Option<usize>,
@@ -31,7 +32,7 @@ pub struct Task {
     pub inner: Option<u64>,
     /// What its tags, its fields and the headings above it add: red, green, optional, and so on.
     pub marks: Cues,
-    /// The lines below it that say what it waits for.
+    /// The lines below it that say what it waits for, or name test files.
     pub fields: Vec<Rc<Wording>>,
     /// Its own bullets include writing tests.
     pub has_test_step: bool,
@@ -97,9 +98,17 @@ impl TaskList {
         &after[..inner.map_or(0, |key| after.iter().take_while(|task| task.is_within(key)).count())]
     }
 
+    /// The test files that a test names or, failing that, that its fields, steps or parent do.
+    pub fn test_files(&self, test: usize) -> &[Box<str>] {
+        let task = &self.tasks[test];
+        let steps = self.descendants(test).iter().map(|step| &step.wording);
+        let near = iter::once(&task.wording).chain(&task.fields).chain(steps).chain(&task.scope.title);
+        near.map(|wording| &*wording.test_files).find(|files| !files.is_empty()).unwrap_or_default()
+    }
+
     pub fn line(&self, task: &Task) -> Line {
         let quote = || self.source[task.offset..].lines().next().unwrap_or_default().trim_end().to_owned();
-        let heading = task.scope.title.iter().map(|title| title.plain());
+        let heading = self.title.iter().chain(&task.scope.title).map(|title| title.plain());
         Line {
             number: task.line,
             quote: (!task.is_deleted).then(quote),

@@ -31,7 +31,8 @@ impl Names {
         let telling = if sentence.lead_symbols > 0 { sentence.lead_symbols.min(MAX_SYMBOLS) } else { 2 };
         let symbols = sentence.symbols.iter().take(telling).map(|symbol| parts(symbol, lexicon)).collect_vec();
         let whole = |name: &Vec<Part>| {
-            let is_telling = name.len() > 1 || name.iter().any(|part| !part.is_common);
+            let is_telling =
+                name.iter().any(|part| !part.is_common) || name.len() > 1 && name.iter().all(|part| !part.is_link);
             is_telling.then(|| hash(name.iter().map(|part| part.root).collect_vec()))
         };
         let named = symbols.iter().take(2).chain(stems.first()).flatten().filter(|part| !part.is_common);
@@ -51,6 +52,8 @@ pub fn hash(value: impl Hash) -> u64 {
 struct Part {
     root: u64,
     is_common: bool,
+    /// As in `dependsOn`, which names nothing.
+    is_link: bool,
 }
 
 fn stem(path: &str) -> &str {
@@ -72,7 +75,8 @@ fn parts(name: &str, lexicon: &Lexicon) -> Vec<Part> {
         let cues = hits.iter().find(|hit| hit.start == start).map(|hit| hit.cues);
         start += word.len() + 1;
         let says_test = matches!(word, "" | "spec" | "it") || cues.is_some_and(|cues| cues.has(Cue::Test));
-        (!says_test).then(|| Part { root: root(word), is_common: cues.is_some() || word.len() < 3 })
+        let is_link = cues.is_some_and(|cues| cues.has(Cue::Link));
+        (!says_test).then(|| Part { is_link, root: root(word), is_common: cues.is_some() || word.len() < 3 })
     };
     spaced.split('.').filter_map(part).collect()
 }

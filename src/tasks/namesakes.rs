@@ -30,8 +30,9 @@ impl Namesakes {
             let mut covered = by_name.sharers(&own.exact).dedup().map(|index| (index, Tie::Name)).collect_vec();
             if covered.is_empty() {
                 let sharers = by_subject.sharers(&own.subject).dedup_with_count();
-                let close = sharers.filter(|&(shared, index)| is_one_subject(shared, own, names(index)));
-                covered.extend(close.map(|(_, index)| (index, Tie::Subject)));
+                covered.extend(
+                    sharers.filter_map(|(shared, index)| Some((index, subject_tie(shared, own, names(index))?))),
+                );
             }
             if covered.is_empty() {
                 found.general.push(test);
@@ -48,7 +49,7 @@ impl Namesakes {
         let names = |index: usize| tasks[index].wording.names(lexicon);
         let by_stem = Index::new(code, |index| &names(index).stems);
         let mut found = Self::default();
-        for &test in tests {
+        for &test in tests.iter().filter(|&&test| tasks[test].story.is_none()) {
             for index in by_stem.sharers(&names(test).exact).dedup() {
                 found.named.entry(index).or_default().push((test, Tie::Elsewhere));
             }
@@ -57,10 +58,14 @@ impl Namesakes {
     }
 }
 
-/// Two words in common that make up half of the shorter subject, or all of a one-word subject.
-fn is_one_subject(shared: usize, test: &Names, code: &Names) -> bool {
+/// One subject is the same words, or two that make up half of the shorter one.
+fn subject_tie(shared: usize, test: &Names, code: &Names) -> Option<Tie> {
     let (test, code) = (test.subject.len(), code.subject.len());
-    shared >= 2 && 2 * shared >= test.min(code) || test == 1 && code <= 3
+    if shared == test.max(code) || shared >= 2 && 2 * shared >= test.min(code) {
+        Some(Tie::Subject)
+    } else {
+        (test == 1 && code <= 3).then_some(Tie::Likeness)
+    }
 }
 
 struct Index(FxHashMap<u64, Vec<usize>>);

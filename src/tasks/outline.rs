@@ -57,9 +57,9 @@ impl<'a> Parser<'a> {
             }
             (number, offset) = (number + wrapped + 1, end);
         }
-        let (tasks, stray_status) = outline.finish();
+
         self.wordings.forget_unused();
-        TaskList { source, tasks, stray_status }
+        outline.finish(source)
     }
 }
 
@@ -114,6 +114,7 @@ struct Outline<'a> {
     tasks: Vec<Task>,
     /// How often each scope's key has come up, since headings repeat.
     keys: FxHashMap<u64, usize>,
+    title: Option<Rc<Wording>>,
     has_heading: bool,
     /// Tasks before this one have been seen by a checkpoint line.
     checkpointed: usize,
@@ -142,6 +143,7 @@ impl<'a> Outline<'a> {
             frames: Vec::new(),
             tasks: Vec::new(),
             keys: FxHashMap::default(),
+            title: None,
             has_heading: false,
             checkpointed: 0,
             boxless: None,
@@ -185,6 +187,7 @@ impl<'a> Outline<'a> {
             && level == 1
             && wording.heading_story(self.lexicon).is_none()
         {
+            self.title = Some(wording);
             return;
         }
         let (story, cues) = (wording.heading_story(self.lexicon), wording.cues.and(wording.tags));
@@ -263,7 +266,8 @@ impl<'a> Outline<'a> {
                 .clone();
         }
         let number = wording.id.as_deref().and_then(|id| id.split_once('.')).filter(|_| self.top().task.is_none());
-        let Some((number, _)) = number else { return scope };
+        let heading = scope.title.as_ref().and_then(|title| title.id.as_deref());
+        let Some((number, _)) = number.filter(|(number, _)| heading != Some(number)) else { return scope };
         let key = hash((scope.key, number));
         let shared = self.tasks.last().map(|task| &task.scope).filter(|last| last.key == key).cloned();
         shared.unwrap_or_else(|| Rc::new(Scope { key, title: scope.title.clone(), outer: Some(scope) }))
@@ -278,7 +282,7 @@ impl<'a> Outline<'a> {
             let task = &mut self.tasks[owner];
             task.has_test_step |=
                 wording.clue == Clue::WritesTests || wording.clue == Clue::NamesTests && item.is_bullet;
-            if !wording.depends.is_empty() {
+            if !wording.depends.is_empty() || !wording.test_files.is_empty() {
                 task.fields.push(wording.clone());
             }
         } else if wording.looks_like_task() && (item.is_bullet || item.text.starts_with('|')) {
@@ -309,10 +313,10 @@ impl<'a> Outline<'a> {
         }
     }
 
-    fn finish(self) -> (Vec<Task>, Option<usize>) {
+    fn finish(self, source: String) -> TaskList {
         let stray = self.stray_status.or(self.status_heading.map(|(line, _)| line));
-        let stray = stray.or(self.boxless.filter(|_| self.tasks.is_empty()));
-        (self.tasks, stray)
+        let stray_status = stray.or(self.boxless.filter(|_| self.tasks.is_empty()));
+        TaskList { source, title: self.title, tasks: self.tasks, stray_status }
     }
 }
 

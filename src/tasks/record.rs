@@ -78,7 +78,7 @@ pub struct Line {
     pub quote: Option<String>,
     pub id: Option<String>,
     pub text: String,
-    /// Its words and its heading's, which outlast ticking, renumbering and moves.
+    /// Its words, its heading's and the list's title, which outlast ticking, renumbering and moves.
     pub identity: String,
 }
 
@@ -117,6 +117,8 @@ pub enum Tie {
     RedGreen,
     #[strum(to_string = "before the checkpoint")]
     Checkpoint,
+    #[strum(to_string = "similar subject")]
+    Likeness,
     #[strum(to_string = "same section")]
     Section,
     #[strum(to_string = "tests-first phase")]
@@ -129,7 +131,7 @@ pub enum Tie {
 
 impl Tie {
     pub fn is_tight(self) -> bool {
-        !matches!(self, Self::Section | Self::Phase | Self::Elsewhere | Self::List)
+        !matches!(self, Self::Likeness | Self::Section | Self::Phase | Self::Elsewhere | Self::List)
     }
 }
 

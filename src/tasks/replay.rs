@@ -142,16 +142,20 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    fn has_file(&self, revision: &Revision, test: &Task) -> Result<bool> {
-        let mut names = test.wording.test_files.iter();
-        names.try_fold(false, |found, name| Ok(found || self.files.is_in(revision.commit, name)?))
+    fn has_file(&self, revision: &Revision, names: &[Box<str>]) -> Result<bool> {
+        names.iter().try_fold(false, |found, name| Ok(found || self.files.is_in(revision.commit, name)?))
     }
 
     fn record_early(&mut self, revision: &Revision, list: &TaskList, task: &Task, ahead: Ahead) -> Result<()> {
         let open_test = |&(index, tie): &(usize, _)| {
             let test: &Task = &list.tasks[index];
             let is_optional = test.marks.has(Cue::Optional);
-            Ok(OpenTest { line: list.line(test), tie, is_optional, has_file: self.has_file(revision, test)? })
+            Ok(OpenTest {
+                line: list.line(test),
+                tie,
+                is_optional,
+                has_file: self.has_file(revision, list.test_files(index))?,
+            })
         };
         let tests = ahead.open.iter().map(open_test).collect::<Result<_>>()?;
         self.audited.early_ticks.push(EarlyTick {
@@ -171,7 +175,7 @@ impl<'a> Replay<'a> {
         self.audited.ticked_test_files += 1;
         let mut names = test.wording.test_files.iter();
         let is_at_head = names.try_fold(false, |found, name| anyhow::Ok(found || self.files.is_at_head(name)?))?;
-        if !is_at_head && !self.has_file(revision, test)? {
+        if !is_at_head && !self.has_file(revision, &test.wording.test_files)? {
             let (commit, path) = (revision.commit, revision.path.clone());
             self.audited.unbacked.push(Unbacked { commit, path, task: list.line(test), file: file.to_string() });
         }

@@ -94,10 +94,6 @@ impl<'a> Sentence<'a> {
     pub fn cues(&self) -> Cues {
         Cues::of(&self.hits)
     }
-
-    pub fn names(&self, place: Place) -> bool {
-        self.mentions.iter().any(|mention| mention.place == place)
-    }
 }
 
 /// What comes before the next run of the characters of paths and identifiers, the run, and the rest.
@@ -117,7 +113,7 @@ fn mention<'a>(path: &'a str, policy: &Policy) -> Option<Mention<'a>> {
     let plain = path.replace('\\', "/");
     let (folder, name) = plain.rsplit_once('/').unwrap_or(("", &plain));
     let extension = name.rsplit_once('.').map(|(_, extension)| extension);
-    let Some(extension) = extension.filter(|extension| extension.starts_with(|c: char| c.is_ascii_lowercase())) else {
+    let Some(extension) = extension.filter(|extension| is_extension(extension)) else {
         // `and/or` is no folder, and `/orders/` is a route.
         let is_folder = !plain.starts_with('/') && (name.is_empty() || folder.contains('/') || folder == "src");
         let place = match policy.paths.role(&format!("{plain}/any.rs")) {
@@ -142,6 +138,11 @@ fn mention<'a>(path: &'a str, policy: &Policy) -> Option<Mention<'a>> {
         _ => Place::Other,
     };
     Some(Mention { path, place, is_file: true })
+}
+
+/// Not the `5` of `1.5`, or the `getName` of `user.getName`.
+fn is_extension(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_lowercase()) && !text.contains(|c: char| c.is_ascii_uppercase())
 }
 
 /// `TaxService`, `tax_rate`, `/orders/{id}`, or any one word in backticks.

@@ -1,6 +1,6 @@
 //! Ties that a list states: `depends on T009`, `Tests to Pass: 1.1.2`.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::kind::Kind;
 use super::list::Task;
@@ -15,6 +15,8 @@ pub struct Stated {
     pub awaited: FxHashMap<usize, Vec<usize>>,
     /// The tests that wait for it.
     pub waiting: FxHashMap<usize, Vec<usize>>,
+    /// The tasks that wait for a test, if only by way of other tasks.
+    pub after_tests: FxHashSet<usize>,
 }
 
 impl Stated {
@@ -49,6 +51,9 @@ impl Stated {
                     (None, None) => continue,
                 };
                 for other in named {
+                    if tasks[other].kind == Kind::Test || stated.after_tests.contains(&other) {
+                        stated.after_tests.insert(index);
+                    }
                     if task.kind.changes_code() && tasks[other].kind == Kind::Test {
                         stated.awaited.entry(index).or_default().push(other);
                     } else if task.kind == Kind::Test && tasks[other].kind.changes_code() {

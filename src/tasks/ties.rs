@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Tie;
 use super::cues::Lexicon;
-use super::kind::Kind;
+use super::kind::{Clue, Kind};
 use super::list::Task;
 use super::namesakes::Namesakes;
 use super::opening::Story;
@@ -50,6 +50,8 @@ pub struct Ties {
     reaches: Vec<Vec<Reach>>,
     stated: Stated,
     everything: Group,
+    /// Where the last phase of tests that follows its code starts.
+    last_closing: Option<usize>,
     /// The implementation task that each scope hangs from.
     parents: FxHashMap<u64, usize>,
 }
@@ -69,6 +71,7 @@ impl Ties {
         };
         let leading = phases(|reach| matches!(reach, Reach::AfterTests(_)));
         let closing = phases(|reach| matches!(reach, Reach::BeforeTests(_)));
+        let last_closing = closing.last().map(|(first, _)| *first);
         // Tests at the end of a list cover it only if it ties nothing more closely.
         let closing = if closing.len() == groups.len() { closing } else { Vec::new() };
         let mut reaches = vec![Vec::new(); tasks.len()];
@@ -92,7 +95,7 @@ impl Ties {
             }
         }
         let parents = everything.code.iter().filter_map(|&index| Some((tasks[index].inner?, index))).collect();
-        Self { groups, reaches, stated: Stated::find(tasks), everything, parents }
+        Self { groups, reaches, stated: Stated::find(tasks), everything, last_closing, parents }
     }
 
     pub fn cover<'a>(&'a self, tasks: &[Task], index: usize, lexicon: &Lexicon) -> Cover<'a> {
@@ -117,8 +120,12 @@ impl Ties {
             let namesakes = group.namesakes.get_or_init(|| Namesakes::find(tasks, &group.tests, &group.code, lexicon));
             let of_parent = || namesakes.named.get(self.parents.get(&task.scope.key)?);
             match namesakes.named.get(&index) {
-                Some(named) => cover.own.extend(named),
-                None => cover.own.extend(of_parent().into_iter().flatten().map(|&(test, _)| (test, Tie::Section))),
+                Some(named) => {
+                    cover.own.extend(named.iter().map(|&(test, tie)| (test, reach.named_tie(&tasks[test], task, tie))))
+                }
+                None => cover
+                    .own
+                    .extend(of_parent().into_iter().flatten().map(|&(test, _)| (test, reach.tie(&tasks[test], task)))),
             }
             cover.shared.extend((!namesakes.general.is_empty()).then_some((*reach, &*namesakes.general)));
         }
@@ -143,7 +150,12 @@ impl Ties {
                 self.reaches[index].iter().any(|reach| !matches!(reach, Reach::List | Reach::BeforeTests(_)))
                     || is_stated()
             }
-            None => !self.reaches[index].is_empty() || !self.cover(tasks, index, lexicon).own.is_empty(),
+            None => {
+                !self.reaches[index].is_empty()
+                    || self.last_closing.is_some_and(|test| index < test)
+                    || self.stated.after_tests.contains(&index)
+                    || !self.cover(tasks, index, lexicon).own.is_empty()
+            }
         }
     }
 }
@@ -190,6 +202,14 @@ fn group_tests(tasks: &[Task], Group { tests, code, .. }: &Group) -> FxHashMap<R
 }
 
 impl Reach {
+    /// How a test is tied to a task in its reach that it names.
+    fn named_tie(self, test: &Task, code: &Task, named: Tie) -> Tie {
+        // At the end of a list, "Test the export" is as often a check by hand.
+        let is_doubtful =
+            matches!(self, Self::BeforeTests(_)) && named == Tie::Subject && test.wording.clue != Clue::WritesTests;
+        self.tie(test, code).min(if is_doubtful { Tie::Likeness } else { named })
+    }
+
     /// How a test that names no task is tied to one in its reach.
     pub fn tie(self, test: &Task, code: &Task) -> Tie {
         match self {

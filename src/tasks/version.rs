@@ -81,18 +81,25 @@ fn with_deleted(tasks: Vec<Task>, origins: &[Option<usize>], parents: &[Rc<Versi
     }
     // What a merged branch deleted outside the range is not the merge's doing.
     let merged = parents[1..].iter().map(|parent| follow::pair(&parent.list.tasks, old)).collect_vec();
-    // A test that gives way to a new one, in its story or its section, was rewritten.
+    // A test was rewritten if its story or section gains one, or the list gains as many as it loses.
     let new_tests = tasks.iter().zip(origins).filter(|(task, origin)| task.kind == Kind::Test && origin.is_none());
+    let lost = old
+        .iter()
+        .zip(&successors)
+        .filter(|(task, successor)| task.kind == Kind::Test && !task.is_deleted && successor.is_none());
+    let is_made_up = new_tests.clone().count() >= lost.count();
     let circles = |(task, _): (&Task, _)| {
         task.scopes().map(|scope| Circle::Scope(scope.key)).chain([task.circle()]).collect_vec()
     };
     let renewed: FxHashSet<_> = new_tests.flat_map(circles).collect();
+    let is_rewritten =
+        |task: &Task| renewed.contains(&task.circle()) || is_made_up && task.story.is_none() && !task.is_deleted;
     let mut deleted = Vec::new();
     let mut place = 0;
     for (index, task) in old.iter().enumerate() {
         match successors[index] {
             Some(successor) => place = successor + 1,
-            None if task.kind == Kind::Test && !task.is_ticked() && renewed.contains(&task.circle()) => {}
+            None if task.kind == Kind::Test && !task.is_ticked() && is_rewritten(task) => {}
             None if task.kind != Kind::Other
                 && (task.is_deleted || merged.iter().all(|origins| origins[index].is_some())) =>
             {

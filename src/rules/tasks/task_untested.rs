@@ -39,7 +39,8 @@ fn finding(list: &AuditedList, tasks: &[&Untested]) -> Finding {
     Finding::new(
         RULE.id,
         if list.mandates_tests { Level::Error } else { Level::Warning },
-        &[&first.identity],
+        // Of them all: a waiver must not cover a task that is added later.
+        &tasks.iter().map(|untested| &*untested.task.identity).sorted().collect_vec(),
         shown.next().unwrap_or_else(|| first.location(&list.path)),
         format!("{names} {have} no test task{place}"),
         remedy,
