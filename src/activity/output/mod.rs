@@ -70,7 +70,7 @@ pub fn read_output(output: &str) -> Summary {
         *sign = if is_tally { Sign::Failed } else { *sign };
         !is_tally || passed.is_empty() || passed.contains(whose)
     });
-    let summaries = found.iter().filter(|(_, sign)| sign.is_pass() || *sign == Sign::Failed);
+    let summaries = found.iter().rev().filter(|(_, sign)| sign.is_pass() || *sign == Sign::Failed);
     let runner = summaries.chain(&found).find_map(|(whose, _)| *whose);
     let signs = found.into_iter().map(|(_, sign)| sign).collect_vec();
     Summary { runner, showing: showing(&signs), signs }
