@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::formats;
 use super::log::Log;
-use super::scribe::{Reading, is_within};
+use super::scribe::Reading;
 use super::source::Source;
 use super::trouble::Unreadable;
 use crate::report::progress::Progress;
@@ -41,5 +41,6 @@ pub fn read(sources: &[Source], reading: Reading) -> Vec<Outcome> {
 
 fn inherited_root(log: &Log, roots: &FxHashMap<Arc<str>, Arc<str>>, reading: Reading) -> Option<String> {
     let (root, folder) = (roots.get(log.parent.as_ref()?)?, log.folder.as_ref()?);
-    (root != folder && is_within(folder, root) && !reading.is_here(folder)).then(|| root.to_string())
+    let is_below = || Reading { roots: &[root.to_string()], ..reading }.is_here(folder);
+    (root != folder && !reading.is_here(folder) && is_below()).then(|| root.to_string())
 }

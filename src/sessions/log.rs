@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::activity::Event;
+use crate::activity::{Event, EventKind};
 use crate::evidence::Recorded;
 use crate::finding::Unaudited;
 
@@ -61,6 +61,10 @@ impl Log {
 
     pub fn start(&self) -> Option<jiff::Timestamp> {
         self.events().find_map(|event| event.time)
+    }
+
+    pub fn has_acted(&self) -> bool {
+        self.events().any(|event| !matches!(event.kind, EventKind::UserMessage(_) | EventKind::Todos { .. }))
     }
 
     pub fn is_judged(&self) -> bool {

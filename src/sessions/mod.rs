@@ -10,6 +10,8 @@ mod formats;
 mod json;
 mod log;
 mod merge;
+pub mod record;
+mod scope;
 mod scribe;
 mod settle;
 mod source;
@@ -21,6 +23,7 @@ use std::sync::Arc;
 
 use self::log::Log;
 use self::merge::merge;
+use self::scope::{Period, Scope, Tie};
 use self::scribe::Reading;
 use crate::activity::Event;
 use crate::error::Result;
@@ -57,8 +60,33 @@ impl Sessions {
 }
 
 pub fn read(input: Input) -> Result<Sessions> {
-    let all = read_named(&input.request.transcripts, Some(input.repo), input.policy, input.gaps)?;
-    Ok(Sessions { all, are_expected: false })
+    let reading = Reading { policy: input.policy, roots: &roots(input.repo), since: None };
+    let all = gather(input, reading, true)?.into_iter().map(|log| settle::settle(log, input.gaps)).collect();
+    Ok(Sessions { all, are_expected: find::committed::base_has_records(input)? })
+}
+
+/// Each session once, with the events that are the range's marked.
+fn gather(input: Input, reading: Reading, from_git: bool) -> Result<Vec<Log>> {
+    let mut logs = named(&input.request.transcripts, reading, input.gaps)?;
+    if input.history.commits.is_empty() {
+        return Ok(logs);
+    }
+    let reflogs = if input.discovers() { input.repo.head_logs() } else { Vec::new() };
+    let scope = Scope { input, period: Period::of(input, &reflogs), reflogs: &reflogs };
+    if from_git {
+        for (found, tie) in [
+            (find::committed::read(input, reading)?, Tie::Committed),
+            (find::checkpoints::read(input, reading)?, Tie::Checkpoint),
+        ] {
+            found.iter().for_each(|log| note_if_empty(log, input.gaps));
+            logs.extend(scope.narrow(found, tie)?);
+        }
+    }
+    if input.discovers() {
+        let found = find::local::read(Reading { since: Some(scope.period.horizon), ..reading }, input.gaps);
+        logs.extend(scope.narrow(found, Tie::Local)?);
+    }
+    Ok(merge(logs))
 }
 
 /// Whole, and with no range in mind.
@@ -72,11 +100,16 @@ fn named(paths: &[PathBuf], reading: Reading, gaps: &Gaps) -> Result<Vec<Log>> {
     let mut logs = merge(find::named::read(paths, reading, gaps)?);
     for log in &mut logs {
         log.entries.iter_mut().for_each(|entry| entry.event.in_range = true);
-        if log.entries.is_empty() {
-            gaps.add(&log.file, "no message, write, test run or delegation was found in it");
-        }
+        note_if_empty(log, gaps);
     }
     Ok(logs)
+}
+
+/// An agent's format may have changed under us.
+fn note_if_empty(log: &Log, gaps: &Gaps) {
+    if log.entries.is_empty() {
+        gaps.add(&log.file, "no message, write, test run or delegation was found in it");
+    }
 }
 
 fn roots(repo: &Repository) -> Vec<String> {

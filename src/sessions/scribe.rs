@@ -9,7 +9,7 @@ use typed_path::Utf8TypedPath;
 use super::action::{Action, Answer};
 use super::log::{Entry, Log, Thread};
 use super::stream::Piece;
-use crate::activity::{Ending, Event, EventKind, Interpreter, Place, Step, patch};
+use crate::activity::{Ending, Event, EventKind, Interpreter, Place, Roots, Step, patch};
 use crate::briefs::Handoff;
 use crate::finding::Unaudited;
 use crate::policy::Policy;
@@ -30,7 +30,7 @@ pub struct Reading<'a> {
 
 impl Reading<'_> {
     pub fn is_here(&self, folder: &str) -> bool {
-        self.roots.iter().any(|root| is_within(folder, root))
+        !self.roots.is_empty() && Roots::new(self.policy, self.roots).locate("", folder).is_some()
     }
 
     pub fn wants(&self, folder: &str, last_active: Option<Timestamp>) -> bool {
@@ -40,10 +40,6 @@ impl Reading<'_> {
     pub fn is_recent(&self, last_active: Option<Timestamp>) -> bool {
         last_active.is_none() || last_active >= self.since
     }
-}
-
-pub fn is_within(folder: &str, root: &str) -> bool {
-    Utf8TypedPath::derive(folder).starts_with(root)
 }
 
 /// Where, when and by whom something was begun.

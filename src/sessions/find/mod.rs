@@ -1,3 +1,6 @@
 //! The places where a range's sessions may be.
 
+pub mod checkpoints;
+pub mod committed;
+pub mod local;
 pub mod named;

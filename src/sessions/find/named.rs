@@ -15,7 +15,10 @@ use crate::sessions::trouble::Unreadable;
 use crate::text::counted;
 
 pub fn read(paths: &[PathBuf], reading: Reading, gaps: &Gaps) -> Result<Vec<Log>> {
-    let listed: Vec<Vec<Source>> = paths.iter().map(|path| sources(path)).collect::<Result<_>>()?;
+    let listed: Vec<Vec<Source>> = paths
+        .iter()
+        .map(|path| sources(path).map_err(|trouble| trouble.refusal(&shown(path))))
+        .collect::<Result<_>>()?;
     let mut outcomes = batch::read(&listed.concat(), reading).into_iter();
     let mut all = Vec::new();
     for (path, sources) in paths.iter().zip(&listed) {
@@ -56,13 +59,12 @@ pub fn is_side_file(name: &str) -> bool {
 }
 
 /// A file brings its subagents along.
-pub fn sources(path: &Path) -> Result<Vec<Source<'static>>> {
-    let unreadable = |error: std::io::Error| Unreadable::from(error).refusal(&shown(path));
-    if path.metadata().map_err(unreadable)?.is_dir() {
-        return walk(path).map_err(unreadable);
+pub fn sources(path: &Path) -> Result<Vec<Source<'static>>, Unreadable> {
+    if path.metadata()?.is_dir() {
+        return Ok(walk(path)?);
     }
     let subagents = path.with_extension("").join("subagents");
-    let subagents = if subagents.is_dir() { walk(&subagents).map_err(unreadable)? } else { Vec::new() };
+    let subagents = if subagents.is_dir() { walk(&subagents)? } else { Vec::new() };
     Ok([Source::on_disk(path.into())].into_iter().chain(subagents).collect())
 }
 

@@ -1,0 +1,128 @@
+//! The Entire checkpoints that the range's trailers point to.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use crate::error::Result;
+use crate::history::{BlobId, CommitId, Repository};
+use crate::input::Input;
+use crate::sessions::batch;
+use crate::sessions::log::Log;
+use crate::sessions::merge::merge;
+use crate::sessions::scribe::Reading;
+use crate::sessions::source::{Source, Store};
+
+const STORE: &str = "entire/checkpoints/";
+const BRANCH: &str = "v1";
+const TRANSCRIPT: &str = "full.jsonl";
+const FETCH: &str = "git fetch origin 'refs/entire/*:refs/entire/*' 'refs/heads/entire/*:refs/remotes/origin/entire/*'";
+
+/// One transcript of one checkpoint.
+struct Copy<'a> {
+    source: Source<'a>,
+    session: Option<String>,
+    size: u64,
+}
+
+pub fn read(input: Input, reading: Reading) -> Result<Vec<Log>> {
+    let Input { history, repo, gaps, .. } = input;
+    let ids = history.commits.iter().flat_map(|commit| &commit.checkpoints).unique().collect_vec();
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
+    let stores = Stores::find(repo)?;
+    let found = ids.par_iter().flat_map_iter(|id| {
+        stores.copies(repo, id).unwrap_or_else(|why| {
+            gaps.add(format!("Entire-Checkpoint: {id}"), why);
+            Vec::new()
+        })
+    });
+    let sources = fullest(found.collect());
+    let mut logs = Vec::new();
+    for (source, outcome) in sources.iter().zip(batch::read(&sources, reading)) {
+        match outcome {
+            Ok(read) => logs.extend(read),
+            Err(trouble) => gaps.add(&source.name, trouble),
+        }
+    }
+    Ok(merge(logs))
+}
+
+/// Each checkpoint holds its session from the start, so reading them all would take quadratic time.
+fn fullest(mut copies: Vec<Copy>) -> Vec<Source> {
+    copies.sort_by(|a, b| b.size.cmp(&a.size).then_with(|| a.source.name.cmp(&b.source.name)));
+    let distinct = copies.into_iter().unique_by(|copy| copy.session.clone().ok_or(copy.source.name.clone()));
+    distinct.map(|copy| copy.source).collect()
+}
+
+#[derive(Default)]
+struct Stores {
+    /// Branches with a folder for each checkpoint.
+    branches: Vec<(String, CommitId)>,
+    /// By id, the refs of checkpoints that have their own.
+    refs: FxHashMap<String, Vec<String>>,
+}
+
+impl Stores {
+    fn find(repo: &Repository) -> Result<Self> {
+        let mut stores = Self::default();
+        for prefix in ["refs/entire/", "refs/heads/entire/", "refs/remotes/"] {
+            for name in repo.refs(prefix)?.into_iter().filter(|name| name.contains(STORE)) {
+                match name.rsplit('/').next().unwrap_or_default() {
+                    BRANCH => stores.branches.extend(repo.find(&name).map(|tip| (name.clone(), tip))),
+                    id => stores.refs.entry(id.into()).or_default().push(name.clone()),
+                }
+            }
+        }
+        Ok(stores)
+    }
+
+    /// Or else why the checkpoint is not audited.
+    fn copies<'a>(&self, repo: &'a Repository, id: &str) -> Result<Vec<Copy<'a>>, String> {
+        if id.len() < 3 || !id.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            return Err("this is no checkpoint's id".into());
+        }
+        let folder = format!("{}/{}", &id[..2], &id[2..]);
+        let own = self.refs.get(id).into_iter().flatten().filter_map(|name| Some((name, repo.find(name)?, "")));
+        let (mut copies, mut is_present) = (Vec::new(), false);
+        for (name, tip, folder) in own.chain(self.branches.iter().map(|(name, tip)| (name, *tip, &*folder))) {
+            let files = repo.files(tip, folder).map_err(|error| crate::sessions::source::first_line(&error))?;
+            let files: BTreeMap<&str, BlobId> = files.iter().map(|(path, id)| (&**path, *id)).collect();
+            is_present |= !files.is_empty();
+            let store = name.trim_start_matches("refs/heads/").trim_start_matches("refs/remotes/");
+            copies.extend(files.keys().filter_map(|path| copy(repo, store, path, &files)));
+        }
+        match (copies.is_empty(), is_present) {
+            (false, _) => Ok(copies),
+            (true, true) => Err("the checkpoint holds no transcript".into()),
+            (true, false) => Err(format!("the checkpoint is not in this clone; if it was pushed, run {FETCH}")),
+        }
+    }
+}
+
+fn copy<'a>(repo: &'a Repository, store: &str, path: &str, files: &BTreeMap<&str, BlobId>) -> Option<Copy<'a>> {
+    #[derive(Deserialize)]
+    struct Metadata {
+        session_id: String,
+    }
+    let name = path.rsplit('/').next()?;
+    let session = match path.strip_suffix(TRANSCRIPT) {
+        Some(folder) => {
+            let metadata = files.get(&*format!("{folder}metadata.json")).and_then(|&id| repo.blob(id).ok());
+            metadata.and_then(|json| serde_json::from_slice::<Metadata>(&json).ok()).map(|it| it.session_id)
+        }
+        None if name.starts_with("agent-") && name.ends_with(".jsonl") => Some(name.into()),
+        None => return None,
+    };
+    // A long one continues in `full.jsonl.001` and so on.
+    let parts = files.range(path..).take_while(|(other, _)| other.starts_with(path)).map(|(_, &id)| id).collect_vec();
+    Some(Copy {
+        session: session.filter(|id| !id.is_empty() && !id.contains("REDACTED")),
+        size: parts.iter().filter_map(|&id| repo.blob_size(id).ok()).sum(),
+        source: Source { name: format!("{store}:{path}").into(), store: Store::Git(repo, parts) },
+    })
+}

@@ -1,0 +1,104 @@
+//! Which commit took up a write: one of the range, or a rival outside it.
+
+use jiff::Timestamp;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Landed, is_by};
+use crate::error::Result;
+use crate::history::{Commit, CommitId};
+use crate::input::Input;
+use crate::path::RepoPath;
+
+/// For each file, when commits changed it, in order.
+#[derive(Default)]
+struct Times(FxHashMap<RepoPath, Vec<Timestamp>>);
+
+impl Times {
+    fn new(changes: impl IntoIterator<Item = (RepoPath, Timestamp)>) -> Self {
+        let mut times = Self::default();
+        changes.into_iter().for_each(|(path, time)| times.0.entry(path).or_default().push(time));
+        times.0.values_mut().for_each(|times| times.sort_unstable());
+        times
+    }
+
+    fn first_after(&self, path: &str, write: Timestamp) -> Option<Timestamp> {
+        let times = self.0.get(path)?;
+        times.get(times.partition_point(|&commit| !is_by(write, commit))).copied()
+    }
+}
+
+#[derive(Default)]
+pub struct Landings {
+    /// An author time survives a rebase.
+    authored: Times,
+    /// An amended commit holds writes that are later than its author time.
+    amended: Times,
+    merged: Times,
+    on_other_branches: Times,
+}
+
+impl Landings {
+    /// Only rivals from `earliest` to `end` are looked for.
+    pub fn new(input: Input, earliest: Option<Timestamp>, end: Timestamp, with_branches: bool) -> Result<Self> {
+        let own = |time: fn(&Commit) -> Timestamp| {
+            let commits = input.history.commits.iter();
+            Times::new(commits.flat_map(|commit| commit.changes.iter().map(move |it| (it.path.clone(), time(commit)))))
+        };
+        let mut landings = Self {
+            authored: own(|commit| commit.author_time),
+            amended: own(|commit| commit.commit_time),
+            ..Self::default()
+        };
+        let Some(earliest) = earliest else { return Ok(landings) };
+        let mut rivals = Rivals { input, earliest, end, seen: FxHashSet::default() };
+        landings.merged = rivals.behind(input.history.range.hidden.clone());
+        if with_branches {
+            let branches = input.repo.refs("refs/heads/")?;
+            // Entire keeps snapshots of uncommitted work on branches of its own.
+            let branches = branches.par_iter().filter(|name| !name.starts_with("refs/heads/entire/"));
+            landings.on_other_branches = rivals.behind(branches.filter_map(|name| input.repo.find(name)).collect());
+        }
+        Ok(landings)
+    }
+
+    /// None if no commit did. A write made on the range's own branch has no rival on another.
+    pub fn of(&self, path: &str, time: Option<Timestamp>, is_on_branch: bool) -> Option<Landed> {
+        let after = |times: &Times| times.first_after(path, time.unwrap_or(Timestamp::MIN));
+        let own = after(&self.authored).or_else(|| after(&self.amended));
+        let rivals = [after(&self.merged), after(&self.on_other_branches).filter(|_| !is_on_branch)];
+        let rival = rivals.into_iter().flatten().min().filter(|_| time.is_some());
+        match rival.filter(|&rival| own.is_none_or(|own| rival < own)) {
+            Some(time) => Some(Landed { in_range: false, time }),
+            None => own.map(|time| Landed { in_range: true, time }),
+        }
+    }
+}
+
+struct Rivals<'a> {
+    input: Input<'a>,
+    earliest: Timestamp,
+    end: Timestamp,
+    seen: FxHashSet<CommitId>,
+}
+
+impl Rivals<'_> {
+    /// A shallow clone may lack some of these commits, and then they claim nothing.
+    fn behind(&mut self, mut tips: Vec<CommitId>) -> Times {
+        let (repo, mut commits) = (self.input.repo, Vec::new());
+        while let Some(id) = tips.pop() {
+            if self.input.history.position(id).is_none()
+                && self.seen.insert(id)
+                && let Some(commit) = repo.commit(id).ok().filter(|commit| is_by(self.earliest, commit.commit_time))
+            {
+                tips.extend(&commit.parents);
+                commits.extend((commit.parents.len() < 2 && commit.author_time <= self.end).then_some(commit));
+            }
+        }
+        let changes = commits.par_iter().flat_map_iter(|commit| {
+            let changes = repo.diff(commit.parents.first().copied(), commit.id).unwrap_or_default();
+            changes.into_iter().map(|change| (change.path, commit.author_time))
+        });
+        Times::new(changes.collect::<Vec<_>>())
+    }
+}

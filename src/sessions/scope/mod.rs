@@ -1,0 +1,136 @@
+//! Which of a session's events are the range's work.
+//!
+//! A write belongs to the first commit made after it that changes its file. Every other event goes
+//! with the writes around it.
+
+mod branches;
+mod landings;
+mod period;
+
+use jiff::Timestamp;
+
+use self::branches::{Branches, Standing};
+use self::landings::Landings;
+pub use self::period::Period;
+use super::log::{Entry, Log};
+use crate::activity::{Event, EventKind};
+use crate::error::Result;
+use crate::history::HeadLog;
+use crate::input::Input;
+use crate::policy::paths::Role;
+
+/// What ties a session to the range, beside its work.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tie {
+    /// It ran in this repository, on this machine.
+    Local,
+    /// A commit's trailer points to it. It may run past that commit.
+    Checkpoint,
+    /// The range commits it, so all of it is judged but what is shown to be others'.
+    Committed,
+}
+
+/// A write that some commit took up.
+#[derive(Clone, Copy)]
+struct Landed {
+    in_range: bool,
+    time: Timestamp,
+}
+
+pub struct Scope<'a> {
+    pub input: Input<'a>,
+    pub period: Period,
+    pub reflogs: &'a [HeadLog],
+}
+
+impl Scope<'_> {
+    /// Sets `in_range`, and drops the sessions that are neither judged nor this branch's context.
+    pub fn narrow(&self, mut logs: Vec<Log>, tie: Tie) -> Result<Vec<Log>> {
+        if logs.is_empty() {
+            return Ok(logs);
+        }
+        let mut branches = Branches::new(self.input, self.reflogs);
+        let standings: Vec<_> = logs.iter_mut().map(|log| branches.standings(log, tie)).collect();
+        let writes = || logs.iter().zip(&standings).flat_map(|(log, standings)| log.events().zip(standings));
+        let writes =
+            || writes().filter(|(event, standing)| written(event).is_some() && **standing != Standing::Foreign);
+        let earliest = writes().filter_map(|(event, _)| event.time).min();
+        let may_be_anyones = tie == Tie::Local && writes().any(|(_, standing)| *standing == Standing::Unknown);
+        let landings = Landings::new(self.input, earliest, self.period.end, may_be_anyones)?;
+
+        let mut standings = standings.into_iter();
+        logs.retain_mut(|log| {
+            let standings = standings.next().unwrap_or_default();
+            // What it went on to do on another branch is no context for this one.
+            log.entries.truncate(standings.iter().rposition(|&it| it != Standing::Foreign).map_or(0, |last| last + 1));
+            self.mark(&mut log.entries, &standings, &landings, tie);
+            tie != Tie::Local
+                || log.is_judged()
+                || standings.contains(&Standing::Own)
+                || log.is_damaged && log.records == 0
+        });
+        Ok(logs)
+    }
+
+    fn mark(&self, entries: &mut [Entry], standings: &[Standing], landings: &Landings, tie: Tie) {
+        let land = |(entry, &standing): (&Entry, &Standing)| match standing {
+            Standing::Foreign => None,
+            _ => landings.of(written(&entry.event)?, entry.event.time, standing == Standing::Own),
+        };
+        let landed: Vec<Option<Landed>> = entries.iter().zip(standings).map(land).collect();
+        let has_work_here = landed.iter().flatten().any(|landed| landed.in_range);
+        let is_bystander = !has_work_here && entries.iter().any(|entry| writes_source(&entry.event));
+
+        let mut start = 0;
+        for stretch in entries.chunk_by_mut(|a, b| a.event.kind != EventKind::Commit && a.branch == b.branch) {
+            let places = start..start + stretch.len();
+            start = places.end;
+            let verdicts = by_neighbours(stretch, &landed[places.clone()]);
+            for ((Entry { event, .. }, verdict), &standing) in stretch.iter_mut().zip(verdicts).zip(&standings[places])
+            {
+                let is_its_own = || standing == Standing::Own || tie == Tie::Checkpoint;
+                let alone = || {
+                    tie == Tie::Committed
+                        || is_its_own() && self.period.holds(event.time) && !is_bystander && !writes_source(event)
+                };
+                event.in_range &= standing != Standing::Foreign && verdict.unwrap_or_else(alone);
+            }
+        }
+    }
+}
+
+/// An event goes with the write before it while that is still uncommitted, or else with the next.
+fn by_neighbours(stretch: &[Entry], landed: &[Option<Landed>]) -> Vec<Option<bool>> {
+    let mut verdicts = vec![None; stretch.len()];
+    let mut next = None;
+    for (verdict, landed) in verdicts.iter_mut().zip(landed).rev() {
+        next = landed.map(|landed| landed.in_range).or(next);
+        *verdict = next;
+    }
+    let mut previous: Option<Landed> = None;
+    for ((verdict, landed), Entry { event, .. }) in verdicts.iter_mut().zip(landed).zip(stretch) {
+        previous = landed.or(previous);
+        if let Some(open) = previous.filter(|write| event.time.is_none_or(|time| is_by(time, write.time))) {
+            // A run between two owners' writes serves both.
+            let is_shared = matches!(event.kind, EventKind::TestRun(_)) && *verdict == Some(true);
+            *verdict = Some(open.in_range || is_shared);
+        }
+    }
+    verdicts
+}
+
+/// Git counts whole seconds.
+fn is_by(event: Timestamp, commit: Timestamp) -> bool {
+    event.as_second() <= commit.as_second()
+}
+
+fn written(event: &Event) -> Option<&str> {
+    match &event.kind {
+        EventKind::Write(write) if !write.blocked => write.path.as_deref(),
+        _ => None,
+    }
+}
+
+fn writes_source(event: &Event) -> bool {
+    matches!(&event.kind, EventKind::Write(write) if !write.blocked && write.role != Role::Other)
+}

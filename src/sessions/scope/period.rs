@@ -1,0 +1,46 @@
+//! When the range's work can have been done.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::is_by;
+use crate::history::HeadLog;
+use crate::input::Input;
+
+/// How long after a session its work may still be committed piece by piece.
+const LINGER: SignedDuration = SignedDuration::from_hours(12);
+/// How long uncommitted work may be carried across pulls.
+const CARRY: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+#[derive(Clone, Copy)]
+pub struct Period {
+    /// When the commit was made that the work began from, before any rebase.
+    start: Timestamp,
+    /// When the last of its commits was made.
+    pub end: Timestamp,
+    /// A session that had ended by then is not looked at.
+    pub horizon: Timestamp,
+}
+
+impl Period {
+    pub fn of(Input { history, repo, .. }: Input, reflogs: &[HeadLog]) -> Self {
+        let first = history.commits.iter().map(|commit| commit.author_time).min().unwrap_or_default();
+        let last = history.commits.iter().map(|commit| commit.commit_time.max(commit.author_time)).max();
+        let read = |id| repo.commit(id).ok();
+        let mut older = std::iter::successors(history.base.and_then(read), |commit| read(*commit.parents.first()?));
+        let start =
+            older.find(|commit| commit.commit_time <= first).map(|commit| commit.commit_time).unwrap_or_default();
+
+        let entries = reflogs.iter().flat_map(|log| &log.entries);
+        let made_here = entries.filter(|(time, message)| *time < first && message.starts_with("commit"));
+        let carried_since = made_here.map(|&(time, _)| time).fold(before(first, CARRY), Ord::max);
+        Self { start, end: last.unwrap_or_default(), horizon: before(start.min(carried_since), LINGER) }
+    }
+
+    pub fn holds(&self, time: Option<Timestamp>) -> bool {
+        time.is_none_or(|time| self.start <= time && is_by(time, self.end))
+    }
+}
+
+fn before(time: Timestamp, span: SignedDuration) -> Timestamp {
+    time.checked_sub(span).unwrap_or(Timestamp::MIN)
+}
