@@ -45,7 +45,7 @@ pub struct Clause {
 }
 
 impl Clause {
-    pub const QUESTION: Self = Self {
+    const QUESTION: Self = Self {
         act: Act::Inquire,
         voice: Voice::Bare,
         is_vague: false,
@@ -60,19 +60,25 @@ pub fn read(sentence: &str, policy: &Policy) -> Vec<Clause> {
     let vocabulary = &policy.delegation_brief.orders;
     let sentence = &sentence[..sentence.floor_char_boundary(REACH_BYTES)];
     let has_preamble = vocabulary.places.opens(sentence) || vocabulary.prepositions.opens(sentence);
-    let mut clauses = Vec::from_iter(read_clause(sentence, policy));
-    if clauses.is_empty() && !has_preamble {
+    let first = read_clause(sentence, policy);
+    if sentence.ends_with('?') && first.is_none_or(|clause| clause.voice == Voice::Bare) {
+        return vec![Clause::QUESTION];
+    }
+    let mut clauses = Vec::from_iter(first);
+    let is_conditional = vocabulary.subordinators.opens(sentence);
+    if clauses.is_empty() && !has_preamble && !is_conditional {
         return clauses;
     }
-    let mut is_describing = false;
+    let mut is_describing = is_conditional && !has_preamble;
     for (space, _) in sentence.match_indices(' ') {
         let (word, rest) = (&sentence[..space], &sentence[space + 1..]);
         let word = word.rsplit(' ').next().unwrap_or_default();
         is_describing |= vocabulary.subordinators.has(word) && !clauses.is_empty();
         let is_joint = vocabulary.conjunctions.has(word) || word.ends_with(',');
         let Some(clause) = is_joint.then(|| read_clause(rest, policy)).flatten() else { continue };
-        let is_follow_up = !clauses.is_empty() && vocabulary.follow_ups.opens(rest);
-        if is_follow_up || clause.is_plainly_verb && !is_describing || clauses.is_empty() && word.ends_with(',') {
+        let is_follow_up = (is_conditional || !clauses.is_empty()) && vocabulary.follow_ups.opens(rest);
+        let follows_preamble = has_preamble && clauses.is_empty() && word.ends_with(',');
+        if is_follow_up || follows_preamble || clause.is_plainly_verb && !is_describing {
             clauses.push(Clause { is_follow_up, ..clause });
         }
     }
@@ -116,10 +122,12 @@ fn read_verb<'a>(strip: impl Fn(&Openers) -> Option<&'a str>, voice: Voice, poli
     let names_plan = || vocabulary.plan_parts.is_match(&Folded::new(&itertools::join(words(rest).take(4), " ")));
     let carries_out = strip(carry_out).is_some() && names_plan();
     let writes = matches!(verb, Act::Change | Act::Make);
-    if writes && vocabulary.after_nouns.opens(rest) {
+    let is_statement =
+        || vocabulary.after_nouns.opens(rest) || words(rest).take(2).any(|word| vocabulary.auxiliaries.has(word));
+    if writes && is_statement() {
         return None;
     }
-    let object = (writes && !carries_out).then(|| object::read(rest, policy));
+    let object = (writes && !carries_out).then(|| object::read(rest, verb == Act::Make, policy));
     let act = match object {
         Some(Object::Code) => Act::Change,
         Some(Object::Document) => Act::Document,

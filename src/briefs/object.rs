@@ -16,7 +16,9 @@ pub enum Object {
 
 /// `text` is what follows the verb. The object's last noun decides, so a `summary field` is code
 /// and an `API guide` is not; failing that, the place where the work goes.
-pub fn read(text: &str, policy: &Policy) -> Object {
+///
+/// What `is_made` may only be about code, as a `list of the routes in app.ts` is, so its place must follow at once.
+pub fn read(text: &str, is_made: bool, policy: &Policy) -> Object {
     let vocabulary = &policy.delegation_brief.orders;
     let phrase = phrase(text, vocabulary);
     let known = |object: &Object| *object != Object::Unknown;
@@ -24,7 +26,13 @@ pub fn read(text: &str, policy: &Policy) -> Object {
     let head = of_noun(&phrase[phrase.len().saturating_sub(2)..].join(" "), vocabulary);
 
     let after: Vec<_> = words(text).take_while(|word| !vocabulary.references.has(word)).skip(phrase.len()).collect();
-    let places = || after.iter().positions(|word| vocabulary.places.has(word)).map(|at| &after[at + 1..]);
+    let places = || {
+        after
+            .iter()
+            .positions(|word| vocabulary.places.has(word))
+            .filter(|&at| at == 0 || !is_made)
+            .map(|at| &after[at + 1..])
+    };
     let file_place = places().flat_map(|place| place.iter().take(3)).map(|word| of_file(word, policy)).find(known);
     let noun_place =
         places().next().map(|place| of_noun(&self::phrase(&place.join(" "), vocabulary).join(" "), vocabulary));

@@ -113,43 +113,66 @@ fn decide(first: &Found, all: &[Found], lines: &[Line], policy: &Policy) -> Orde
     }
 }
 
+/// The lines under one heading.
+#[derive(Default)]
+struct Section {
+    heading_line: usize,
+    is_task: bool,
+    is_background: bool,
+}
+
 fn find<'a>(lines: &'a [Line], policy: &Policy) -> Vec<Found<'a>> {
-    let (vocabulary, task_headings) = (&policy.delegation_brief.orders, &policy.delegation_brief.parts.goal_headings);
-    let (mut all, mut heading, mut heading_line) = (Vec::new(), "", 0);
+    let (mut all, mut section) = (Vec::new(), Section::default());
     for (number, line) in lines.iter().enumerate().filter(|(_, line)| line.shape != Shape::Quoted) {
-        let label = line.labelled().map(|(label, _)| label);
         if line.shape == Shape::Heading {
-            (heading, heading_line) = (&line.text, number);
+            let is_task = policy.delegation_brief.parts.goal_headings.opens(&line.text);
+            let is_background = !is_task && policy.delegation_brief.orders.background.opens(&line.text);
+            section = Section { heading_line: number, is_task, is_background };
         }
-        let is_task = task_headings.opens(label.unwrap_or(heading));
-        let is_background = !is_task && vocabulary.background.opens(heading);
+        all.extend(find_in_line(line, number, &section, policy));
+    }
+    all
+}
+
+fn find_in_line<'a>(line: &'a Line, number: usize, section: &Section, policy: &Policy) -> Vec<Found<'a>> {
+    let (vocabulary, task_headings) = (&policy.delegation_brief.orders, &policy.delegation_brief.parts.goal_headings);
+    let label = line.labelled().map(|(label, _)| label);
+    let is_task = label.map_or(section.is_task, |label| task_headings.opens(label));
+    let is_title = line.shape == Shape::Heading && !line.text.ends_with(':');
+    // That of an order in a bare imperative.
+    let mut standing = match line.is_item {
+        _ if is_task => Standing::Direct,
+        true if section.is_background || number >= LISTING_LINES => Standing::Background,
         // A prompt often goes on after its background with no new heading.
-        let mut is_told = is_background && (line.is_item || number <= heading_line + 1);
-        is_told |= line.is_item && !is_task && number >= LISTING_LINES;
-        for (position, sentence) in sentences(&line.text).enumerate() {
-            let mut clauses = clause::read(sentence, policy);
-            if label.is_some() && position == 0 {
-                // `Fix these:` and `Write plan to:` are orders. `Change summary:` is a label, and what follows it is told.
-                let is_title = number == 0 && !vocabulary.background.opens(sentence);
-                let runs_on = words(sentence).last().is_some_and(|word| vocabulary.places.has(word));
-                clauses.retain(|clause| is_title || runs_on || clause.is_plainly_verb || clause.voice != Voice::Bare);
-                is_told |= clauses.is_empty() && !is_task && number > 0;
-            }
-            if clauses.is_empty() && sentence.ends_with('?') {
-                clauses.push(Clause::QUESTION);
-            }
-            all.extend(clauses.into_iter().map(|clause| {
-                let is_addressed = clause.voice == Voice::Addressed;
-                let standing = match clause.voice {
-                    Voice::Aim if clause.act != Act::Inquire => Standing::Aim,
-                    Voice::Bare if is_told => Standing::Background,
-                    Voice::Bare if is_background => Standing::Listed,
-                    _ if line.is_item && !is_task => Standing::Listed,
-                    _ => Standing::Direct,
-                };
-                let is_prominent = (number < OPENING_LINES || is_task || is_addressed) && !clause.is_follow_up;
-                Found { clause, sentence, standing, is_prominent, heading_line }
-            }));
+        false if section.is_background && number <= section.heading_line + 1 => Standing::Background,
+        _ if line.is_item || is_title || section.is_background => Standing::Listed,
+        _ => Standing::Direct,
+    };
+    let (mut all, mut is_introduced) = (Vec::new(), false);
+    for (position, sentence) in sentences(&line.text).enumerate() {
+        let mut clauses = clause::read(sentence, policy);
+        let is_label = label.is_some() && position == 0;
+        if is_label && (number > 0 || vocabulary.background.opens(sentence)) {
+            // `Fix these:` and `Write plan to:` are orders, and `Change summary:` is none.
+            let runs_on = words(sentence).last().is_some_and(|word| vocabulary.places.has(word));
+            clauses.retain(|clause| runs_on || clause.is_plainly_verb || clause.voice != Voice::Bare);
+        }
+        all.extend(clauses.iter().map(|&clause| {
+            let is_addressed = clause.voice == Voice::Addressed;
+            let standing = match clause.voice {
+                Voice::Bare if is_introduced => standing.max(Standing::Listed),
+                Voice::Bare => standing,
+                Voice::Aim if clause.act != Act::Inquire => Standing::Aim,
+                _ if line.is_item && !is_task => Standing::Listed,
+                _ => Standing::Direct,
+            };
+            let is_prominent = (number < OPENING_LINES || is_task || is_addressed) && !clause.is_follow_up;
+            Found { clause, sentence, standing, is_prominent, heading_line: section.heading_line }
+        }));
+        // All that follows `Description:` is told, and so is the one sentence after `The title is:`.
+        is_introduced = clauses.is_empty() && sentence.ends_with(':') && !task_headings.opens(sentence);
+        if is_introduced && is_label && number > 0 {
+            standing = Standing::Background;
         }
     }
     all

@@ -140,4 +140,6 @@ pub struct OrderWords {
     pub subordinators: Openers,
     /// Words that show that the word before them is a noun, as in `Fix for`.
     pub after_nouns: Openers,
+    /// Verbs that, as the second or third word, show that a clause is a statement: `Fix suggestions should`.
+    pub auxiliaries: Openers,
 }
