@@ -100,7 +100,7 @@ fn discovered(reader: &Reader) -> Result<Vec<Group>> {
         [host::variable("CLAUDE_CONFIG_DIR").map(PathBuf::from), env::home_dir().map(|home| home.join(".claude"))];
     let mut groups = Vec::new();
     for folder in homes.into_iter().flatten().unique().flat_map(|home| children(&home.join(STORE))) {
-        let transcript = reader.sessions.all.iter().find(|session| folder.ends_with(&*session.id));
+        let transcript = folder.file_name().and_then(|id| reader.transcript(id.to_str()?));
         let is_wanted = match transcript {
             Some(session) => session.events.iter().any(|event| event.in_range),
             None => ran_here(&folder, reader.input),

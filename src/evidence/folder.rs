@@ -1,5 +1,6 @@
 //! Reading task files together with the session folder around them, from disk or from the head commit.
 
+use std::borrow::Cow;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -7,10 +8,10 @@ use serde::Deserialize;
 
 use super::task_file::{self, Read};
 use super::{Group, Recorded, log};
-use crate::activity::Roots;
+use crate::activity::{Roots, TestRun};
 use crate::error::{Error, Result, refuse};
 use crate::input::Input;
-use crate::sessions::Sessions;
+use crate::sessions::{Session, Sessions};
 use crate::{files, text};
 
 pub const STATE_FILE: &str = "session.json";
@@ -53,11 +54,12 @@ impl Reader<'_> {
     pub fn group(&self, folder: Option<&Path>, tasks: &[PathBuf]) -> Result<Group> {
         let state = folder.map(|folder| self.state(folder)).transpose()?.flatten();
         let folder_name = folder.and_then(Path::file_name).map(|name| name.to_string_lossy().into_owned());
-        let transcript = |id: &str| self.sessions.all.iter().find(|session| *session.id == *id);
+
         // With no `session.json`, any folder may have a `tasks` folder, so only a transcript shows that its name is an id.
-        let named_after = folder_name.filter(|name| state.is_some() || transcript(name).is_some());
+        let named_after = folder_name.filter(|name| state.is_some() || self.transcript(name).is_some());
         let state = state.unwrap_or_default();
-        let session = state.session_id.clone().or(named_after);
+        let id = state.session_id.clone().or(named_after);
+        let transcript = id.as_deref().and_then(|id| self.transcript(id));
 
         let complete = state.phase.as_ref().is_some_and(|phase| phase.eq_ignore_ascii_case("complete"));
         let mut facts = Recorded { complete, ..Recorded::default() };
@@ -74,18 +76,22 @@ impl Reader<'_> {
                 None => {}
             }
         }
-        let is_outranked = session.as_deref().and_then(transcript).is_some_and(|session| session.is_whole);
+        let is_outranked = transcript.is_some_and(|session| session.is_whole);
         if let Some(path) = folder.map(|folder| folder.join(LOG_FILE)).filter(|_| !is_outranked) {
             facts.log = self.read(&path, LARGEST_LOG_MIB, |text| Ok(self.runs(&path, text)))?;
         }
-        Ok(Group { session: session.map(Into::into), facts })
+        Ok(Group { session: transcript.map(|session| session.id.clone()).or(id.map(Into::into)), facts })
+    }
+
+    pub fn transcript(&self, id: &str) -> Option<&Session> {
+        self.sessions.all.iter().find(|session| session.aliases.iter().chain([&session.id]).any(|known| **known == *id))
     }
 
     pub fn state(&self, folder: &Path) -> Result<Option<State>> {
         self.read(&folder.join(STATE_FILE), LARGEST_LOG_MIB, |json| Ok(serde_json::from_str(json)?))
     }
 
-    fn runs(&self, path: &Path, text: &str) -> Vec<crate::activity::TestRun> {
+    fn runs(&self, path: &Path, text: &str) -> Vec<TestRun> {
         let log = log::read(text, self.input.policy);
         if let Some(line) = log.first_broken_line {
             self.input.gaps.add(self.name(path), format!("line {line} is broken; the rest of the log was read"));
@@ -95,8 +101,9 @@ impl Reader<'_> {
 
     /// None if the file is absent, or was merely discovered and cannot be read.
     fn read<T>(&self, path: &Path, largest_mib: u64, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
-        let read =
-            self.bytes(path, largest_mib).and_then(|bytes| bytes.map(|bytes| parse(&text::decode(&bytes))).transpose());
+        let read = self
+            .bytes(path, largest_mib)
+            .and_then(|bytes| bytes.map(|bytes| parse(&without_surrogates(&text::decode(&bytes)))).transpose());
         read.or_else(|error| match self.origin {
             Origin::Discovered => {
                 self.input.gaps.add(self.name(path), format!("cannot read this evidence: {}", cause(&error)));
@@ -128,6 +135,11 @@ impl Reader<'_> {
         let name = path.display().to_string();
         if self.origin == Origin::Committed { name.replace(std::path::MAIN_SEPARATOR, "/") } else { name }
     }
+}
+
+/// Output that was cut inside an emoji leaves half of a pair, which serde_json refuses. No rule needs either half.
+fn without_surrogates(json: &str) -> Cow<'_, str> {
+    text::pattern!(r"(?i-u)\\ud[89a-f][0-9a-f]{2}").replace_all(json, r"\ufffd")
 }
 
 /// serde quotes a value of the wrong type, and a report never quotes evidence.

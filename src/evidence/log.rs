@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use serde::Deserialize;
 
-use super::task_file::without_surrogates;
 use crate::activity::{self, Outcome, TestRun};
 use crate::policy::Policy;
 
@@ -34,7 +33,7 @@ pub struct Log {
 pub fn read(text: &str, policy: &Policy) -> Log {
     let (mut log, mut seen) = (Log { runs: Vec::new(), first_broken_line: None }, HashSet::new());
     for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
-        match serde_json::from_str(&without_surrogates(line)) {
+        match serde_json::from_str(line) {
             Ok(line) => {
                 let is_new = |run: &TestRun| seen.insert((run.outcome as u8, run.scope.clone()));
                 log.runs.extend(run(line, policy).filter(is_new));

@@ -76,7 +76,7 @@ pub fn read(name: &str, json: &str, locate: impl Fn(&str) -> Option<RepoPath>, p
     let id = file.id(name);
     let content = file.subject.clone().unwrap_or_else(|| entries.first().map(ToString::to_string).unwrap_or_default());
     Ok(Read::TestFirst(Task {
-        key: text::digest([content.as_str()]),
+        key: text::digest([&content, file.started_at.as_deref().unwrap_or_default()]),
         id,
         unfinished: !is_finished,
         period,
@@ -112,8 +112,8 @@ fn statements(json: &str, entries: &[&RawValue], policy: &Policy) -> Result<Vec<
     for raw in entries {
         let start = raw.get().as_ptr().addr() - json.as_ptr().addr();
         (line, counted) = (line + text::line_at(&json[counted..], start - counted) - 1, start);
-        // Output that was cut inside a character is the one thing here that is not valid Unicode.
-        let value: Value = serde_json::from_str(&without_surrogates(raw.get()))
+
+        let value: Value = serde_json::from_str(raw.get())
             .map_err(|_| anyhow::anyhow!("the entry at line {line} is nested too deeply"))?;
         anyhow::ensure!(value.is_string() || value.is_object(), "the entry at line {line} is no string or object");
         let field = |name| value[name].as_str().filter(|text| !text.trim().is_empty());
@@ -125,14 +125,6 @@ fn statements(json: &str, entries: &[&RawValue], policy: &Policy) -> Result<Vec<
         statements.extend(statement.map(|statement| (line, statement)));
     }
     Ok(statements)
-}
-
-pub fn without_surrogates(json: &str) -> std::borrow::Cow<'_, str> {
-    if json.contains(r"\u") {
-        text::pattern!(r"(?i-u)\\ud[89a-f][0-9a-f]{2}").replace_all(json, r"\ufffd")
-    } else {
-        json.into()
-    }
 }
 
 /// One entry can claim both a file and the run that followed.

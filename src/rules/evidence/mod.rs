@@ -32,7 +32,8 @@ fn finding(rule: RuleId, model: &Model, group: &Group, task: &Task, fault: Fault
         Some(path) if !is_committed_task => (Location::file(path), Some(claim.labelled("the task's evidence"))),
         _ => (claim, None),
     };
-    let identity = [group.session.as_deref().unwrap_or_default(), &task.id, &task.key, kind];
+    // Not the session's id, which changes when it is resumed.
+    let identity = [&task.id, &task.key, kind];
     let finding = Finding::new(rule, level, &identity, location, format!("task {} {account}", task.id), help);
     Finding { session: group.session.as_deref().map(Into::into), ..finding }.with_related(related)
 }

@@ -32,6 +32,7 @@ fn stopped(model: &Model) -> Option<String> {
     let nouns = events.filter_map(|event| match &event.kind {
         EventKind::Write(write) if write.blocked => Some("write"),
         EventKind::Delegation(delegation) if delegation.blocked => Some("delegation"),
+        EventKind::Blocked => Some("command"),
         _ => None,
     });
     let counts = nouns.counts().into_iter().sorted().map(|(noun, count)| text::counted(count, noun));

@@ -90,7 +90,7 @@ fn writes_by_thread(session: &Session) -> HashMap<&str, Wrote> {
         let wrote = match &event.kind {
             EventKind::Write(write) if write.blocked => continue,
             EventKind::Write(write) if write.role == Role::Production => Wrote::ProductionCode,
-            EventKind::Write(_) => Wrote::Something,
+            EventKind::Write(_) | EventKind::UnreadCommand => Wrote::Something,
             // It may have had the code written by another.
             EventKind::Delegation(delegation) if !delegation.blocked && delegation.may_change_code() => {
                 Wrote::Something

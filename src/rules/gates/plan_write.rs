@@ -3,7 +3,7 @@ use std::collections::{HashMap, HashSet};
 use strum::IntoStaticStr;
 
 use super::call::{self, Call};
-use crate::activity::EventKind;
+use crate::activity::{Effect, EventKind};
 use crate::finding::{Finding, Level};
 use crate::model::Model;
 use crate::policy::gates::PlanWrite;
@@ -43,7 +43,9 @@ fn judge(session: &Session, options: &PlanWrite, judgement: &mut Judgement) {
             EventKind::Todos { count } => drop(todos.insert(event.thread.as_deref(), *count)),
             _ => {}
         }
-        let Some((_, path)) = call::written(event) else { continue };
+        let Some((_, path)) = call::written(event).filter(|(write, _)| write.effect != Effect::Delete) else {
+            continue;
+        };
         if !options.planners.contains(&event.agent) || !options.paths.is_match(path) || options.drafts.is_match(path) {
             continue;
         }

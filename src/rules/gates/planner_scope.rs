@@ -30,7 +30,7 @@ fn check(model: &Model) -> Judgement {
                     RULE.id,
                     Level::Error,
                     path,
-                    format!("is a planner, and wrote {path}, which is no plan"),
+                    format!("is a planner, and changed {path}, which is no plan"),
                     format!("leave this file to an agent that implements, and keep planners to {allowed}"),
                 );
                 judgement.findings.push(call::at_file(finding, path));
