@@ -100,14 +100,20 @@ fn decide(first: &Found, all: &[Found], lines: &[Line], policy: &Policy) -> Orde
         })
     };
     let shares_sentence = || changes().any(|found| std::ptr::eq(found.sentence, first.sentence));
+    // Steps such as `Compare the totals` or `Return an error` belong to changes too.
+    let is_open = matches!(first.clause.act, Act::Make | Act::Prepare) || first.standing == Standing::Listed;
     match first.clause.act {
         _ if first.standing == Standing::Background => Order::Unclear,
         Act::Change if first.clause.is_vague && names_only_documents(lines, policy) => Order::Unclear,
-        Act::Change if first.standing == Standing::Direct && first.is_prominent => Order::Change,
+        Act::Change if first.is_prominent && first.standing == Standing::Direct => Order::Change,
+        Act::Change if first.is_prominent && first.standing == Standing::Listed && !first.clause.is_vague => {
+            Order::Change
+        }
         Act::Change => Order::LikelyChange,
-        Act::Make | Act::Prepare if changes().any(|found| found.standing <= Standing::Listed) => Order::LikelyChange,
+        _ if is_open && changes().any(|found| found.standing <= Standing::Listed) => Order::LikelyChange,
         Act::Make | Act::Prepare => Order::Unclear,
         Act::Inquire | Act::Document if shares_sentence() || goes_on_to_change() => Order::LikelyChange,
+        Act::Inquire if is_open => Order::Unclear,
         Act::Inquire => Order::Inquiry,
         Act::Document => Order::Documents,
     }

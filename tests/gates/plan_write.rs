@@ -25,7 +25,7 @@ fn an_unasked_plan_is_reported_once_at_its_file() {
     assert_says(&found[0]["help"], &["make a plan", "save it"]);
     assert_says(&found[0]["call"], &["call_"]);
     assert_eq!(found[0]["location"]["path"], PLAN);
-    assert_says(&found[0]["related"][0]["path"], &[&replay.transcripts]);
+    assert_says(&found[0]["related"][0]["path"], &["transcripts/"]);
     replay.follow_waive_help(RULE);
 }
 

@@ -58,10 +58,10 @@ fn judge(session: &Session, options: &PlanWrite, judgement: &mut Judgement) {
             (true, true) => continue,
         };
         let call = Call { session, event };
-        if !has_person_spoken && !session.is_whole {
-            judgement
-                .unaudited
-                .push(call.unaudited("the session's opening is missing, so this plan write is not judged"));
+        if !has_person_spoken && reason == Reason::NoTrigger {
+            judgement.unaudited.push(
+                call.unaudited("no message from a person precedes this plan write, so who asked for it is not known"),
+            );
         } else if reported.insert(path) {
             judgement.findings.push(finding(call, path, reason, options));
         }
