@@ -105,7 +105,7 @@ fn changes_that_are_only_mentioned() {
             "Branch: limits\nChange summary: add limits\nAssess the risk.",
             "I need a plan for refund limits.\n- Add a limit",
             "Fix for the rounding bug is on this branch. Review it.",
-            "## Context\nAdd limits was the request.\n\nDesign the approach.",
+            "## Context\nAdd limits was the request.\n\nPlease design the approach.",
             "Buscá dónde se corrige el redondeo.",
             "¿Dónde se agrega el límite?",
         ],
