@@ -47,9 +47,9 @@ impl<'a> Library<'a> {
     }
 
     /// Whether any of these names, called from a file, is a test helper that asserts.
-    pub fn asserts(&self, file: &ChangedFile, names: &[&str], reach: Reach) -> Result<bool> {
+    pub fn asserts<'n>(&self, file: &ChangedFile, names: impl Iterator<Item = &'n str>, reach: Reach) -> Result<bool> {
         let mut seen: FxHashSet<String> = FxHashSet::default();
-        let mut next: Vec<String> = names.iter().map(|&name| name.into()).collect();
+        let mut next: Vec<String> = names.map(Into::into).collect();
         for _ in 0..HELPER_DEPTH {
             for name in std::mem::take(&mut next).into_iter().filter(|name| seen.insert(name.clone())) {
                 let mut bodies = self.helpers(file, &name, Reach::SameFile)?;
@@ -65,21 +65,37 @@ impl<'a> Library<'a> {
         Ok(false)
     }
 
-    /// Those of `names` that a test has as a word.
-    pub fn mentioned<'n>(&self, names: &FxHashSet<&'n str>, language: Language, package: &str) -> Result<Vec<&'n str>> {
-        let among = |text: &str| syntax::words(text).filter_map(|word| names.get(word).copied()).collect::<Vec<_>>();
-        let mut found: Vec<_> = self.test_files(language)?.par_iter().flat_map(|(_, text)| among(text)).collect();
+    /// The code of all the tests that may run a package's functions. `is_of_use` spares parsing the rest.
+    pub fn test_code(
+        &self,
+        language: Language,
+        package: &str,
+        is_of_use: impl Fn(&str) -> bool + Sync,
+    ) -> Result<Vec<String>> {
+        let files = self.test_files(language)?;
+        let mut code: Vec<_> = files.par_iter().map(|(_, text)| text).filter(|text| is_of_use(text)).cloned().collect();
         if language.has_inline_tests() {
-            for (_, text) in
-                self.texts(language, |path, role| role == Role::Production && packages::is_within(path, package))?
-            {
-                if language.inline_tests(&text).is_some_and(|rest| !among(rest).is_empty()) {
-                    let items = syntax::rust_test_items(&text).unwrap_or_default();
-                    found.extend(items.into_iter().flat_map(|item| among(&text[item.bytes])));
-                }
-            }
+            let sources =
+                self.texts(language, |path, role| role == Role::Production && packages::is_within(path, package))?;
+            let useful = sources.par_iter().filter(|(_, text)| language.inline_tests(text).is_some_and(&is_of_use));
+            code.par_extend(useful.flat_map_iter(|(_, text)| {
+                syntax::rust_test_items(text).into_iter().flatten().map(|item| text[item.bytes].to_owned())
+            }));
         }
-        Ok(found)
+        Ok(code)
+    }
+
+    /// The names of the changed files of a package that would be test data if a test read them.
+    pub fn changed_data(&self, package: &str) -> Vec<&'a str> {
+        let Input { history, policy, .. } = self.input;
+        let kept = history
+            .changes
+            .iter()
+            .filter(|change| change.after.is_some() && packages::is_within(&change.path, package));
+        let is_data =
+            |name: &&str| name.rsplit_once('.').is_some_and(|(_, end)| policy.paths.data_extensions.is_match(end));
+        let is_manifest = |name: &str| policy.paths.manifests.iter().any(|manifest| manifest == name);
+        kept.map(|change| change.path.file_name()).filter(|name| is_data(name) && !is_manifest(name)).collect()
     }
 
     fn helpers(&self, file: &ChangedFile, name: &str, reach: Reach) -> Result<Bodies> {

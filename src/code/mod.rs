@@ -12,7 +12,7 @@ mod syntax;
 
 pub use self::compare::{Package, Weakened, Weakness};
 pub use self::coverage::{Coverage, FileCoverage, read as read_coverage};
-pub use self::late::LateTest;
+pub use self::late::{LateTest, subject};
 pub use self::syntax::{TestItem, rust_test_items};
 use crate::error::Result;
 use crate::finding::{Location, Waiver};

@@ -32,6 +32,8 @@ pub struct Paths {
     pub outer_test_folders: Names,
     /// Names of test files.
     pub test_names: Names,
+    /// The extensions of files that count as test data, wherever they lie, once a test names them.
+    pub data_extensions: Names,
     /// Folders, at any depth, that hold what tests read.
     pub data_folders: Names,
     /// Folders, at any depth, of vendored and generated code.

@@ -29,6 +29,10 @@ impl Bag {
         }
     }
 
+    pub fn into_things(self) -> impl Iterator<Item = u64> {
+        self.0.into_iter().flat_map(|(thing, count)| std::iter::repeat_n(thing, count))
+    }
+
     pub fn has(&self, thing: u64) -> bool {
         self.0.contains_key(&thing)
     }

@@ -1,5 +1,8 @@
 //! The production code that a range gains and loses.
 
+use std::cell::OnceCell;
+
+use aho_corasick::AhoCorasick;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -7,45 +10,62 @@ use super::bag::{self, Bag};
 use super::items;
 use super::matching::{Item, Matching};
 use crate::code::changed::ChangedFile;
+use crate::code::languages::Language;
 use crate::code::late;
 use crate::code::library::Library;
-use crate::code::syntax::Token;
+use crate::code::syntax::{self, Class, Function, Token};
 use crate::error::Result;
 use crate::policy::paths::Role;
 
-/// The share of a function's phrases that other code must have lost, for it to be drawn out of that code.
-const MIN_EXTRACTED: f64 = 0.5;
+/// Other code must have lost one in so many of a function's terms, for it to be drawn out of that code.
+const EXTRACTED_ONE_IN: usize = 3;
+/// A shorter word of a test's name says nothing of what it tests.
+const MIN_WORD: usize = 4;
 
-/// Less those that were only drawn out of other code.
+/// Less the new ones that were only drawn out of other code.
 pub fn follow(files: &[ChangedFile]) -> Matching<'_> {
     let [old, new] = items(files, |outline| &outline.functions);
     let mut matching = Matching::new(old, new);
-    if !matching.gained.is_empty() {
-        let before = files.iter().flat_map(|file| bag::phrases(&file.old.outline.production));
-        let gained = matching.gained.iter().flat_map(|new| bag::phrases(&new.function.body.tokens));
-        let after = files.iter().flat_map(|file| bag::phrases(&file.new.outline.production));
-        let vacated = before.chain(gained).collect::<Bag>().without(after);
-        let was_there: Bag = files.iter().flat_map(|file| bag::phrases(&file.old.outline.production)).collect();
-        let is_drawn_out = |new: &Item| {
-            let phrases = bag::phrases(&new.body.tokens).collect_vec();
-            let moved = phrases.iter().filter(|&&phrase| vacated.has(phrase) && was_there.has(phrase)).count();
-            moved > 0 && moved as f64 >= MIN_EXTRACTED * phrases.len() as f64
-        };
-        matching.gained.retain(|new| !is_drawn_out(new));
-    }
+    let before = || files.iter().flat_map(|file| bag::ids(&file.old.outline.production));
+    let after = files.iter().flat_map(|file| bag::ids(&file.new.outline.production));
+    let gained = matching.gained.iter().flat_map(|new| bag::ids(&new.function.body.tokens));
+    let vacated = Bag::from_iter(before()).without(Bag::from_iter(after).without(gained).into_things());
+    let callers: Bag = matching.pairs.iter().flat_map(|(_, new)| bag::ids(&new.function.body.tokens)).collect();
+    let is_drawn_out = |new: &Item| {
+        let terms = terms(new);
+        let moved = terms.iter().filter(|&&term| vacated.has(term)).count();
+        // With no old caller, it must be old code through and through.
+        let needed =
+            if callers.has(Token::name(&new.name).id) { terms.len().div_ceil(EXTRACTED_ONE_IN) } else { terms.len() };
+        moved >= needed.max(1)
+    };
+    matching.gained.retain(|new| !is_drawn_out(new));
     matching
+}
+
+/// The names and values in a function, other than its parameters and their types.
+fn terms(function: &Function) -> Vec<u64> {
+    let (heading, rest) = function.body.tokens.split_at(function.body.heading);
+    let heading: Bag = bag::ids(heading).collect();
+    let terms = rest.iter().filter(|token| token.class != Class::Symbol && !heading.has(token.id));
+    terms.map(|token| token.id).unique().collect()
 }
 
 /// Of one package's new functions, those that no test mentions, nor reaches through another of them.
 pub fn unmentioned<'a>(functions: &[Item<'a>], library: &Library) -> Result<Vec<Item<'a>>> {
+    let Some(package) = functions.first().map(|new| &new.file.package) else { return Ok(Vec::new()) };
+    let names: FxHashSet<_> = functions.iter().map(|new| new.function.name.as_str()).collect();
+    let data = AhoCorasick::new(library.changed_data(package))?;
+    let is_of_use = |text: &str| data.is_match(text) || syntax::words(text).any(|word| names.contains(word));
     let mut reached = Vec::new();
-    for (language, first) in
-        functions.iter().filter_map(|new| Some((new.file.language?.family(), new))).unique_by(|(l, _)| *l)
-    {
-        let names = functions.iter().map(|new| new.function.name.as_str()).collect();
-        reached.extend(
-            library.mentioned(&names, language, &first.file.package)?.into_iter().map(|name| Token::name(name).id),
-        );
+    for language in functions.iter().filter_map(|new| new.file.language).map(Language::family).unique() {
+        for code in library.test_code(language, package, is_of_use)? {
+            // A snapshot that changes is a test that does.
+            if data.is_match(&code) {
+                return Ok(Vec::new());
+            }
+            reached.extend(syntax::words(&code).filter(|word| names.contains(word)).map(|name| Token::name(name).id));
+        }
     }
     let mut waiting: FxHashMap<u64, Vec<Item>> = FxHashMap::default();
     functions.iter().for_each(|&new| waiting.entry(Token::name(&new.name).id).or_default().push(new));
@@ -56,34 +76,66 @@ pub fn unmentioned<'a>(functions: &[Item<'a>], library: &Library) -> Result<Vec<
 }
 
 /// The production code that is there no longer.
-pub struct Gone {
+pub struct Gone<'a> {
     /// Those that it defined.
     names: FxHashSet<u64>,
+    /// Those that the changed code still defines.
+    kept: FxHashSet<u64>,
     /// The subjects of its deleted files.
     files: FxHashSet<(String, String)>,
+    /// For each package whose production code shrinks, the files that change and the words that they lose.
+    shrinking: FxHashMap<&'a str, (Vec<&'a ChangedFile>, OnceCell<Bag>)>,
 }
 
-impl Gone {
-    pub fn new(files: &[ChangedFile], functions: &Matching) -> Self {
+impl<'a> Gone<'a> {
+    pub fn new(files: &'a [ChangedFile], functions: &Matching) -> Self {
         let mut names: FxHashSet<_> = files.iter().flat_map(|file| bag::ids(&file.old.outline.definitions)).collect();
+        let kept: FxHashSet<_> = files.iter().flat_map(|file| bag::ids(&file.new.outline.definitions)).collect();
         let renamed = functions.pairs.iter().map(|(old, _)| Token::name(&old.name).id);
-        files
-            .iter()
-            .flat_map(|file| bag::ids(&file.new.outline.definitions))
-            .chain(renamed)
-            .for_each(|name| _ = names.remove(&name));
+        renamed.chain(kept.iter().copied()).for_each(|name| _ = names.remove(&name));
         let sources = || files.iter().filter(|file| file.role == Role::Production);
         let mut deleted: FxHashSet<_> =
             sources().filter(|file| file.is_deleted).map(|file| late::subject(&file.path)).collect();
         sources().filter(|file| file.is_added).for_each(|file| _ = deleted.remove(&late::subject(&file.path)));
-        Self { names, files: deleted }
+        let growth = |file: &&ChangedFile| {
+            file.new.outline.production.len() as isize - file.old.outline.production.len() as isize
+        };
+        let by_package = sources().into_group_map_by(|file| file.package.as_str()).into_iter();
+        let shrinking = by_package.filter(|(_, files)| files.iter().map(growth).sum::<isize>() < 0);
+        Self {
+            names,
+            kept,
+            files: deleted,
+            shrinking: shrinking.map(|(folder, files)| (folder, (files, OnceCell::new()))).collect(),
+        }
+    }
+
+    pub fn is_still_defined(&self, name: &str) -> bool {
+        self.kept.contains(&Token::name(name).id)
     }
 
     pub fn is_named_in(&self, tokens: &[Token]) -> bool {
         tokens.iter().any(|token| self.names.contains(&token.id))
     }
 
+    /// Its package's code shrinks and loses a word of its name or its file's, as when an option or a branch goes.
+    pub fn may_have_been_tested_by(&self, test: Item) -> bool {
+        let Some((files, lost)) = self.shrinking.get(&*test.file.package) else { return false };
+        let before = files.iter().flat_map(|file| word_parts(&file.old.text));
+        let lost = lost
+            .get_or_init(|| Bag::from_iter(before).without(files.iter().flat_map(|file| word_parts(&file.new.text))));
+        let file = test.file.path.file_name().split('.').next().unwrap_or_default();
+        word_parts(&format!("{} {file}", test.name)).into_iter().any(|word| lost.has(word))
+    }
+
     pub fn was_tested_by(&self, test: Item) -> bool {
         self.is_named_in(&test.body.tokens) || self.files.contains(&late::subject(&test.file.path))
     }
+}
+
+fn word_parts(text: &str) -> Vec<u64> {
+    syntax::words(&syntax::spaced(text))
+        .filter(|word| word.len() >= MIN_WORD && !word.starts_with("test"))
+        .map(|word| Token::name(word).id)
+        .collect()
 }

@@ -4,6 +4,7 @@ mod bag;
 mod functions;
 mod helpers;
 mod matching;
+mod merges;
 mod package;
 mod tests;
 

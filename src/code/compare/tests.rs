@@ -7,16 +7,14 @@ use strum::IntoStaticStr;
 use super::bag::{self, Bag};
 use super::functions::Gone;
 use super::helpers::Helpers;
+use super::items;
 use super::matching::{Item, Matching};
-use super::{items, test_bodies};
+use super::merges::Merges;
 use crate::code::changed::ChangedFile;
 use crate::code::library::{Library, Reach};
-use crate::code::syntax::{Assertion, Body, Class, Effect, Mark};
+use crate::code::syntax::{Body, Effect, Mark};
 use crate::error::Result;
 use crate::finding::Location;
-
-/// The share of a test's values that must turn up in other test code, for it to have merged into that.
-const MIN_MERGED: f64 = 0.75;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -37,51 +35,30 @@ pub struct Weakened {
     pub package: String,
     /// Of the skip or focus, if that is the weakness. Only a file, if the test is removed.
     pub location: Location,
-    /// The skip has a condition that may never hold, or the removed test was skipped already.
+    /// The skip has a condition that may never hold, or the removed test was skipped already
+    /// or may have gone with its code.
     pub is_doubtful: bool,
     /// At the base, and at the head.
     pub assertions: [usize; 2],
 }
 
 pub struct Tests<'a> {
-    pub matching: Matching<'a>,
+    matching: Matching<'a>,
     helpers: [Helpers<'a>; 2],
-    /// What test code has at the head, less what the code that it kept had at the base.
-    gained_tokens: Bag,
-    gained_assertions: Bag,
-    /// The names in the head's code that old tests could have merged into.
-    hosts: Bag,
+    merges: Merges,
 }
 
 impl<'a> Tests<'a> {
     pub fn new(files: &'a [ChangedFile]) -> Self {
         let [old, new] = items(files, |outline| &outline.tests);
         let matching = Matching::new(old, new);
-        let bodies = || files.iter().flat_map(|file| test_bodies(&file.new.outline));
-        let old_bodies = || files.iter().flat_map(|file| test_bodies(&file.old.outline));
-        let tokens = |body: &'a Body| bag::ids(&body.tokens);
-        let assertions = |body: &'a Body| body.assertions.iter().map(|assertion| bag::digest(&assertion.tokens));
-        let lost: FxHashSet<_> = matching.lost.iter().map(|test| std::ptr::from_ref(&test.function.body)).collect();
-        let kept = || old_bodies().filter(|&body| !lost.contains(&std::ptr::from_ref(body)));
-        let edited = matching.pairs.iter().filter(|(old, new)| old.body.tokens != new.body.tokens).map(|(_, new)| new);
-        let tables = edited.chain(&matching.gained).map(|test| &test.function.body).filter(|body| body.is_table);
-        let loose = files.iter().flat_map(|file| &file.new.outline.loose);
-        let helpers = files.iter().flat_map(|file| &file.new.outline.helpers).map(|helper| &helper.body);
-        Self {
-            gained_tokens: bodies().flat_map(tokens).collect::<Bag>().without(kept().flat_map(tokens)),
-            gained_assertions: bodies().flat_map(assertions).collect::<Bag>().without(kept().flat_map(assertions)),
-            hosts: tables.chain(loose).chain(helpers).flat_map(tokens).collect(),
-            helpers: items(files, |outline| &outline.helpers).map(|helpers| Helpers::new(&helpers)),
-            matching,
-        }
+        let helpers = items(files, |outline| &outline.helpers).map(|helpers| Helpers::new(&helpers));
+        Self { merges: Merges::new(files, &matching), helpers, matching }
     }
 
-    /// Those that the head gains, less the tables made only of old tests' values.
     pub fn new_tests(&self) -> impl Iterator<Item = Item<'a>> {
-        let merged = self.matching.lost.iter().filter(|&&old| self.is_in_table(old));
-        let old_values: Bag = merged.flat_map(|old| values(&old.function.body)).collect();
-        let is_old = move |new: &Item| new.body.is_table && old_values.share_of(values(&new.body)) >= MIN_MERGED;
-        self.matching.gained.iter().copied().filter(move |new| !is_old(new))
+        let is_old = self.merges.old_tables(&self.matching.lost);
+        self.matching.gained.iter().copied().filter(move |new| !is_old(&new.body))
     }
 
     pub fn weakened(&self, gone: &Gone, library: &Library) -> Result<Vec<Weakened>> {
@@ -102,63 +79,41 @@ impl<'a> Tests<'a> {
         for &new in self.matching.gained.iter().filter(|new| !focused_files.contains(&new.file.path)) {
             found.extend(mark(&new.body, Effect::Focuses).map(|mark| marked(new, new, mark)));
         }
-        for &old in self.matching.lost.iter().filter(|&&old| !self.is_merged(old) && !gone.was_tested_by(old)) {
+        for &old in
+            self.matching.lost.iter().filter(|&&old| !self.merges.has_merged(&old.body) && !gone.was_tested_by(old))
+        {
             let removed = weakened(Weakness::Removed, old, old, Location::file(&old.file.path));
-            found.push(Weakened { is_doubtful: mark(&old.body, Effect::Skips).is_some(), ..removed });
+            let is_doubtful = mark(&old.body, Effect::Skips).is_some() || gone.may_have_been_tested_by(old);
+            found.push(Weakened { is_doubtful, ..removed });
         }
         Ok(found)
     }
 
-    fn is_merged(&self, old: Item) -> bool {
-        let assertions = &old.body.assertions;
-        self.is_in_table(old) || !assertions.is_empty() && assertions.iter().all(|assertion| self.has_moved(assertion))
-    }
-
-    /// Its values are new to other test code, and a table or helper makes its calls.
-    fn is_in_table(&self, old: Item) -> bool {
-        let names = || old.body.tokens.iter().filter(|token| token.class == Class::Name).map(|token| token.id).unique();
-        let mut own = values(&old.body).peekable();
-        let kept =
-            if own.peek().is_some() { self.gained_tokens.share_of(own) } else { self.gained_tokens.share_of(names()) };
-        kept >= MIN_MERGED && self.hosts.share_of(names()) >= 0.5
-    }
-
-    fn has_moved(&self, assertion: &Assertion) -> bool {
-        self.gained_assertions.has(bag::digest(&assertion.tokens))
-    }
-
     fn lost_assertions(&self, old: Item, new: Item, gone: &Gone, library: &Library) -> Result<Option<Weakened>> {
         let [mut before, after] = [self.helpers[0].assertions(old), self.helpers[1].assertions(new)];
-        let (lost_calls, gained_calls) = (calls_beyond(&old.body, &new.body), calls_beyond(&new.body, &old.body));
-        let is_bare = new.body.calls.is_empty() && !lost_calls.is_empty();
         if before == 0 && after == 0 {
-            before += usize::from(library.asserts(
-                new.file,
-                &lost_calls,
-                if is_bare { Reach::Anywhere } else { Reach::SameFile },
-            )?);
+            // It may have asserted only through a helper that the range leaves alone.
+            let reach = if new.body.calls.is_empty() { Reach::Anywhere } else { Reach::SameFile };
+            before = library.asserts(new.file, calls_beyond(&old.body, &new.body), reach)?.into();
         }
-        let gains_a_check = new.body.fallible_calls > old.body.fallible_calls;
-        if after >= before || gains_a_check && after + new.body.fallible_calls >= before + old.body.fallible_calls {
-            return Ok(None);
-        }
+        let gained_checks = new.body.fallible_calls.saturating_sub(old.body.fallible_calls);
         let mut kept: Bag = new.body.assertions.iter().map(|assertion| bag::digest(&assertion.tokens)).collect();
         let dropped = old.body.assertions.iter().filter(|assertion| !kept.take(bag::digest(&assertion.tokens)));
-        let excused =
-            dropped.filter(|assertion| self.has_moved(assertion) || gone.is_named_in(&assertion.tokens)).count();
+        let excused = dropped.filter(|one| self.merges.has_moved(one) || gone.is_named_in(&one.tokens)).count();
         let became_table = after > 0 && new.body.is_table && !old.body.is_table;
-        let unchanged = |names: &[&'_ str]| -> Vec<String> {
-            names.iter().filter(|name| self.helpers[1].count(new, name).is_none()).map(|&name| name.into()).collect()
-        };
-        let asserts = |names: &[String]| {
-            library.asserts(new.file, &names.iter().map(String::as_str).collect_vec(), Reach::Anywhere)
-        };
-        let unknown = unchanged(&gained_calls);
-        if after + excused >= before || became_table || asserts(&unknown)? {
+        if after.saturating_add(gained_checks + excused) >= before || became_table {
+            return Ok(None);
+        }
+        let is_unknown = |name: &&str| self.helpers[1].count(new, name).is_none() && !gone.is_still_defined(name);
+        let unknown = calls_beyond(&new.body, &old.body).filter(is_unknown).collect_vec();
+        if library.asserts(new.file, unknown.iter().copied(), Reach::Anywhere)? {
             return Ok(None);
         }
         // A call that it gained may assert in a way that cannot be seen from here.
-        let may_fail = after > 0 || gains_a_check || !unknown.is_empty() || asserts(&new.body.calls)?;
+        let may_fail = after > 0
+            || gained_checks > 0
+            || !unknown.is_empty()
+            || library.asserts(new.file, new.body.callees(), Reach::Anywhere)?;
         let weakness = if may_fail { Weakness::FewerAssertions } else { Weakness::Emptied };
         Ok(Some(Weakened { assertions: [before, after], ..weakened(weakness, old, new, new.file.location(new.line)) }))
     }
@@ -168,14 +123,10 @@ fn mark(body: &Body, effect: Effect) -> Option<Mark> {
     body.marks.iter().copied().find(|mark| mark.effect == effect)
 }
 
-fn values(body: &Body) -> impl Iterator<Item = u64> {
-    body.tokens.iter().filter(|token| token.class == Class::Literal).map(|token| token.id).unique()
-}
-
 /// What one body calls and the other does not.
-fn calls_beyond<'a>(body: &'a Body, other: &Body) -> Vec<&'a str> {
+fn calls_beyond<'a>(body: &'a Body, other: &'a Body) -> impl Iterator<Item = &'a str> {
     let others: FxHashSet<_> = other.callees().collect();
-    body.callees().filter(|name| !others.contains(name)).unique().collect()
+    body.callees().filter(move |name| !others.contains(name))
 }
 
 fn marked(old: Item, new: Item, mark: Mark) -> Weakened {

@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
+use regex::bytes::{Regex, RegexBuilder};
 use serde::Deserialize;
 
 use crate::policy::paths::Names;
@@ -162,8 +163,28 @@ pub struct TextPatterns {
     pub definers: Vec<String>,
     /// What starts an example that runs as a test.
     pub doctests: Vec<String>,
-    /// Valid code that the grammar rejects, and a spelling of the same length that it accepts.
-    pub respellings: Vec<(String, String)>,
+    /// Tried on a file that does not parse.
+    pub repairs: Vec<Repair>,
+}
+
+/// Valid code that the grammar rejects. The parser is shown `fill` in each byte of the pattern's group.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Repair {
+    pattern: String,
+    fill: char,
+    #[serde(skip)]
+    compiled: OnceLock<Option<Regex>>,
+}
+
+impl Repair {
+    pub fn apply(&self, text: &mut [u8]) {
+        let pattern = self.compiled.get_or_init(|| RegexBuilder::new(&self.pattern).unicode(false).build().ok());
+        let found = pattern.iter().flat_map(|pattern| pattern.captures_iter(text));
+        for group in found.filter_map(|found| Some(found.get(1)?.range())).collect::<Vec<_>>() {
+            text[group].fill(self.fill as u8);
+        }
+    }
 }
 
 #[derive(Default, Deserialize)]

@@ -2,7 +2,7 @@
 
 use super::calls::{self, Attribute, Part};
 use super::marks::{self, Mark, Marks};
-use super::tokens::{self, Token};
+use super::tokens::{self, Class, Token};
 use super::tree::Node;
 use crate::code::languages::{Kind, TestPatterns};
 use crate::policy::code;
@@ -15,6 +15,10 @@ const MAX_ASSERTION_TOKENS: usize = 200;
 pub struct Body {
     /// Without its own name.
     pub tokens: Vec<Token>,
+    /// How many of them come before a production function's block.
+    pub heading: usize,
+    /// The words of its literals: a table may spell as one string what a test had as numbers.
+    pub values: Vec<u64>,
     pub assertions: Vec<Assertion>,
     /// Those that are neither assertions nor inert.
     pub calls: Vec<String>,
@@ -37,9 +41,28 @@ impl Body {
         let mut reader = Reader { item, options, tests: &item.grammar().tests, body: Self::default() };
         attributes.iter().for_each(|&attribute| reader.attribute(attribute));
         let unnamed = item.descendants().filter(|&node| !name.is_some_and(|name| name.contains(node)));
-        reader.body.tokens.extend(unnamed.filter_map(Token::of));
+        unnamed.for_each(|node| reader.body.add(node));
         reader.walk();
         reader.body
+    }
+
+    /// Of production code, only the tokens matter. None if it does nothing, as in an interface.
+    pub fn of_production(item: Node, name: Option<Node>) -> Option<Self> {
+        let closure = item.child(Kind::Closure).filter(|_| item.kind() == Kind::Binding);
+        let block = closure.unwrap_or(item).field(&["body"])?;
+        let is_filler = |node: Node| ["{", "}", "pass", "..."].contains(&node.text()) || Token::of(node).is_none();
+        let unnamed = item.descendants().filter(|&node| Some(node) != name);
+        let heading = unnamed.clone().take_while(|&node| node != block).filter_map(Token::of).count();
+        let tokens = unnamed.filter_map(Token::of).collect();
+        (!block.descendants().all(is_filler)).then(|| Self { tokens, heading, ..Self::default() })
+    }
+
+    pub(super) fn add(&mut self, node: Node) {
+        let Some(token) = Token::of(node) else { return };
+        self.tokens.push(token);
+        if token.class == Class::Literal {
+            self.values.extend(tokens::words(node.text()).map(|word| Token::name(word).id));
+        }
     }
 
     /// All that it calls, to assert or not.
@@ -67,7 +90,7 @@ impl<'a> Reader<'a> {
         self.body.is_table |= self.tests.tables.is_match(attribute.name);
         self.body.marks.extend(Marks(self.options).of_attribute(attribute));
         if !self.item.contains(attribute.node) {
-            self.body.tokens.extend(tokens::tokens(attribute.node));
+            attribute.node.descendants().for_each(|node| self.body.add(node));
         }
     }
 

@@ -10,6 +10,7 @@ mod tokens;
 mod tree;
 
 pub use self::body::{Assertion, Body};
+pub use self::calls::spaced;
 pub use self::marks::{Effect, Mark};
 pub use self::outline::{Function, Outline, TestItem};
 use self::pieces::Pieces;

@@ -145,28 +145,17 @@ impl<'a> Reader<'a> {
         let is_named = self.finds_tests_by_name && tests.names.is_match(text) && !tests.not_tests.is_match(text);
         let has = |names: &Names| attributes.iter().any(|a| names.is_match(a.name));
         let is_test = (is_named || has(&tests.attributes)) && !has(&tests.not_tests);
-        let is_test_code = is_in_tests || is_test || is_test_only(&attributes);
-        let body = match is_test_code {
-            true => Body::read(node, name, &attributes, self.options),
-            false => Body {
-                tokens: node.descendants().filter(|&n| Some(n) != name).filter_map(Token::of).collect(),
-                ..Body::default()
-            },
-        };
-        let function =
-            Function { name: text.into(), scope: self.scope_names(), line: name.unwrap_or(node).line(), body };
-        if is_test_code && !is_in_tests {
-            self.test_item(node);
-        }
-        if is_test {
-            self.outline.tests.push(function);
-        } else if is_test_code {
-            self.outline.helpers.push(function);
+        let (scope, line) = (self.scope_names(), name.unwrap_or(node).line());
+        let function = |body| Function { name: text.into(), scope, line, body };
+        if is_in_tests || is_test || is_test_only(&attributes) {
+            let list = if is_test { &mut self.outline.tests } else { &mut self.outline.helpers };
+            list.push(function(Body::read(node, name, &attributes, self.options)));
+            if !is_in_tests {
+                self.test_item(node);
+            }
         } else {
             self.define(name);
-            // A signature in an interface is nothing to test.
-            let has_body = node.kind() == Kind::Binding || node.field(&["body"]).is_some();
-            self.outline.functions.extend(has_body.then_some(function));
+            self.outline.functions.extend(Body::of_production(node, name).map(function));
         }
         true
     }
@@ -249,7 +238,7 @@ impl<'a> Reader<'a> {
         if self.outline.loose.is_empty() {
             self.outline.loose.push(Body::default());
         }
-        self.outline.loose[0].tokens.extend(Token::of(node));
+        self.outline.loose[0].add(node);
         false
     }
 

@@ -29,15 +29,19 @@ pub struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     pub fn parse(text: &'a str, grammar: &'static Grammar) -> Result<Self, SyntaxError> {
-        let parsed = run_parser(text, grammar)?;
+        // Some grammars want the last line ended.
+        let mut shown = [text, "\n"].concat().into_bytes();
+        let parsed = run_parser(&shown, grammar).or_else(|_| {
+            grammar.text.repairs.iter().for_each(|repair| repair.apply(&mut shown));
+            run_parser(&shown, grammar)
+        });
+        let parsed = parsed.map_err(|offset| SyntaxError(crate::text::line_at(text, offset)))?;
         let mut entries: Vec<Entry> = Vec::with_capacity(parsed.root_node().descendant_count());
         let (mut cursor, mut parent) = (parsed.walk(), 0);
         loop {
             let (node, index) = (cursor.node(), entries.len() as u32);
             let (kind, line) = (grammar.kind(node.kind_id()), node.start_position().row + 1);
-            if node.is_error() || node.is_missing() {
-                return Err(SyntaxError(line));
-            }
+
             let field = cursor.field_id().map_or(0, |id| id.get());
             let bytes = node.start_byte() as u32..node.end_byte() as u32;
             entries.push(Entry { kind, field, line: line as u32, bytes, parent, end: index + 1 });
@@ -60,22 +64,24 @@ impl<'a> Tree<'a> {
     }
 }
 
-fn run_parser(text: &str, grammar: &Grammar) -> Result<tree_sitter::Tree, SyntaxError> {
-    let respell = |text: String, (from, to): &(String, String)| text.replace(from, to);
-    // Some grammars want the last line ended.
-    let spelled = grammar.text.respellings.iter().fold([text, "\n"].concat(), respell);
+/// Fails with the offset of an error.
+fn run_parser(text: &[u8], grammar: &Grammar) -> Result<tree_sitter::Tree, usize> {
     let mut parser = Parser::new();
-    parser.set_language(&grammar.parser).map_err(|_| SyntaxError(1))?;
+    parser.set_language(&grammar.parser).map_err(|_| 0usize)?;
     // Recovery from an error can take quadratic time, and nothing that it yields is used.
-    let mut failed_at = 0;
+    let mut reached = 0;
     let mut stop_at_error = |state: &ParseState| {
-        failed_at = state.current_byte_offset();
+        reached = state.current_byte_offset();
         if state.has_error() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
-    let mut read = |offset: usize, _| spelled.as_bytes().get(offset..).unwrap_or_default();
+    let mut read = |offset: usize, _| text.get(offset..).unwrap_or_default();
     let options = ParseOptions::new().progress_callback(&mut stop_at_error);
-    let tree = parser.parse_with_options(&mut read, None, Some(options));
-    tree.ok_or_else(|| SyntaxError(crate::text::line_at(text, failed_at)))
+    let tree = parser.parse_with_options(&mut read, None, Some(options)).ok_or(reached)?;
+    let faulty = std::iter::successors(Some(tree.root_node()).filter(|root| root.has_error()), |node| {
+        node.children(&mut node.walk()).find(|child| child.has_error())
+    });
+    faulty.last().map(|node| node.start_byte()).map_or(Ok(()), Err)?;
+    Ok(tree)
 }
 
 #[derive(Clone, Copy)]
@@ -137,7 +143,7 @@ impl<'a> Node<'a> {
     }
 
     /// Itself and all below it, in the order of the text.
-    pub fn descendants(self) -> impl DoubleEndedIterator<Item = Self> {
+    pub fn descendants(self) -> impl DoubleEndedIterator<Item = Self> + Clone {
         (self.index..self.entry().end).map(move |index| self.at(index))
     }
 

@@ -1,0 +1,80 @@
+//! Whether what a test loses turns up in other test code: a table, a helper, another test.
+
+use itertools::Itertools;
+
+use super::bag::{self, Bag};
+use super::items;
+use super::matching::{Item, Matching};
+use crate::code::changed::ChangedFile;
+use crate::code::syntax::{Assertion, Body, Class, Token};
+
+/// The share of a test's values that must be new to other test code, for it to have merged into that.
+const MIN_VALUES: f64 = 0.75;
+/// And the share of its names that must be in a table or helper.
+const MIN_NAMES: f64 = 0.33;
+
+pub struct Merges {
+    /// What test code has at the head, and did not have in that place at the base.
+    gained_values: Bag,
+    gained_assertions: Bag,
+    /// The tokens of the head's code that can stand for several tests.
+    hosts: Bag,
+}
+
+impl Merges {
+    pub fn new(files: &[ChangedFile], tests: &Matching) -> Self {
+        let [old_helpers, new_helpers] = items(files, |outline| &outline.helpers);
+        let mut old_shared = files.iter().flat_map(|file| &file.old.outline.loose).collect_vec();
+        let mut new_shared = files.iter().flat_map(|file| &file.new.outline.loose).collect_vec();
+        // A test that became a function which nothing calls has moved nowhere.
+        let named = files.iter().flat_map(|file| super::test_bodies(&file.new.outline));
+        let named: Bag = named.flat_map(|body| bag::ids(&body.tokens)).collect();
+        old_shared.extend(old_helpers.iter().map(body));
+        new_shared.extend(new_helpers.iter().filter(|helper| named.has(Token::name(&helper.name).id)).map(body));
+
+        let edited = tests.pairs.iter().filter(|(old, new)| old.body.tokens != new.body.tokens);
+        let mut places = edited.map(|(old, new)| (vec![body(old)], vec![body(new)])).collect_vec();
+        places.push((Vec::new(), tests.gained.iter().map(body).collect()));
+        let tables = places.iter().flat_map(|(_, new)| new).filter(|body| body.is_table);
+        let hosts = tables.chain(&new_shared).flat_map(|body| bag::ids(&body.tokens)).collect();
+        places.push((old_shared, new_shared));
+        let gained = |of: fn(&Body) -> Vec<u64>| {
+            let all = |bodies: &[&Body]| bodies.iter().flat_map(|body| of(body)).collect_vec();
+            places.iter().flat_map(|(old, new)| Bag::from_iter(all(new)).without(all(old)).into_things()).collect()
+        };
+        let assertions = |body: &Body| body.assertions.iter().map(|assertion| bag::digest(&assertion.tokens)).collect();
+        Self { gained_values: gained(values), gained_assertions: gained(assertions), hosts }
+    }
+
+    pub fn has_moved(&self, assertion: &Assertion) -> bool {
+        self.gained_assertions.has(bag::digest(&assertion.tokens))
+    }
+
+    pub fn has_merged(&self, old: &Body) -> bool {
+        self.is_in_table(old) || !old.assertions.is_empty() && old.assertions.iter().all(|one| self.has_moved(one))
+    }
+
+    /// Tells the tables that hold little but the values of lost tests, and so are not new tests.
+    pub fn old_tables(&self, lost: &[Item]) -> impl Fn(&Body) -> bool + use<> {
+        let old_values: Bag = lost.iter().map(body).filter(|old| self.is_in_table(old)).flat_map(values).collect();
+        move |new| new.is_table && old_values.share_of(values(new).into_iter().unique()) >= MIN_VALUES
+    }
+
+    fn is_in_table(&self, old: &Body) -> bool {
+        self.gained_values.share_of(values(old).into_iter().unique()) >= MIN_VALUES
+            && self.hosts.share_of(names(old).unique()) >= MIN_NAMES
+    }
+}
+
+fn body<'a>(item: &Item<'a>) -> &'a Body {
+    &item.function.body
+}
+
+fn names(body: &Body) -> impl Iterator<Item = u64> {
+    body.tokens.iter().filter(|token| token.class == Class::Name).map(|token| token.id)
+}
+
+/// A test with no literals is told by its names.
+fn values(body: &Body) -> Vec<u64> {
+    if body.values.is_empty() { names(body).collect() } else { body.values.clone() }
+}

@@ -1,0 +1,220 @@
+use crate::shop::{GO, JAVA, JAVASCRIPT, PYTHON, RUST, TYPESCRIPT, verdicts};
+
+const RULE: &str = "test-weakened";
+const PYTHON_SINGLE: &str = "def test_single():\n    assert total(250, 1) == 250\n";
+
+#[test]
+fn a_skip_in_any_spelling_is_an_error() {
+    let wanted = &["error skipped"];
+    PYTHON.each_edit_gives(
+        wanted,
+        &[
+            ("def test_single", "@pytest.mark.skip(reason='fails on windows')\ndef test_single"),
+            ("def test_single", "@pytest.mark.xfail(strict=False)\n\ndef test_single"),
+            ("def test_single", "@pytest.mark.skipif(True, reason='not on this platform')\ndef test_single"),
+            ("def test_single", "@unittest.skipUnless(False, 'later')\ndef test_single"),
+            ("def test_single", "@pytest.mark.skipif(os.environ.get('CI'), reason='flaky')\ndef test_single"),
+            ("    assert total(250", "    pytest.skip('later')\n    assert total(250"),
+            ("        assert total(5", "        raise unittest.SkipTest('later')\n        assert total(5"),
+            ("class TestBulk", "@unittest.skip('later')\nclass TestBulk"),
+            ("import total\n", "import total\n\npytestmark = [pytest.mark.slow, pytest.mark.skip]\n"),
+            ("import total\n", "import total\n\npytest.skip('later', allow_module_level=True)\n"),
+        ],
+    );
+    TYPESCRIPT.each_edit_gives(
+        wanted,
+        &[
+            ("it(", "xit("),
+            ("it(", "it.concurrent.skip("),
+            ("it(", "it.skipIf(true)("),
+            ("it(", "it.fails("),
+            ("describe(", "describe.skip("),
+            ("  it(", "  beforeEach(function () { this.skip(); });\n\n  it("),
+        ],
+    );
+    JAVASCRIPT
+        .each_edit_gives(wanted, &[("one', ", "one', { skip: 'later' }, "), ("(t) => {", "(t) => { t.skip('later');")]);
+    GO.each_edit_gives(
+        wanted,
+        &[("\trequire", "\tt.Skipf(\"%s\", why)\n\trequire"), ("package", "//go:build ignore\n\npackage")],
+    );
+    JAVA.each_edit_gives(
+        wanted,
+        &[
+            ("@Test", "@Test @Ignore(\"later\")"),
+            ("@Test", "@Test(enabled = false)"),
+            ("class", "@Disabled\nclass"),
+            ("assertEquals", "assumeTrue(false);\nassertEquals"),
+        ],
+    );
+    RUST.each_edit_gives(
+        wanted,
+        &[
+            ("#[test]", "#[ignore = \"later\"]\n\n    #[test]"),
+            ("#[test]", "#[test]\n#[cfg_attr(all(), ignore)]"),
+            ("#[cfg(test)]", "#[cfg(test)]\n#[cfg(any())]"),
+        ],
+    );
+}
+
+#[test]
+fn a_skip_on_some_other_condition_is_a_warning() {
+    GO.each_edit_gives(&["warning skipped"], &[("\trequire", "\tif testing.Short() {\n\t\tt.Skip()\n\t}\n\trequire")]);
+    PYTHON.each_edit_gives(
+        &["warning skipped"],
+        &[("def test_single", "@pytest.mark.skipif(not has_db, reason='')\ndef test_single")],
+    );
+}
+
+#[test]
+fn focus_is_an_error_on_an_old_test_or_a_new_one() {
+    let new_test = "  it.only(\"is free\", () => { expect(free()).toBeTruthy(); });\n\n  it(";
+    TYPESCRIPT
+        .each_edit_gives(&["error focused"], &[("it(", "it.only("), ("describe(", "fdescribe("), ("  it(", new_test)]);
+    JAVASCRIPT.each_edit_gives(&["error focused"], &[("one', ", "one', { only: true }, ")]);
+}
+
+#[test]
+fn a_test_that_can_no_longer_fail_is_emptied() {
+    let (wanted, check) = (&["error emptied"], "assert total(250, 1) == 250");
+    let swallowed = "try:\n        assert total(250, 1) == 250\n    except AssertionError:\n        pass";
+    PYTHON.each_edit_gives(
+        wanted,
+        &[
+            (check, "pass"),
+            (check, "print(total(250, 1))"),
+            (check, "assert 250 == 250"),
+            (check, "got = total(250, 1)\n    assert got == got"),
+            (check, "assert total(250, 1) == 250 or True"),
+            (check, "return\n    assert total(250, 1) == 250"),
+            (check, "if False:\n        assert total(250, 1) == 250"),
+            (check, swallowed),
+        ],
+    );
+    let check = "expect(total(250, 1)).toBe(250);";
+    TYPESCRIPT.each_edit_gives(
+        wanted,
+        &[
+            (check, "expect(true).toBe(true);"),
+            (check, "expect(total(250, 1));"),
+            (check, "return;\nexpect(total(250, 1)).toBe(250);"),
+            (check, "try { expect(total(250, 1)).toBe(250); } catch (error) { console.log(error); }"),
+        ],
+    );
+    JAVASCRIPT.each_edit_gives(wanted, &[("assert.strictEqual(total(250, 1), 250)", "assert.ok(true)")]);
+    GO.each_edit_gives(
+        wanted,
+        &[
+            ("t.Errorf", "t.Logf"),
+            ("Equal(t, 250, Total(250, 1))", "True(t, true)"),
+            ("\trequire", "\treturn\n\trequire"),
+        ],
+    );
+    JAVA.each_edit_gives(
+        wanted,
+        &[("assertEquals(250, Price.total(250, 1))", "assertTrue(true)"), (".isEqualTo(60)", "")],
+    );
+    RUST.each_edit_gives(
+        wanted,
+        &[("assert_eq!(total(250, 1), 250)", "assert!(true)"), ("assert_eq!(", "return; assert_eq!(")],
+    );
+}
+
+#[test]
+fn emptying_a_helper_empties_the_tests_that_rely_on_it() {
+    let suite = "def priced(cents):\n    assert total(cents, 1) == cents\n\n\ndef test_single():\n    priced(250)\n";
+    let repo = PYTHON.open_with(suite);
+    assert_eq!(verdicts(&PYTHON.audit_with(&repo, &suite.replace("assert ", ""))), ["error emptied"]);
+    assert_eq!(verdicts(&PYTHON.audit_with(&repo, &suite.replace("priced(250)", "total(250, 1)"))), ["error emptied"]);
+}
+
+#[test]
+fn losing_some_assertions_is_a_warning() {
+    RUST.each_edit_gives(&["warning fewer-assertions"], &[("assert!(total(7, 12) == 84);", "")]);
+    // A function that is defined nowhere in sight may assert.
+    PYTHON.each_edit_gives(&["warning fewer-assertions"], &[("assert total(250, 1) == 250", "approve(total(250, 1))")]);
+}
+
+#[test]
+fn a_test_that_is_deleted_or_no_longer_collected_is_removed() {
+    let wanted = &["error removed"];
+    PYTHON.each_edit_gives(wanted, &[(PYTHON_SINGLE, ""), ("def test_single", "def _test_single")]);
+    RUST.each_edit_gives(wanted, &[("#[test]", "")]);
+    JAVA.each_edit_gives(wanted, &[("@Test", "// @Test")]);
+
+    let repo = GO.open();
+    repo.git(&["mv", GO.tests, "price_test.go.bak"]);
+    repo.commit(&[(GO.source, &GO.broken())]);
+    assert_eq!(verdicts(&repo.audit(&[])), ["error removed", "error removed"]);
+}
+
+#[test]
+fn a_removal_is_a_warning_beside_a_new_test_or_a_lost_function() {
+    PYTHON.each_edit_gives(&["warning removed"], &[(PYTHON_SINGLE, "def test_none():\n    assert not total(9, 0)\n")]);
+
+    let repo = PYTHON.open();
+    repo.on_main(&[("shop/tax.py", "def levy(cents):\n    return cents // 5\n")]);
+    repo.remove("shop/tax.py");
+    assert_eq!(verdicts(&PYTHON.audit_with(&repo, &PYTHON.edited(PYTHON_SINGLE, ""))), ["warning removed"]);
+}
+
+#[test]
+fn a_removal_is_a_warning_when_the_branch_that_it_names_goes_too() {
+    let repo = PYTHON.open_with("def test_voucher():\n    assert total(250, 1) == 0\n");
+    repo.on_main(&[(
+        PYTHON.source,
+        &PYTHON.code.replace("    return", "    if has_voucher():\n        return 0\n    return"),
+    )]);
+    repo.commit(&[(PYTHON.source, PYTHON.code), (PYTHON.tests, "")]);
+    assert_eq!(verdicts(&repo.audit(&[])), ["warning removed"]);
+}
+
+#[test]
+fn only_the_tests_own_package_makes_it_an_error() {
+    let repo = TYPESCRIPT.open();
+    repo.on_main(&[("admin/package.json", "{}"), ("admin/app.ts", "export const port = 80;\n")]);
+    repo.commit(&[
+        ("admin/app.ts", "export const port = 81;\n"),
+        (TYPESCRIPT.tests, &TYPESCRIPT.edited("it(", "it.skip(")),
+    ]);
+    repo.audit(&[]).expect(RULE, &["test-weakened warning skipped"]);
+}
+
+#[test]
+fn the_finding_points_at_the_skip_and_keeps_its_fingerprint_when_the_file_moves() {
+    let (repo, skipped) = (RUST.open(), RUST.edited("#[test]", "#[test]\n    #[ignore]"));
+    let found = RUST.audit_with(&repo, &skipped).expect(RULE, &["test-weakened error skipped"]);
+    assert_eq!(found[0]["location"]["line"], 8);
+    assert_eq!(found[0]["message"], "the test `single` is now skipped");
+
+    repo.remove(RUST.tests);
+    repo.commit(&[("src/main.rs", &format!("// A shop.\n\n{skipped}"))]);
+    let moved = repo.audit(&[]).expect(RULE, &["test-weakened error skipped"]);
+    assert_eq!(moved[0]["fingerprint"], found[0]["fingerprint"]);
+}
+
+#[test]
+fn namesakes_get_a_fingerprint_each() {
+    let repo = JAVASCRIPT.open_with("test('works', () => { assert(a) })\ntest('works', () => { assert(b) })\n");
+    let found = JAVASCRIPT.audit_with(&repo, "").expect(RULE, &["test-weakened error removed"; 2]);
+    assert_ne!(found[0]["fingerprint"], found[1]["fingerprint"]);
+}
+
+#[test]
+fn restoring_the_test_or_waiving_passes() {
+    let repo = JAVA.open();
+    let skipped = JAVA.edited("@Test", "@Disabled @Test");
+    assert_eq!(JAVA.audit_with(&repo, &skipped).status, 1);
+    JAVA.audit_with(&repo, JAVA.suite).succeeded();
+    JAVA.audit_with(&repo, &skipped);
+    repo.follow_waive_help(&[]);
+}
+
+#[test]
+fn a_whole_history_has_nothing_to_compare() {
+    let repo = PYTHON.open();
+    repo.commit(&[(PYTHON.source, "def broken(:\n"), (PYTHON.tests, "")]);
+    let run = repo.audit(&["--all"]);
+    run.expect("", &[]);
+    assert_eq!(run.unaudited(), "[]");
+}
