@@ -65,6 +65,8 @@ pub enum Cue {
     Outcome,
     /// Documents, tooling and other objects that are not the product.
     Chore,
+    /// Parts of a product. Before one, `audit` or `document` is a noun.
+    Part,
     /// Makes a line a statement, and so a criterion.
     Statement,
     /// Ends the object of a verb.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{safe, table};
 use crate::error::Result;
-use crate::tasks::{Kind, Listed, Listing};
+use crate::tasks::{Kind, Listed, Listing, UNREAD};
 use crate::text::counted;
 
 const MAX_TEXT_CHARACTERS: usize = 60;
@@ -15,8 +15,7 @@ pub fn json(listing: &Listing) -> Result<String> {
 }
 
 pub fn table(listing: &Listing) -> String {
-    let unread =
-        listing.unread_line.map(|line| format!("Tasks outside checkboxes, as on line {line}, are not read.\n"));
+    let unread = listing.unread_line.map(|line| format!("Not read: line {line} {UNREAD}.\n"));
     if listing.tasks.is_empty() {
         return unread.unwrap_or_else(|| "No tasks: a task is a list item with a box, such as `- [ ] …`.\n".into());
     }

@@ -12,6 +12,8 @@ pub enum Block {
     Heading(u8),
     Fenced,
     Comment,
+    /// In a fence or a comment that runs to the end of the document.
+    Unclosed,
 }
 
 /// Remembers the last document that it was given.
@@ -40,6 +42,8 @@ impl Blocks {
             }
             skeleton.push('\n');
         }
+        // Only what is never closed takes in this last line.
+        skeleton += "\nx\n";
         if skeleton != self.skeleton {
             *self = Self { blocks: parse(&skeleton), skeleton };
         }
@@ -59,10 +63,11 @@ fn parse(skeleton: &str) -> Vec<Block> {
         let Event::Start(tag) = event else { continue };
         let lines = || line_at(range.start)..=line_at(range.end.saturating_sub(1));
         match tag {
-            // Text above a `---` is far more often a paragraph before a rule than a heading.
+            // A whole paragraph above a `---` is text before a rule.
             Tag::Heading { level, .. } if skeleton[range.clone()].lines().count() <= 2 => {
                 blocks[line_at(range.start)] = Block::Heading(level as u8);
             }
+            Tag::CodeBlock(_) | Tag::HtmlBlock if range.end == skeleton.len() => blocks[lines()].fill(Block::Unclosed),
             Tag::CodeBlock(CodeBlockKind::Fenced(_)) => blocks[lines()].fill(Block::Fenced),
             Tag::HtmlBlock => blocks[lines()].fill(Block::Comment),
             _ => {}

@@ -68,6 +68,10 @@ impl<'a> Lexicon<'a> {
         let mut hits: Vec<Hit> = Vec::new();
         for found in self.words.matches(text) {
             let mut hit = Hit { start: found.start, end: found.end, cues: self.cues[found.index] };
+            if found.end - found.start > found.entry.len() {
+                // An order has no plural: `Reviews` and `Documents` are things.
+                hit.cues = [Cue::Run, Cue::Setup, Cue::Check].into_iter().fold(hit.cues, Cues::without);
+            }
             while let Some(inner) = hits.pop_if(|last| last.start >= hit.start && last.end <= hit.end) {
                 if (inner.start, inner.end) == (hit.start, hit.end) {
                     hit.cues = hit.cues.and(inner.cues);

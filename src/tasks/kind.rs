@@ -209,6 +209,14 @@ impl<'a> Reading<'a> {
                 || is_all_listed(second, self.lead[and].end, self.lead[word].start))
     }
 
+    /// "Audit log service", as against "Audit the log service".
+    fn opens_with_part(&self) -> bool {
+        let mut words = self.lead.iter().skip(1).take_while(|hit| !hit.cues.any(&[Link, And, Filler]));
+        words
+            .find(|hit| hit.cues.has(Part))
+            .is_some_and(|part| self.sentence.prose[..part.start].split(' ').count() <= 3)
+    }
+
     fn about_the_rest(&self) -> Clue {
         let (sentence, verb) = (self.sentence, self.verb);
         let first = sentence.mentions.first().map(|mention| mention.place);
@@ -220,6 +228,7 @@ impl<'a> Reading<'a> {
         let names_code = sentence.mentions.iter().any(is_code);
         let is_chore = is_chore || first == Some(Place::Chores) && !names_code;
         match () {
+            () if names_code && verb.has(Run) && self.opens_with_part() => Clue::Code,
             () if verb.has(Run) || self.object.has(Manual) && !verb.any(&[Write, Change]) => Clue::Chores,
             () if verb.has(Check) && sentence.has_command => Clue::Chores,
             () if verb.has(Check) && !(names_code && verb.has(Change)) => Clue::Checks,

@@ -37,6 +37,8 @@ pub struct Task {
     /// Its own bullets include writing tests.
     pub has_test_step: bool,
     pub progress: Progress,
+    /// Its line in the commit that ticked it.
+    pub ticked_on: usize,
     /// The range added it.
     pub is_new: bool,
     /// The range deleted it. It is kept, since deleting an open test does not close it.

@@ -42,6 +42,9 @@ use crate::report::progress;
 
 pub const MAX_LIST_BYTES: u64 = 8 << 20;
 
+/// Said of a line that holds a task whose status cannot be known.
+pub const UNREAD: &str = "holds a task with no checkbox, or one in a fence or comment that is never closed";
+
 pub fn read(input: Input) -> Result<TaskLists> {
     let uncommitted = || input.repo.uncommitted(input.history, |path| input.policy.is_task_list(path));
     let (lists, uncommitted) = rayon::join(|| replay_all(input), uncommitted);

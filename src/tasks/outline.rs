@@ -47,7 +47,8 @@ impl<'a> Parser<'a> {
             let text = source[offset + line.len() - item.text.len()..end - 1].trim_end();
             let mut read = |text| self.wordings.get(text, self.lexicon);
             match (blocks[number], item.checkbox) {
-                (Block::Fenced | Block::Comment, _) => {}
+                (Block::Unclosed, Some(_)) => _ = outline.stray_status.get_or_insert(number + 1),
+                (Block::Fenced | Block::Comment | Block::Unclosed, _) => {}
                 _ if text.is_empty() => {}
                 (_, Some(checkbox)) => outline.task(&item, checkbox, read(text), number + 1, offset),
                 (Block::Heading(level), _) => {
@@ -243,6 +244,7 @@ impl<'a> Outline<'a> {
             fields: Vec::new(),
             has_test_step: false,
             progress: if checkbox.is_ticked { Progress::TickedBefore } else { Progress::Open },
+            ticked_on: line,
             is_new: false,
             is_deleted: false,
         });

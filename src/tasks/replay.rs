@@ -14,7 +14,9 @@ use super::test_files::TestFiles;
 use super::ticks::{Ahead, Judge, Standing};
 use super::ties::Ties;
 use super::version::Version;
-use super::{AuditedList, EarlyTick, MAX_LIST_BYTES, OpenTest, Progress, Row, Unbacked, Untested, skips, too_large};
+use super::{
+    AuditedList, EarlyTick, MAX_LIST_BYTES, OpenTest, Progress, Row, UNREAD, Unbacked, Untested, skips, too_large,
+};
 use crate::error::Result;
 use crate::finding::Waiver;
 use crate::history::BlobId;
@@ -84,6 +86,7 @@ impl<'a> Replay<'a> {
         }
         let Some((path, version, is_at_head)) = last else { return Ok(None) };
         self.conclude(path, &version.list, is_at_head);
+        self.drop_corrected(&version.list)?;
         if let Some((_, blob)) = head {
             let source = if is_at_head { None } else { self.source(blob)? };
             self.audited.marker = self.marker(lineage, source.as_deref().unwrap_or(&version.list.source))?;
@@ -142,10 +145,6 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    fn has_file(&self, revision: &Revision, names: &[Box<str>]) -> Result<bool> {
-        names.iter().try_fold(false, |found, name| Ok(found || self.files.is_in(revision.commit, name)?))
-    }
-
     fn record_early(&mut self, revision: &Revision, list: &TaskList, task: &Task, ahead: Ahead) -> Result<()> {
         let open_test = |&(index, tie): &(usize, _)| {
             let test: &Task = &list.tasks[index];
@@ -154,7 +153,7 @@ impl<'a> Replay<'a> {
                 line: list.line(test),
                 tie,
                 is_optional,
-                has_file: self.has_file(revision, list.test_files(index))?,
+                has_file: self.files.any_in(revision.commit, list.test_files(index))?,
             })
         };
         let tests = ahead.open.iter().map(open_test).collect::<Result<_>>()?;
@@ -173,11 +172,26 @@ impl<'a> Replay<'a> {
     fn record_test(&mut self, revision: &Revision, list: &TaskList, test: &Task) -> Result<()> {
         let Some(file) = test.wording.test_files.first() else { return Ok(()) };
         self.audited.ticked_test_files += 1;
-        let mut names = test.wording.test_files.iter();
-        let is_at_head = names.try_fold(false, |found, name| anyhow::Ok(found || self.files.is_at_head(name)?))?;
-        if !is_at_head && !self.has_file(revision, &test.wording.test_files)? {
+        if !self.files.any_at_head(&test.wording.test_files)?
+            && !self.files.any_in(revision.commit, &test.wording.test_files)?
+        {
             let (commit, path) = (revision.commit, revision.path.clone());
             self.audited.unbacked.push(Unbacked { commit, path, task: list.line(test), file: file.to_string() });
+        }
+        Ok(())
+    }
+
+    /// A task that has since been put right, to name a file that exists, is backed.
+    fn drop_corrected(&mut self, list: &TaskList) -> Result<()> {
+        if self.audited.unbacked.is_empty() {
+            return Ok(());
+        }
+        let by_tick: FxHashMap<_, _> = list.tasks.iter().map(|task| ((task.progress, task.ticked_on), task)).collect();
+        for unbacked in std::mem::take(&mut self.audited.unbacked) {
+            let task = by_tick.get(&(Progress::TickedIn(unbacked.commit), unbacked.task.number));
+            if !self.files.any_at_head(task.map_or(&[], |task| &task.wording.test_files))? {
+                self.audited.unbacked.push(unbacked);
+            }
         }
         Ok(())
     }
@@ -187,9 +201,7 @@ impl<'a> Replay<'a> {
         self.audited.path = path.to_string();
         self.audited.tasks = present().map(Row::of).collect();
         if let Some(line) = list.stray_status {
-            self.input
-                .gaps
-                .add(path, format!("keeps tasks outside checkboxes (line {line}), so their order cannot be read"));
+            self.input.gaps.add(path, format!("line {line} {UNREAD}"));
         }
         if !is_at_head {
             return;

@@ -74,7 +74,10 @@ impl<'a> Sentence<'a> {
         let prose = Folded::new(prose.trim_end());
         let mut hits = lexicon.hits(&prose);
         // "Test data export" is an order, where "Test data in tests/seed.ts" is a thing.
-        if let Some(first) = hits.first_mut().filter(|_| prose.starts_with("test ") && mentions.is_empty()) {
+        if let Some(first) = hits
+            .first_mut()
+            .filter(|first| first.cues.has(Cue::Harness) && prose.starts_with("test ") && mentions.is_empty())
+        {
             *first = Hit { start: 0, end: "test".len(), cues: Cues::default().with(Cue::Test) };
         }
         let lead_end = lead_end(&prose);

@@ -42,17 +42,19 @@ impl<'a> TestFiles<'a> {
         }
     }
 
-    pub fn is_in(&self, commit: CommitId, name: &str) -> Result<bool> {
-        let has_any = |paths: &[RepoPath]| -> Result<bool> {
-            paths.iter().try_fold(false, |found, path| Ok(found || self.input.repo.file(commit, path)?.is_some()))
-        };
-        Ok(has_any(self.changed(name))? || has_any(self.at_head(name)?)?)
+    pub fn any_in(&self, commit: CommitId, names: &[Box<str>]) -> Result<bool> {
+        let has_any = |paths| any(paths, |path: &RepoPath| Ok(self.input.repo.file(commit, path)?.is_some()));
+        any(names, |name| Ok(has_any(self.changed(name))? || has_any(self.at_head(name)?)?))
     }
 
-    pub fn is_at_head(&self, name: &str) -> Result<bool> {
+    pub fn any_at_head(&self, names: &[Box<str>]) -> Result<bool> {
         let is_kept = |path: &RepoPath| self.input.history.change(path).is_some_and(|change| change.after.is_some());
-        Ok(self.changed(name).iter().any(is_kept) || !self.at_head(name)?.is_empty())
+        any(names, |name| Ok(self.changed(name).iter().any(is_kept) || !self.at_head(name)?.is_empty()))
     }
+}
+
+fn any<T>(items: &[T], check: impl Fn(&T) -> Result<bool>) -> Result<bool> {
+    items.iter().try_fold(false, |found, item| Ok(found || check(item)?))
 }
 
 fn by_name(paths: impl Iterator<Item = RepoPath>) -> ByName {

@@ -59,7 +59,8 @@ fn inherit<'a>(task: &mut Task, earlier: impl Iterator<Item = &'a Task> + Clone,
     task.is_new = earlier.clone().all(|earlier| earlier.is_new);
     if task.is_ticked() {
         let ticked = earlier.clone().find(|earlier| earlier.is_ticked());
-        task.progress = ticked.map_or(Progress::TickedIn(commit), |earlier| earlier.progress);
+        (task.progress, task.ticked_on) =
+            ticked.map_or((Progress::TickedIn(commit), task.line), |earlier| (earlier.progress, earlier.ticked_on));
     }
     // Striking an open test out is deleting it by another name.
     let is_owed = |earlier: &Task| earlier.kind == Kind::Test && !earlier.is_ticked() && !earlier.is_withdrawn();

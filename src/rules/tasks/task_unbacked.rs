@@ -24,7 +24,7 @@ fn finding(Unbacked { commit, path, task, file }: &Unbacked) -> Finding {
         &[&task.identity],
         task.location(path).labelled("ticked in this commit"),
         format!("{} was ticked, but no file named {file} is in that commit or at the head", task.name()),
-        format!("commit {file}"),
+        format!("commit {file}, or correct the task to name the file that holds the test"),
     )
     .in_commit(*commit)
 }
