@@ -33,7 +33,8 @@ pub fn render(report: &Report, finding: &Finding) -> String {
     }
     let rendered = Renderer::styled().render(&[group.element(Level::HELP.message(safe::lines(&finding.help)))]);
     // The snippet's own header is empty, and a CI runner would take its colons for a command.
-    rendered.lines().filter(|line| strip_str(line).to_string().trim() != ":::").join("\n")
+    let mut lines = rendered.lines().filter(|line| strip_str(line).to_string().trim() != ":::");
+    lines.join(if finding.location.quote.is_some() { "\n" } else { "\n " })
 }
 
 /// The quoted lines, each at its own number. The renderer folds the lines between them away.

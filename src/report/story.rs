@@ -1,7 +1,7 @@
 //! A session, told as the beats of its cycles.
 
 use itertools::Itertools;
-use strum::{Display, EnumMessage, VariantArray};
+use strum::{Display, EnumMessage};
 
 use super::Report;
 use crate::activity::{Event, EventKind, Outcome};
@@ -14,7 +14,7 @@ const CYCLE: usize = 6;
 /// The parts of a session's line, after which it is cut short.
 const PARTS: usize = 14;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumMessage, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumMessage)]
 #[strum(serialize_all = "lowercase")]
 pub enum Beat {
     /// wrote a test
@@ -43,12 +43,12 @@ impl Beat {
         self.get_documentation().unwrap_or_default()
     }
 
-    pub fn of(event: &Event, _policy: &Policy) -> Option<Self> {
+    pub fn of(event: &Event, policy: &Policy) -> Option<Self> {
         match &event.kind {
             EventKind::Write(write) if !write.blocked => match write.role {
                 Role::Test => Some(Self::Test),
                 Role::Production => Some(Self::Code),
-                Role::Other => None,
+                Role::Other => policy.plan_write.paths.is_match(write.path.as_ref()?).then_some(Self::Plan),
             },
             EventKind::TestRun(run) => Some(match run.outcome {
                 Outcome::Fail => Self::Red,

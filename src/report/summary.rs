@@ -92,7 +92,7 @@ impl Report {
         let parts = [
             (Source::Tasks, model.tasks.audited(), "task list", "task lists"),
             (Source::Sessions, model.sessions.judged().count(), "session", "sessions"),
-            (Source::Evidence, model.evidence.audited(), "evidence task", "evidence"),
+            (Source::Evidence, model.evidence.audited(), "evidence task", "evidence files"),
         ];
         let (found, absent): (Vec<_>, Vec<_>) =
             parts.into_iter().filter(|(source, ..)| self.has_read(*source)).partition(|(_, count, ..)| *count > 0);

@@ -3,8 +3,13 @@
 #[path = "../support/mod.rs"]
 pub mod support;
 
+#[path = "../agents/mod.rs"]
+pub mod agents;
+
 mod commands;
 mod human;
+mod manual;
+mod page;
 mod policy;
 mod ranges;
 mod waivers;

@@ -79,9 +79,9 @@ fn grid<'a>(list: &'a AuditedList, history: &History, marks: &mut Marks<'a>) -> 
 
 fn column(moment: Progress, history: &History) -> Column {
     let (name, title) = match moment {
-        Progress::TickedBefore => ("earlier".into(), "ticked before this range"),
+        Progress::TickedBefore => ("earlier".into(), "before this range"),
         Progress::TickedIn(id) => (id.short(), history.commit(id).map_or("", |commit| &commit.subject)),
-        Progress::Open => ("still open".into(), "not ticked"),
+        Progress::Open => ("still open".into(), "never ticked"),
     };
     Column { name, title: title.into() }
 }

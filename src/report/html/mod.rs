@@ -5,7 +5,6 @@ mod timeline;
 
 use askama::Template;
 use itertools::Itertools;
-use strum::VariantArray;
 
 use self::grid::Grid;
 use self::timeline::Timeline;
@@ -18,12 +17,15 @@ use crate::text::counted;
 
 /// Items of a section that are open when the page loads. A browser lays out only those.
 const OPEN: usize = 8;
+/// Findings that are named beside the verdict.
+const HEADLINES: usize = 3;
 
 #[derive(Template)]
 #[template(path = "page.html", config = "src/report/html/askama.toml")]
 struct Page<'a> {
     report: &'a Report,
-    files: Vec<Shown<'a>>,
+    /// Those with findings come first.
+    files: Vec<(Shown<'a>, Vec<Numbered<'a>>)>,
     findings: Vec<Numbered<'a>>,
     timelines: Vec<Timeline<'a>>,
     grids: Vec<Grid<'a>>,
@@ -55,9 +57,14 @@ impl Numbered<'_> {
 
 pub fn render(report: &Report) -> Result<String> {
     let findings = (1..).zip(&report.findings).map(|(number, finding)| Numbered { number, finding }).collect_vec();
+    let mut by_file = findings.iter().copied().into_group_map_by(|mark| mark.finding.location.path.as_str());
+    let files = report.shown().into_iter().map(|file| {
+        let findings = by_file.remove(&**file.path).unwrap_or_default();
+        (file, findings)
+    });
     let page = Page {
         report,
-        files: report.shown(),
+        files: files.sorted_by_key(|(_, findings)| findings.is_empty()).collect(),
         timelines: timeline::all(report, &findings),
         grids: grid::all(report, &findings),
         findings,
@@ -67,7 +74,9 @@ pub fn render(report: &Report) -> Result<String> {
 }
 
 impl Page<'_> {
-    fn findings_in(&self, file: &Shown) -> impl Iterator<Item = &Numbered<'_>> {
-        self.findings.iter().filter(move |mark| mark.finding.location.path == **file.path)
+    /// The beats that are on the page.
+    fn legend(&self) -> Vec<Beat> {
+        let lanes = self.timelines.iter().flat_map(|timeline| &timeline.rows).flatten();
+        lanes.flat_map(|lane| &lane.cells).map(|(_, cell)| cell.beat).unique().sorted().collect()
     }
 }
