@@ -1,8 +1,9 @@
 //! The Action's scripts, each on its own, with a folder in the place of GitHub.
 
+use crate::agents::CODE_PATH;
 use crate::install::write_script;
 use crate::support::{CODE_TICKED, LIST, PLANNED, Repo, Run};
-use crate::{faulty, with_scripts_first};
+use crate::{faulty, provable, with_scripts_first};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const TAG: &str = concat!("v", env!("CARGO_PKG_VERSION"));
@@ -153,4 +154,15 @@ fn findings_are_counted_even_when_they_do_not_fail_the_job() {
     let outputs = ["verdict", "errors", "warnings", "waived"].map(|name| output(&repo, name).unwrap());
     assert_eq!(outputs, ["passed", "1", "0", "0"]);
     assert!(repo.read("../summary").contains("task-order"));
+}
+
+#[test]
+#[ignore = "needs bash"]
+fn proof_and_coverage_reach_the_summary_and_the_page() {
+    let repo = provable();
+    repo.write("../cover age.info", format!("SF:{CODE_PATH}\nDA:1,1\nDA:2,0\nend_of_record\n"));
+    let run = step(&repo, "audit", &[("TDD_AUDIT_PROVE", "true"), ("TDD_AUDIT_COVERAGE", "../cover age.info")]);
+    assert!(run.status == 1 && run.out.contains("title=coverage"), "{run:?}");
+    assert!(repo.read("../summary").contains("| proven |"));
+    assert!(repo.read(&output(&repo, "html").unwrap()).contains("proven"));
 }

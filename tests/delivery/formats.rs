@@ -5,8 +5,9 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde_json::Value;
 use tdd_audit::report::{markdown, safe};
 
-use crate::faulty;
+use crate::agents::{CODE_PATH, Format, Script, TEST_PATH, WORK, code_first};
 use crate::support::{CODE_TICKED, LIST, Repo, seeded};
+use crate::{faulty, provable};
 
 const HOSTILE: &str = "<b onclick=x>[a](//b) ]]> 5% x|y \x1b[1A ##[group]z `{0}` www.example.com";
 
@@ -236,6 +237,34 @@ fn what_was_not_read_is_in_every_format() {
         assert!(render(&repo, format).contains(LIST), "{format}");
     }
     assert!(render(&repo, "github").contains("::notice"));
+}
+
+#[test]
+fn each_new_tests_proof_is_in_every_format() {
+    let repo = provable();
+    let render = |format| repo.tool(&["--prove", "--format", format]).succeeded().out.clone();
+    for format in ["github", "markdown"] {
+        let out = render(format).replace('\\', "");
+        assert!(out.lines().any(|line| line.contains("test_keeps_what_was_used") && line.contains("proven")), "{out}");
+    }
+    assert!(render("junit").contains(r#"<property name="verdict" value="proven"/>"#));
+    let log: Value = serde_json::from_str(&render("sarif")).unwrap();
+    let proof = &log["runs"][0]["properties"]["proof"][0];
+    assert_eq!([&proof["path"], &proof["verdict"]], [TEST_PATH, "proven"]);
+}
+
+#[test]
+fn a_session_gets_a_line_and_its_finding_a_changed_file() {
+    let repo = Repo::default();
+    let transcripts = Script::new(code_first()).export(&repo, Format::Claude);
+    repo.commit(&WORK);
+    let render = |format| repo.tool(&["--transcripts", &transcripts, "--format", format]).out;
+    let page = render("markdown");
+    assert!(page.contains("### Sessions") && page.contains("</code>: code, test, green\n"), "{page}");
+    let log = render("github");
+    let is_on = |path| log.contains(&format!("::error file={path},"));
+    assert!(is_on(CODE_PATH) || is_on(TEST_PATH), "{log}");
+    assert!(!render("sarif").contains("file://"));
 }
 
 #[test]

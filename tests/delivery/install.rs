@@ -1,5 +1,6 @@
 //! `hook install` and `hook uninstall` beside other people's hooks.
 
+use crate::agents::{Format, Script, WORK, code_first};
 use crate::hook::{assert_stopped, hooked, push, with_remote};
 use crate::support::{CODE_TICKED, LIST, PLANNED, Repo};
 
@@ -96,6 +97,25 @@ fn a_client_with_a_short_path_still_finds_the_binary() {
     let repo = hooked();
     repo.commit(&[(LIST, CODE_TICKED)]);
     assert_stopped(&push(&without_the_binary(&repo), &["feature"]));
+}
+
+#[test]
+fn ci_judges_the_session_that_the_hook_recorded() {
+    let repo = Repo::default();
+    repo.tool(&["hook", "install", "--record"]).succeeded();
+    Script::new(code_first()).run_here(&repo, Format::Claude);
+    repo.commit(&WORK);
+    assert_eq!(repo.git(&["status", "--porcelain"]), "");
+    repo.pull_request(&[]).audit(&[]).expect("test-never-failed", &["test-never-failed error"]);
+}
+
+#[test]
+fn with_no_session_the_recording_hook_is_silent_from_the_first_commit() {
+    let repo = Repo::init(&[]);
+    repo.tool(&["hook", "install", "--record"]).succeeded();
+    for _ in 0..2 {
+        assert_eq!(repo.run("git", &["commit", "-q", "--allow-empty", "-m", "Work"]).succeeded().err, "");
+    }
 }
 
 /// The hooks of `--record`, with a script in the binary's place.

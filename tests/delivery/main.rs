@@ -1,5 +1,7 @@
 //! The reports that CI reads, the hooks, `init` and the GitHub Action.
 
+#[path = "../agents/mod.rs"]
+pub mod agents;
 #[path = "../support/mod.rs"]
 pub mod support;
 
@@ -11,6 +13,7 @@ mod init;
 mod install;
 mod managers;
 
+use agents::{CODE_PATH, WORK};
 use support::{CODE_TICKED, LIST, Repo};
 
 /// A branch that breaks `task-order`, on line 4 of `LIST`.
@@ -23,4 +26,13 @@ fn faulty() -> Repo {
 /// Programs are looked for in the folder `bin` beside the repository first.
 fn with_scripts_first(repo: &Repo) -> Repo {
     repo.with_env("PATH", &format!("{}:{}", repo.beside("bin").path.display(), std::env::var("PATH").unwrap()))
+}
+
+/// A branch that fixes a function, with a test that `--prove` finds to need the fix.
+fn provable() -> Repo {
+    let repo = Repo::default();
+    let policy = format!("[prove]\ncommand = \"grep -q max {CODE_PATH}\"\n");
+    repo.on_main(&[(".tdd-audit.toml", &policy), (CODE_PATH, "def refund(paid, used):\n    return 0\n")]);
+    repo.commit(&WORK);
+    repo
 }
