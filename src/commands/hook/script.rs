@@ -29,7 +29,9 @@ impl Hook {
     pub fn line(self) -> &'static str {
         match self {
             Self::PrePush => r#"tdd-audit hook pre-push "$@""#,
-            Self::PreCommit => "tdd-audit record --staged --quiet && git add .tdd-audit/sessions || true",
+            Self::PreCommit => {
+                "tdd-audit record --staged --quiet && test -d .tdd-audit/sessions && git add .tdd-audit/sessions || true"
+            }
         }
     }
 
