@@ -55,6 +55,9 @@ fn link_contents(scratch: &Scratch, from: &Path, to: &Path) -> io::Result<()> {
             link_contents(scratch, &from, &to)?;
         } else if let Some(member) = kind.is_symlink().then(|| workspace_member(scratch, &from)).flatten() {
             link_as(&member, &to, from.is_dir())?;
+        } else if kind.is_file() && is_node_modules {
+            // The package manager's own records, which it rewrites in place.
+            fs::copy(&from, &to)?;
         } else {
             link(&from, &to)?;
         }

@@ -2,8 +2,9 @@
 
 mod borrow;
 mod cargo_cache;
-mod graft;
-mod outcome;
+pub mod graft;
+pub mod libtest;
+pub mod outcome;
 mod process;
 mod python;
 mod runners;

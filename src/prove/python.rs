@@ -15,6 +15,14 @@ pub const MANIFESTS: [&str; 5] = ["pyproject.toml", "setup.py", "setup.cfg", "py
 /// Where a project keeps what it installs.
 const IMPORT_ROOTS: [&str; 4] = ["src", "lib", "python", ""];
 
+pub const BYTECODE: &str = "__pycache__";
+
+/// `a/b.py`, for `a/__pycache__/b.cpython-312.pyc`.
+pub fn source_of_bytecode(path: &Path) -> Option<PathBuf> {
+    let folder = path.parent().filter(|folder| folder.ends_with(BYTECODE))?;
+    Some(folder.with_file_name(path.file_prefix()?).with_extension("py"))
+}
+
 pub fn is_environment(folder: &Path) -> bool {
     folder.join("pyvenv.cfg").is_file() || folder.join("conda-meta").is_dir()
 }

@@ -76,17 +76,19 @@ impl<'a> Scratch<'a> {
     fn clear(&self, wanted: &mut Snapshot, first_written: SystemTime) -> io::Result<()> {
         let all = wanted.clone();
         let folders = export::folders(&all);
+        let is_shared = |name: &Path| all.get(name).is_some_and(|file| self.files.get(name) == Some(file));
         let mut entries = WalkDir::new(&self.tree).min_depth(1).into_iter();
         while let Some(entry) = entries.next().transpose()? {
             let name = entry.path().strip_prefix(&self.tree).map_err(io::Error::other)?;
             if entry.file_type().is_dir() {
-                if !folders.contains(name) {
+                let owner = name.parent().filter(|_| name.ends_with(python::BYTECODE)).unwrap_or(name);
+                if !folders.contains(owner) {
                     entries.skip_current_dir();
                     remove_folder(entry.path())?;
                 }
-            } else if entry.metadata()?.modified()? == first_written
-                && wanted.get(name).is_some_and(|file| self.files.get(name) == Some(file))
-            {
+            } else if python::source_of_bytecode(name).is_some_and(|source| is_shared(&source)) {
+                continue;
+            } else if entry.metadata()?.modified()? == first_written && is_shared(name) {
                 wanted.remove(name);
             } else {
                 // Windows counts a link to a folder as a folder.

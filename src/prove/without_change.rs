@@ -44,7 +44,7 @@ fn serves_the_tests(Policy { paths, prove, .. }: &Policy, path: &str) -> bool {
     paths.role(path) == Role::Test
         || paths.is_test_data(path)
         || prove.support.is_match(path)
-        || prove.tooling.is_match(path)
+        || prove.tooling.is_match(path) && paths.role(path) != Role::Production
 }
 
 /// A Rust file holds both code and tests, so it is put together from the two sides.

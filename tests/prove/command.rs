@@ -62,3 +62,23 @@ fn a_temporary_folder_inside_the_checkout_is_refused() {
 fn a_time_limit_of_nothing_is_refused() {
     prove(&fixed_under("timeout = 0")).refused(&[".tdd-audit.toml"]);
 }
+
+#[test]
+fn a_command_of_several_lines_may_be_saved_with_crlf() {
+    let repo = fixed_under("command = '''\r\ntrue\r\ngrep -q 2 fee.py\r\n'''\r");
+    expect_verdicts(&repo, &["test_doubles proven"]);
+}
+
+#[test]
+fn a_blank_command_runs_no_test() {
+    prove(&fixed_under("command = \" \"")).refused(&["never reported"]);
+}
+
+#[test]
+fn production_code_is_reverted_whatever_its_folder_is_called() {
+    let repo = fixed_under("command = \"test -f src/examples/tips.py\"");
+    repo.commit(&[("src/examples/tips.py", "TIP = 3\n")]);
+    expect_verdicts(&repo, &["test_doubles proven"]);
+    repo.write(".tdd-audit.toml", repo.read(".tdd-audit.toml") + "support = [\"src/examples/\"]\n");
+    expect_verdicts(&repo, &["test_doubles passes-without-change"]);
+}

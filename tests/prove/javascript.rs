@@ -113,3 +113,43 @@ fn a_runner_that_is_not_installed_is_named() {
     repo.commit(&[("fee.js", FIXED), ("test/tip.test.js", &[VITEST, TIPS].concat())]);
     prove(&repo.with_env("PATH", "/nowhere")).refused(&["`vitest` cannot be started"]);
 }
+
+#[test]
+#[ignore = "needs node"]
+fn a_computed_title_does_not_claim_the_failure_of_an_older_test() {
+    let repo = project("node --test");
+    let older =
+        |due| format!("{NODE}import {{ fee }} from './fee.js';\nit('rounds', () => assert.equal(fee(11), {due}));\n");
+    repo.on_main(&[("fee.test.js", &older(1))]);
+    let computed = "for (const row of [{ title: 'ten' }]) it(row.title, () => { assert.ok(fee(10) < 2); });\n";
+    repo.commit(&[("fee.js", FIXED), ("fee.test.js", &(older(2) + computed))]);
+    expect_verdicts(&repo, &["row.title passes-without-change"]);
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn a_setup_that_installs_leaves_the_checkout_its_packages() {
+    let repo = project("node --test");
+    repo.write_home("rates/package.json", r#"{ "name": "rates", "version": "1.0.0" }"#);
+    let folder = repo.home.join("rates").display().to_string();
+    repo.run("npm", &["pack", "--offline", "--pack-destination", &folder, &folder]).succeeded();
+    repo.run("npm", &["install", "--offline", "--no-audit", &format!("{folder}/rates-1.0.0.tgz")]).succeeded();
+    repo.on_main(&[(".tdd-audit.toml", "[prove]\nsetup = \"npm uninstall --offline --no-audit rates\"\n")]);
+    repo.commit(&[("fee.js", FIXED), ("test/tip.test.js", &[NODE, TIPS].concat())]);
+    let installed =
+        || ["node_modules/.package-lock.json", "node_modules/rates/package.json"].map(|path| repo.read(path));
+    let before = installed();
+    expect_verdicts(&repo, &["tips needs-change-to-build"]);
+    assert_eq!(installed(), before);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn the_loader_of_the_test_script_is_kept_however_the_manifest_is_saved() {
+    let repo = project("");
+    let manifest = "\u{feff}{\r\n\t\"type\": \"module\",\r\n\t\"scripts\": { \"test\": \"c8 node --import ./test/globals.js --test\" }\r\n}";
+    repo.on_main(&[("package.json", manifest), ("test/globals.js", "globalThis.due = 2;\n")]);
+    let test = "import { fee } from '../fee.js';\r\nit('rounds up', () => assert.equal(fee(11), due));\r\n";
+    repo.commit(&[("fee.js", FIXED), ("test/fee.test.js", &[NODE, test].concat())]);
+    expect_verdicts(&repo, &["rounds up proven"]);
+}

@@ -11,6 +11,7 @@ mod export;
 mod go;
 #[cfg(unix)]
 mod javascript;
+mod parsers;
 #[cfg(unix)]
 mod processes;
 #[cfg(unix)]

@@ -119,3 +119,11 @@ fn an_environment_without_pytest_is_no_pass() {
         .succeeded();
     prove(&repo).refused(&["`pytest` cannot be started"]);
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn the_bytecode_of_a_fix_of_the_same_length_is_not_reused() {
+    let repo = project("fees.py");
+    repo.commit(&[("fees.py", &BROKEN.replace("10", " 5")), ("tests/test_fees.py", ROUNDS_UP)]);
+    expect_verdicts(&repo, &["test_rounds_up proven"]);
+}

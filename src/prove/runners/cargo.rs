@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use serde::Deserialize;
 
-use super::libtest::Results;
 use super::{Outcomes, Runner, file_of};
 use crate::code::NewTest;
+use crate::prove::libtest::Results;
 use crate::prove::outcome::{Outcome, Trouble};
 use crate::prove::scratch::Scratch;
 use crate::prove::{borrow, cargo_cache};

@@ -30,6 +30,9 @@ impl Line {
 
     /// The exit status decides, unless the output shows that no test ran.
     pub fn run(&self, scratch: &Scratch) -> Result<Outcome, Trouble> {
+        if self.text.trim().is_empty() {
+            return Ok(Outcome::Unreported);
+        }
         let Finished { status, out, err } = shell(scratch, &self.program, &self.text)?;
         let not_started = || Err(Trouble::NotStarted { program: self.program.clone() });
         match read_output(&(out + &err)).showing {
@@ -52,7 +55,7 @@ pub fn set_up(scratch: &Scratch) -> Result<(), Trouble> {
 
 fn shell(scratch: &Scratch, program: &str, line: &str) -> Result<Finished, Trouble> {
     let mut command = scratch.command(if cfg!(unix) { "/bin/sh" } else { "sh" }, "");
-    command.args(["-c", line]);
+    command.args(["-c", &line.replace("\r\n", "\n")]);
     if scratch.tree.join(".venv").is_symlink() {
         // `uv run` would install the scratch folder into the user's environment.
         command.env("UV_NO_SYNC", "1");

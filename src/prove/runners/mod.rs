@@ -5,7 +5,6 @@ mod command;
 mod go;
 mod javascript;
 mod jest;
-mod libtest;
 mod node;
 mod pytest;
 mod titles;

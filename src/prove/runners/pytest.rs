@@ -60,8 +60,8 @@ impl Pytest {
         command.args(interpreter.map(|_| ["-m", "pytest"]).into_iter().flatten());
         command.args(["-p", "tdd_audit_pytest", "--continue-on-collection-errors", "--maxfail=0"]);
         if !host::is_switched_on(crate::prove::process::SHOW_RUNS) {
-            // Formatting tracebacks can take longer than the tests.
-            command.arg("--tb=no");
+            // Explaining a failure can take longer than the tests.
+            command.args(["--tb=no", "--assert=plain"]);
         }
         command
             .args(&scratch.input.policy.prove.arguments.pytest)

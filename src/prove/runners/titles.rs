@@ -20,10 +20,13 @@ pub struct Case {
     pub outcome: Outcome,
 }
 
+fn is_quoted(title: &str, after: &str, source: &str) -> bool {
+    ['"', '\'', '`'].iter().any(|quote| source.contains(&format!("{after}{quote}{title}{quote}")))
+}
+
 /// A title as a pattern that JavaScript and Rust read alike. What is filled in at run time matches anything.
 fn title_pattern(title: &str, source: &str) -> String {
-    let is_expression =
-        source.contains(title) && !['"', '\'', '`'].iter().any(|quote| source.contains(&format!("{quote}{title}")));
+    let is_expression = !is_quoted(title, "", source) && source.contains(title);
     if is_expression {
         return ANYTHING.into();
     }
@@ -48,15 +51,17 @@ pub fn outcome(scratch: &Scratch, test: &NewTest, cases: &[Case]) -> Outcome {
         .filter_map(|title| Regex::new(&format!(r"^\s*{}\s*$", title_pattern(title, &source))).ok())
         .collect();
     let is_exact = |case: &Case| case.titles.iter().eq(written.iter().copied());
-    let fits = |case: &Case| {
-        case.titles.len() == patterns.len()
-            && patterns.iter().zip(&case.titles).all(|(pattern, title)| pattern.is_match(title))
+    // A pattern must not claim a test that the file spells out by another title.
+    let is_another = |title: &String| *title != test.name && is_quoted(title, "(", &source);
+    let fits_somewhere = |case: &Case| {
+        let mut titles = case.titles.iter().rev().peekable();
+        titles.peek().zip(patterns.last()).is_some_and(|(title, own)| own.is_match(title) && !is_another(title))
+            && patterns.iter().rev().all(|pattern| titles.any(|title| pattern.is_match(title)))
     };
-    // A helper may wrap it in blocks that its source does not show.
-    let ends_alike =
-        |case: &Case| patterns.last().zip(case.titles.last()).is_some_and(|(pattern, title)| pattern.is_match(title));
+    // Preferred, though a helper may wrap a test in blocks that its source does not show.
+    let fits = |case: &Case| case.titles.len() == patterns.len() && fits_somewhere(case);
     let is_whole_file = |case: &Case| case.titles.is_empty();
-    let matchers: [&dyn Fn(&Case) -> bool; 4] = [&is_exact, &fits, &ends_alike, &is_whole_file];
+    let matchers: [&dyn Fn(&Case) -> bool; 4] = [&is_exact, &fits, &fits_somewhere, &is_whole_file];
     let matching = |matches: &&dyn Fn(&Case) -> bool| {
         Outcome::of_cases(
             cases.iter().filter(|case| case.file == file && matches(case)).map(|case| case.outcome.clone()),
