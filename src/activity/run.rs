@@ -1,5 +1,7 @@
 //! A run of tests.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
@@ -78,7 +80,9 @@ impl RunScope {
     /// Whether the tests of a file may be among those run.
     pub fn may_include(&self, test: &str) -> bool {
         // Runners match a path anywhere, and `pnpm --filter api` moves to a folder that it does not name.
-        let names_it = |path: &RepoPath| test.contains(path.split('*').next().unwrap_or_default());
+        let is_in = |path: &str| test.contains(path.split('*').next().unwrap_or_default());
+        // The test may be compiled first, to another folder.
+        let names_it = |path: &RepoPath| is_in(path) || Path::new(&**path).file_stem() == Path::new(test).file_stem();
         if self.paths.is_empty() { is_under(test, self.folder()) } else { self.paths.iter().any(names_it) }
     }
 

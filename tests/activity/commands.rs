@@ -118,6 +118,7 @@ fn what_was_denied_or_failed_did_not_happen() {
         |command| told(&in_app().interpret("/app", Step::Shell { command, ending: Ending::Blocked, output: "" }));
     assert_eq!(denied("sed -i s/1/2/ src/fee.py && pytest"), "blocked production src/fee.py");
     assert_eq!(denied("pytest && git commit -m Work"), "blocked");
+    assert_eq!(told(&shell("pytest 'unclosed", 2, "bash: -c: line 1: unexpected EOF while looking for matching")), "");
     assert_eq!(told(&shell("cp /tmp/absent src/fee.py", 1, "")), "blocked production src/fee.py");
     assert_eq!(told(&shell("pytest && sed -i s/1/2/ src/fee.py", 1, "1 failed in 0.1s\n")), "fail");
 }

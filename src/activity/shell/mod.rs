@@ -70,7 +70,10 @@ impl<'a> Surroundings<'a> {
 
     pub fn command(&mut self, folder: &str, command: &str, ending: Ending, output: &str) -> Vec<EventKind> {
         let Some(calls) = script::calls(command, folder, &self.policy.sessions) else {
-            return if ending == Ending::Blocked { Vec::new() } else { vec![EventKind::UnreadCommand] };
+            let shell_agrees =
+                || pattern!("syntax error near|unexpected EOF|: (?:parse error|unmatched)").is_match(output);
+            let did_not_run = ending == Ending::Blocked || ending != Ending::Exited(0) && shell_agrees();
+            return if did_not_run { Vec::new() } else { vec![EventKind::UnreadCommand] };
         };
         let mut changes = Vec::new();
         for at in 0..calls.len() {

@@ -22,10 +22,12 @@ pub struct Cycle<'a> {
     /// This session's writes of new behaviour.
     code: Vec<Moment<'a>>,
     tests_added: i64,
+    deletes_tests: bool,
     test_files: Vec<&'a str>,
     /// A test was added, or changed ahead of any code, so a failure may be its red.
     has_led: bool,
     has_untested_code: bool,
+    has_unpassed_test: bool,
     /// New tests that await their first run.
     unrun: Vec<Moment<'a>>,
     /// New tests that await a pass, each with how much of `code` came before its first run.
@@ -65,8 +67,8 @@ impl<'a> Cycle<'a> {
     }
 
     pub fn into_unit(self) -> Unit<'a> {
-        // As many cases gone as added: they may only have moved.
-        let never_failed = self.found.filter(|_| self.is_passing && !self.may_be_driven && self.tests_added > 0);
+        let may_have_moved = self.tests_added <= 0 || self.deletes_tests;
+        let never_failed = self.found.filter(|_| self.is_passing && !self.may_be_driven && !may_have_moved);
         let test_files = self.test_files.into_iter().unique().collect();
         Unit { never_failed: never_failed.map(|found| NeverFailed { test_files, ..found }), ..self.unit }
     }
@@ -83,13 +85,12 @@ impl<'a> Cycle<'a> {
             }
             EventKind::Delegation(delegation) if moment.is_blind_spot() => {
                 self.may_be_driven |= delegation.may_change_code();
-                self.may_have_failed |= delegation.may_change_code() || self.has_led;
-                self.open_red(moment, None, false);
+                self.may_have_failed |= delegation.may_change_code();
+                self.unseen_run(moment);
             }
             EventKind::UnreadCommand => {
                 self.may_change_code();
-                self.may_have_failed |= self.has_led;
-                self.open_red(moment, None, false);
+                self.unseen_run(moment);
             }
             _ => {}
         }
@@ -100,6 +101,8 @@ impl<'a> Cycle<'a> {
             Role::Production => self.write_code(moment, write),
             Role::Test if !moment.is_scratch => {
                 self.tests_added += i64::from(write.tests_added);
+                self.deletes_tests |= write.effect == Effect::Delete;
+                self.has_unpassed_test = true;
                 self.has_led |= write.tests_added > 0 || !self.has_untested_code;
                 if write.tests_added > 0 && moment.event.in_range {
                     self.unrun.push(moment);
@@ -158,7 +161,7 @@ impl<'a> Cycle<'a> {
         self.unit.first_failure = self.unit.first_failure.or(has_failed.then_some(moment));
         self.open_red(moment, Some(&run.scope), has_failed);
         // A scratch copy is the other way to try a test without its change.
-        self.may_be_driven |= self.has_led && (self.taken_back.is_some() || run.scope.outside);
+        self.may_be_driven |= self.has_led && (self.taken_back.is_some() || has_failed && run.scope.outside);
         if let Some(back) = self.taken_back.as_mut().filter(|_| has_failed) {
             self.failed_without.extend((!back.has_failed).then_some((back.paths, &run.scope)));
             back.has_failed = true;
@@ -171,7 +174,7 @@ impl<'a> Cycle<'a> {
             let is_another_subagents = thread.is_some() && thread != red.thread;
             is_another_subagents || red.scope.is_some_and(|theirs| !scope.covers(theirs))
         });
-        (self.taken_back, self.has_untested_code) = (None, false);
+        (self.taken_back, self.has_untested_code, self.has_unpassed_test) = (None, false, false);
         if self.found.is_none() && !scope.outside {
             let passed = self.late.iter().find(|(test, _)| scope.may_include(test.path()));
             self.found = passed.map(|&(test, written)| NeverFailed {
@@ -180,6 +183,14 @@ impl<'a> Cycle<'a> {
                 pass,
                 test_files: Vec::new(),
             });
+        }
+    }
+
+    /// Tests that have passed since they were written have no red left to hide.
+    fn unseen_run(&mut self, moment: Moment<'a>) {
+        if self.has_unpassed_test {
+            self.may_have_failed = true;
+            self.open_red(moment, None, false);
         }
     }
 

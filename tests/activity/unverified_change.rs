@@ -1,0 +1,47 @@
+use crate::agents::*;
+use crate::replay::*;
+use crate::support::Repo;
+
+#[test]
+fn a_change_after_the_last_pass_is_a_warning() {
+    let found = expect(&[test(), red(), code(), green(), tidy(), red()], &[UNVERIFIED]);
+    assert_eq!(found[0]["location"]["path"], CODE_PATH);
+    assert_eq!(labels(&found[0]), ["changed shop/refund.py", "the last run failed"]);
+    expect(&[test(), red(), code(), unreadable_run()], &[UNVERIFIED]);
+}
+
+#[test]
+fn what_needs_no_further_run() {
+    let comment = edit(CODE_PATH, "def refund(", "# In cents.\ndef refund(");
+    for last in [comment, tidy().blocked(), write("NOTES.md", "Done"), tax_test()] {
+        expect(&[test(), red(), code(), green(), last], &[]);
+    }
+}
+
+#[test]
+fn a_missing_subagent_may_have_run_them() {
+    expect(&[test(), red(), code(), delegate("Joshua", "Run the tests and report.")], &[]);
+}
+
+#[test]
+fn an_earlier_sessions_pass_does_not_count() {
+    replay(&[&[suite()], &[test(), red(), code()]]).expect("", &[UNVERIFIED]);
+}
+
+#[test]
+fn running_the_tests_later_is_a_way_out() {
+    let repo = Repo::default();
+    work(&repo, [test(), red(), code()]);
+    repo.commit(&WORK);
+    repo.audit(&[]).expect("", &[UNVERIFIED]);
+    work(&repo, [green()]);
+    repo.audit(&["--fail-on", "warning"]).expect("", &[]);
+}
+
+#[test]
+fn so_is_a_waiver() {
+    let repo = Repo::default();
+    work(&repo, [test(), red(), code()]);
+    repo.commit(&WORK);
+    repo.follow_waive_help(&[]);
+}
