@@ -17,7 +17,8 @@ pub enum Object {
 /// `text` is what follows the verb. The object's last noun decides, so a `summary field` is code
 /// and an `API guide` is not; failing that, the place where the work goes.
 ///
-/// What `is_made` may only be about code, as a `list of the routes in app.ts` is, so its place must follow at once.
+/// What `is_made` may only be about code, as a `list of the routes in app.ts` is, so its place
+/// must follow at once.
 pub fn read(text: &str, is_made: bool, policy: &Policy) -> Object {
     let vocabulary = &policy.delegation_brief.orders;
     let phrase = phrase(text, vocabulary);

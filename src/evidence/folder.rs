@@ -55,7 +55,7 @@ impl Reader<'_> {
         let state = folder.map(|folder| self.state(folder)).transpose()?.flatten();
         let folder_name = folder.and_then(Path::file_name).map(|name| name.to_string_lossy().into_owned());
 
-        // With no `session.json`, any folder may have a `tasks` folder, so only a transcript shows that its name is an id.
+        // Any folder may hold `tasks`, so with no `session.json` only a transcript shows that its name is an id.
         let named_after = folder_name.filter(|name| state.is_some() || self.transcript(name).is_some());
         let state = state.unwrap_or_default();
         let id = state.session_id.clone().or(named_after);

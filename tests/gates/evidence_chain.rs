@@ -249,22 +249,34 @@ fn the_task_in_the_manual_is_whole() {
     assert_eq!(run.json()["audited"]["evidence_tasks"], 1);
 }
 
+/// Chains whose every entry is followed by some text.
+fn noisy_chains() -> impl Strategy<Value = Vec<Vec<(&'static str, String)>>> {
+    let entry = (prop::sample::select(&WHOLE[..]), "\\PC{0,30}");
+    prop::collection::vec(prop::collection::vec(entry, 0..7), 20)
+}
+
+fn fingerprints(repo: &Repo, chains: impl Iterator<Item = Vec<String>>) -> Vec<Value> {
+    for (id, chain) in chains.enumerate() {
+        repo.write_home(&format!("tasks/{id}.json"), with(with(task(&[]), "evidence", chain), "id", id).to_string());
+    }
+    let run = repo.audit(&["--evidence", &repo.home.join("tasks").display().to_string()]);
+    run.findings().iter().map(|finding| finding["fingerprint"].clone()).collect()
+}
+
 proptest! {
     #![proptest_config(seeded(4))]
 
     #[test]
-    fn entries_of_no_phase_never_change_a_verdict(
-        chains in prop::collection::vec(prop::collection::vec((prop::sample::select(&WHOLE[..]), "\\PC{0,30}"), 0..7), 20),
-    ) {
+    fn entries_of_no_phase_never_change_a_verdict(chains in noisy_chains()) {
         let repo = Repo::default();
-        let reasons = |is_noisy: bool| {
-            for (id, chain) in chains.iter().enumerate() {
-                let entries = chain.iter().flat_map(|(entry, noise)| [*entry].into_iter().chain(is_noisy.then_some(&**noise)));
-                repo.write_home(&format!("tasks/{id}.json"), with(task(&Vec::from_iter(entries)), "id", id).to_string());
-            }
-            let run = repo.audit(&["--evidence", &repo.home.join("tasks").display().to_string()]);
-            run.findings().iter().map(|finding| finding["fingerprint"].clone()).collect::<Vec<_>>()
-        };
-        prop_assert_eq!(reasons(true), reasons(false));
+        let plain = chains.iter().map(|chain| chain.iter().map(|(entry, _)| entry.to_string()).collect());
+        let noisy = chains.iter().map(|chain| chain.iter().flat_map(|(a, b)| [a.to_string(), b.clone()]).collect());
+        prop_assert_eq!(fingerprints(&repo, noisy), fingerprints(&repo, plain));
+    }
+
+    #[test]
+    fn any_words_in_an_entry_get_a_verdict(chains in noisy_chains()) {
+        let garbled = chains.iter().map(|chain| chain.iter().map(|(a, b)| a.replacen(' ', b, 2)).collect());
+        prop_assert!(!fingerprints(&Repo::default(), garbled).is_empty());
     }
 }

@@ -95,8 +95,8 @@ fn either_half_of_the_gate_can_be_switched_off() {
 }
 
 #[test]
-fn a_transcript_with_no_place_for_the_opening_prompt_proves_nothing() {
-    let script = Script::new([asked(), todos(1), plan()]);
+fn a_transcript_that_lacks_the_opening_prompt_proves_nothing() {
+    let script = Script::new([todos(1), plan()]);
     let run = Replay::of(script, Format::ClaudeAction).under("[plan-write]\nplanners = ['*']\n").audit(RULE);
     run.expect(RULE, &[]);
     assert!(run.unaudited().contains("no message from a person"), "{}", run.out);

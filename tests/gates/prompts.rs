@@ -240,7 +240,8 @@ fn the_digest_follows_the_lists_that_facts_come_from() {
 }
 
 fn prompts() -> impl Strategy<Value = String> {
-    let pieces = "fix |Review |the |and |Goal: |verify |- |1. |## |**|```|<a>|\n|. |, |: |you are |please |İ|é|退|a.md |css |do not |hunter2 ";
+    let pieces = "fix |Review |the |and |Goal: |verify |- |1. |## |**|```|<a>|\n|. |, |: |\
+                  you are |please |İ|é|退|a.md |css |do not |hunter2 ";
     prop::collection::vec(prop::sample::select(Vec::from_iter(pieces.split('|'))), 0..150)
         .prop_map(|pieces| pieces.concat())
 }

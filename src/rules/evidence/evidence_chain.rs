@@ -2,6 +2,7 @@ use strum::IntoStaticStr;
 
 use super::Fault;
 use crate::activity::Outcome;
+use crate::code;
 use crate::evidence::{Claim, Entry, Phase, Task};
 use crate::finding::Level;
 use crate::model::Model;
@@ -45,17 +46,11 @@ fn check(model: &Model) -> Judgement {
 /// The file that the task names or, before it names one, the namesake of its test.
 fn is_implementation_committed(task: &Task, model: &Model) -> bool {
     let mut committed = model.history.changes.iter().filter(|change| change.after.is_some()).map(|change| &change.path);
-    committed.any(|path| {
-        let is_namesake = || task.tests.iter().any(|test| is_named_after(test.file_name(), path.file_name()));
-        task.implements(path)
-            || task.implementation.is_empty() && is_namesake() && model.policy.paths.role(path) == Role::Production
-    })
-}
-
-fn is_named_after(test: &str, source: &str) -> bool {
-    let [test, source] = [test, source].map(|name| name.split('.').next().unwrap_or_default());
-    test.trim_start_matches("test_").trim_end_matches("_test").trim_end_matches("_spec").trim_end_matches("Test")
-        == source
+    if !task.implementation.is_empty() {
+        return committed.any(|path| task.implements(path));
+    }
+    let subjects: Vec<_> = task.tests.iter().map(code::subject).collect();
+    committed.any(|path| model.policy.paths.role(path) == Role::Production && subjects.contains(&code::subject(path)))
 }
 
 /// `is_due` is whether steps that are still to come count as missing.
@@ -128,8 +123,8 @@ fn runs(chain: &[Entry], phase: Phase) -> impl Iterator<Item = &Entry> {
 }
 
 fn fault(reason: Reason, entry: Option<&Entry>) -> Fault<'_> {
-    const SHOW_RED: &str = "with the implementation put aside, run the task's test and see it fail, then record the \
-                            chain again, from its TDD-RED entries on";
+    const SHOW_RED: &str = "with the implementation put aside, run the task's test and see it fail, then replace \
+                            the task's chain with those steps";
     let names_no_command = reason == Reason::Unscoped && entry.and_then(Entry::run).is_some_and(|run| !run.has_command);
     let (account, help) = match reason {
         Reason::NoExitCode => ("records a test run with no exit code", "end that entry with the run's `(exit code N)`"),
