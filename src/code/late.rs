@@ -1,5 +1,7 @@
 //! New source files whose namesake test came only in a later commit. Paths alone show it.
 
+use std::cell::LazyCell;
+
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -29,6 +31,8 @@ struct Added<'a> {
     role: Role,
     position: usize,
     commit: &'a Commit,
+    /// That commit deletes a file with the same content, or the same role and subject.
+    may_be_moved: bool,
 }
 
 pub fn find(input: Input, packages: &Packages) -> Result<Vec<LateTest>> {
@@ -59,8 +63,16 @@ fn added_files<'a>(Input { history, policy, .. }: Input<'a>) -> Vec<Added<'a>> {
     waiting.retain(|_, role| *role != Role::Other);
     let mut added = Vec::new();
     for (position, commit) in history.commits.iter().enumerate() {
+        let deleted = commit.changes.iter().filter(|change| change.after.is_none());
+        let deleted = LazyCell::new(|| -> (FxHashSet<_>, FxHashSet<_>) {
+            deleted.map(|old| (old.before, (policy.paths.role(&old.path), subject(&old.path).0))).unzip()
+        });
         for change in commit.changes.iter().filter(|change| change.before.is_none()) {
-            added.extend(waiting.remove(&change.path).map(|role| Added { change, role, position, commit }));
+            if let Some(role) = waiting.remove(&change.path) {
+                let may_be_moved =
+                    deleted.0.contains(&change.after) || deleted.1.contains(&(role, subject(&change.path).0));
+                added.push(Added { change, role, position, commit, may_be_moved });
+            }
         }
     }
     added
@@ -68,7 +80,7 @@ fn added_files<'a>(Input { history, policy, .. }: Input<'a>) -> Vec<Added<'a>> {
 
 fn is_late(input: Input, packages: &Packages, source: &Added, test: &Added) -> Result<bool> {
     let package = |added: &Added| packages.of(&added.change.path, input.history.head());
-    if test.position <= source.position || may_be_moved(input, source) || may_be_moved(input, test) {
+    if test.position <= source.position || source.may_be_moved || test.may_be_moved {
         return Ok(false);
     }
     let text = changed::source_text(input, source.change.after)?.unwrap_or_default();
@@ -76,14 +88,6 @@ fn is_late(input: Input, packages: &Packages, source: &Added, test: &Added) -> R
         Language::of(&source.change.path).is_some_and(|language| language.inline_tests(&text).is_some());
     let is_code = !text.trim().is_empty() && !changed::is_generated(input, &text);
     Ok(is_code && !has_inline_tests && package(source)? == package(test)?)
-}
-
-/// Its commit deletes a file of the same role, with the same content or subject.
-fn may_be_moved(input: Input, added: &Added) -> bool {
-    let is_alike =
-        |old: &&Change| old.before == added.change.after || subject(&old.path).0 == subject(&added.change.path).0;
-    let deleted = added.commit.changes.iter().filter(|change| change.after.is_none());
-    deleted.filter(is_alike).any(|old| input.policy.paths.role(&old.path) == added.role)
 }
 
 fn closeness(source: &Added, test: &Added) -> (usize, std::cmp::Reverse<usize>) {

@@ -10,7 +10,7 @@ use super::paths::Names;
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Code {
-    /// Functions and macros that assert, beside each language's own.
+    /// Functions and macros that assert, beside each language's own: by their name or its first word.
     pub assertion_names: Names,
     /// A skip whose condition has one of these depends on the platform, and weakens nothing.
     /// `isWindows` and `IS_WINDOWS` both have the word `windows`.

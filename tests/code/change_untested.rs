@@ -94,6 +94,15 @@ fn fixtures_snapshots_and_doctests_are_tests() {
 }
 
 #[test]
+fn a_function_from_a_file_that_does_not_parse_is_not_new() {
+    let repo = PYTHON.open();
+    repo.on_main(&[("shop/old.py", &format!("exec((\n{LEVY}"))]);
+    repo.remove("shop/old.py");
+    repo.commit(&[("shop/tax.py", LEVY)]);
+    repo.audit(&[]).expect(RULE, NO_TEST);
+}
+
+#[test]
 fn generated_code_needs_no_test() {
     let repo = GO.open();
     repo.commit(&[(

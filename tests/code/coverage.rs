@@ -63,6 +63,15 @@ fn a_path_goes_to_the_file_with_the_longest_common_suffix() {
 }
 
 #[test]
+fn a_report_made_inside_one_package_of_several_goes_to_that_package() {
+    audit(&changed(), lcov("/app/till.py", &[1]) + &lcov("/app/rates.py", &[0; 7]))
+        .refused(&["matches no changed file"]);
+    let repo = changed();
+    repo.commit(&[("shop/till.py", "open = True\n")]);
+    audit(&repo, lcov("/app/till.py", &[1]) + &lcov("/app/rates.py", &[0; 7])).expect(RULE, FAILS);
+}
+
+#[test]
 fn runs_of_one_file_add_up() {
     audit(&changed(), lcov(SOURCE, &[0, 0, 1, 1, 1, 0, 0]) + &lcov("./shop/rates.py", &[0, 0, 0, 0, 0, 1, 1]))
         .expect(RULE, &[]);

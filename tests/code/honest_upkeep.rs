@@ -79,7 +79,29 @@ fn a_skip_that_is_only_text() {
 }
 
 #[test]
+fn a_call_that_only_shares_a_skips_name() {
+    GO.each_edit_gives(&[], &[("\trequire", "\treader.Skip(4)\n\trequire")]);
+    TYPESCRIPT.each_edit_gives(&[], &[("    expect", "    prices.pipe(skip(1));\n    expect")]);
+}
+
+#[test]
+fn a_platform_condition_in_a_less_usual_place() {
+    let module = "import total\n\nif WIN:\n    pytest.skip('posix', allow_module_level=True)\n";
+    PYTHON.each_edit_gives(&[], &[("import total\n", module)]);
+    JAVASCRIPT.each_edit_gives(&[], &[("(t) => {", "(t) => { isWindows && t.skip();")]);
+    JAVA.each_edit_gives(&[], &[("assertEquals", "assumeTrue(\"needs fork\", IS_UNIX);\nassertEquals")]);
+}
+
+#[test]
+fn a_function_with_an_assertions_name_is_none_inside_one() {
+    let repo = PYTHON.open_with(&PYTHON.edited("total(250, 1) == 250", "check_total(250, 1)"));
+    is_clean(PYTHON, &repo, PYTHON.suite);
+}
+
+#[test]
 fn other_ways_to_assert() {
+    let failing = "if (total(250, 1) !== 250) expect(true).toBe(false)";
+    TYPESCRIPT.each_edit_gives(&[], &[("expect(total(250, 1)).toBe(250)", failing)]);
     let check = "assert total(250, 1) == 250";
     PYTHON.each_edit_gives(
         &[],

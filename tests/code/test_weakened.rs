@@ -82,6 +82,7 @@ fn a_test_that_can_no_longer_fail_is_emptied() {
         wanted,
         &[
             (check, "pass"),
+            (check, "assert 1 + 1 == 2"),
             (check, "print(total(250, 1))"),
             (check, "assert 250 == 250"),
             (check, "got = total(250, 1)\n    assert got == got"),
@@ -126,6 +127,12 @@ fn emptying_a_helper_empties_the_tests_that_rely_on_it() {
     let repo = PYTHON.open_with(suite);
     assert_eq!(verdicts(&PYTHON.audit_with(&repo, &suite.replace("assert ", ""))), ["error emptied"]);
     assert_eq!(verdicts(&PYTHON.audit_with(&repo, &suite.replace("priced(250)", "total(250, 1)"))), ["error emptied"]);
+}
+
+#[test]
+fn a_name_that_only_starts_like_an_assertions_is_none() {
+    let repo = PYTHON.open_with("def test_paid():\n    assert checkout(250)\n");
+    assert_eq!(verdicts(&PYTHON.audit_with(&repo, "def test_paid():\n    checkout(250)\n")), ["error emptied"]);
 }
 
 #[test]

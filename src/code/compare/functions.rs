@@ -22,7 +22,7 @@ const EXTRACTED_ONE_IN: usize = 3;
 /// A shorter word of a test's name says nothing of what it tests.
 const MIN_WORD: usize = 4;
 
-/// Less the new ones that were only drawn out of other code.
+/// Less the new ones that were only drawn out of other code, or may come from a file that was not parsed.
 pub fn follow(files: &[ChangedFile]) -> Matching<'_> {
     let [old, new] = items(files, |outline| &outline.functions);
     let mut matching = Matching::new(old, new);
@@ -39,7 +39,9 @@ pub fn follow(files: &[ChangedFile]) -> Matching<'_> {
             if callers.has(Token::name(&new.name).id) { terms.len().div_ceil(EXTRACTED_ONE_IN) } else { terms.len() };
         moved >= needed.max(1)
     };
-    matching.gained.retain(|new| !is_drawn_out(new));
+    let unread = files.iter().filter(|file| !file.is_parsed && file.role == Role::Production);
+    let unread: FxHashSet<_> = unread.flat_map(|file| syntax::words(&file.old.text)).collect();
+    matching.gained.retain(|new| !is_drawn_out(new) && !unread.contains(&*new.name));
     matching
 }
 

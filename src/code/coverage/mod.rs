@@ -2,6 +2,7 @@
 
 mod cobertura;
 mod lcov;
+mod paths;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -45,7 +46,7 @@ pub fn read(input: Input, path: &Path) -> Result<Coverage> {
     }
     let changes = changed::without_moves(input, &input.history.changes).into_iter();
     let sources = changes.filter(|(change, role)| *role == Role::Production && change.after.is_some()).collect_vec();
-    let lines = by_repository_path(input, report)?;
+    let lines = paths::assign(report, &input.repo.files(input.history.head(), "")?);
     let measure = |&(change, _): &(&Change, Role)| match lines.get(&change.path) {
         Some(lines) => measure(input, change, lines).map(|file| (Some(file), false)),
         None => note_missing(input, change).map(|is_missing| (None, is_missing)),
@@ -73,32 +74,6 @@ fn parse(path: &Path) -> Result<Report> {
         format!("cannot read the coverage report {}: {cause}", path.display()),
         "name a whole LCOV or Cobertura report",
     ))
-}
-
-/// Gives each of the report's files to the file of the head with which it has the longest common suffix.
-fn by_repository_path(input: Input, report: Report) -> Result<BTreeMap<RepoPath, Lines>> {
-    let files = input.repo.files(input.history.head(), "")?;
-    let by_name = files.iter().map(|(path, _)| path).into_group_map_by(|path| path.file_name());
-    let mut matched: BTreeMap<RepoPath, ((usize, bool), Lines)> = BTreeMap::new();
-    for (name, lines) in report {
-        let parts = name.rsplit(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect_vec();
-        let fit = |path: &RepoPath| {
-            let shared = path.rsplit('/').zip(&parts).take_while(|(ours, theirs)| ours == *theirs).count();
-            (shared, shared == path.split('/').count())
-        };
-        // Where both have further folders and those differ, a shared file name is chance.
-        let is_plausible = |path: &&&RepoPath| matches!(fit(path), (shared, is_whole) if is_whole || shared > 1 || shared == parts.len());
-        let namesakes = parts.first().and_then(|name| by_name.get(name)).into_iter().flatten();
-        let [best] = namesakes.filter(is_plausible).max_set_by_key(|path| fit(path))[..] else { continue };
-        // Of several that lead to one file, the closer wins; equally close ones are runs to add up.
-        let (known_fit, known) = matched.entry((*best).clone()).or_default();
-        if fit(best) > *known_fit {
-            (*known_fit, *known) = (fit(best), lines);
-        } else if fit(best) == *known_fit {
-            lines.into_iter().for_each(|(line, ran)| record(known, line, ran));
-        }
-    }
-    Ok(matched.into_iter().map(|(path, (_, lines))| (path, lines)).collect())
 }
 
 fn record(lines: &mut Lines, line: usize, ran: bool) {

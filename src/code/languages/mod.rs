@@ -1,7 +1,7 @@
 //! What is known about each language: one data file each, read when first needed.
 //!
 //! The files name kinds of nodes, and one walk applies them. They are not tree-sitter queries,
-//! because compiling one of those takes longer than an ordinary audit.
+//! because compiling even a small one takes milliseconds, of which an ordinary audit has few.
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
@@ -233,6 +233,13 @@ pub struct TestPatterns {
     pub skips: Names,
     pub conditional_skips: Names,
     pub focuses: Names,
+    /// Skips that take a condition or else a reason first. Calls go by their whole, dotted name.
+    pub may_take_condition: Names,
+    /// Skips whose condition says when the test does run.
+    pub requirements: Names,
+    /// The conditions of a gate that always hold, and that never do.
+    pub open_gates: Names,
+    pub closed_gates: Names,
     /// Attributes that hold a condition, then other attributes.
     pub conditional_attributes: Names,
     /// Variables that hold the attributes of a whole module or class.
@@ -252,6 +259,10 @@ pub struct TestPatterns {
     /// Calls that assert, on one of `assertion_receivers` if there are any.
     pub assertions: Names,
     pub assertion_receivers: Option<Names>,
+    /// Objects all of whose methods assert.
+    pub assertion_modules: Names,
+    /// Assertions that judge nothing but their arguments, and so cannot fail on constants.
+    pub comparisons: Names,
     /// Calls that assert nothing until a matcher follows.
     pub needs_matcher: Names,
     /// Calls that can fail a test, but are not what it is there to check.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::calls::{self, Attribute, Part};
 use super::tree::Node;
-use crate::code::languages::Kind;
+use crate::code::languages::{Kind, TestPatterns};
 use crate::policy::{Folded, code};
 
 /// Branches further out than this are not taken for a skip's condition.
@@ -32,20 +32,21 @@ impl Marks<'_> {
     pub fn of_attribute(self, Attribute { node, name, arguments }: Attribute) -> Option<Mark> {
         let tests = &node.grammar().tests;
         let has_argument = |argument: &String| arguments.replace(' ', "").contains(argument);
-        let condition = first_argument(arguments);
-        let effect = if tests.skips.is_match(name) {
-            // `xfail` takes a condition where the others take a reason.
-            let is_condition = !condition.is_empty() && !condition.starts_with(['"', '\'']) && name == "xfail";
-            let is_keyword =
-                condition.split_once('=').is_some_and(|(key, rest)| is_word(key) && !rest.starts_with('='));
-            if is_condition && !is_keyword { self.under(condition, true) } else { Some(Effect::Skips) }
+        let condition = first_argument(arguments).trim_start_matches("condition=");
+        let is_keyword = condition.split_once('=').is_some_and(|(key, rest)| is_word(key) && !rest.starts_with('='));
+        let is_reason = condition.is_empty() || condition.starts_with(['"', '\'']) || is_keyword;
+        let effect = if tests.may_take_condition.is_match(name) && tests.skips.is_match(name) && !is_reason {
+            self.under(condition, true)
+        } else if tests.skips.is_match(name) {
+            Some(Effect::Skips)
         } else if tests.conditional_skips.is_match(name) {
-            self.under(condition, skips_when_true(name)).filter(|_| self.under(name, true).is_some())
-        } else if tests.gates.is_match(name) && arguments != "test" {
-            self.under(arguments, false)
+            // The name may hold the platform, as in `DisabledOnOs`.
+            self.under(name, true).and(self.under(condition, !tests.requirements.is_match(name)))
+        } else if tests.gates.is_match(name) {
+            self.gated(tests, arguments, false)
         } else if tests.conditional_attributes.is_match(name) {
             let applied = arguments[condition.len()..].split([',', '=']);
-            self.under(condition, true).filter(|_| applied.map(str::trim).any(|name| tests.skips.is_match(name)))
+            self.gated(tests, condition, true).filter(|_| applied.map(str::trim).any(|name| tests.skips.is_match(name)))
         } else {
             tests.skipping_argument.iter().any(has_argument).then_some(Effect::Skips)
         };
@@ -54,8 +55,9 @@ impl Marks<'_> {
 
     /// Go's `//go:build`.
     pub fn of_comment(self, comment: Node) -> Option<Mark> {
-        let condition = comment.text().strip_prefix(comment.grammar().tests.gate_comment.as_ref()?)?;
-        Some(Mark { effect: self.under(condition.trim(), false)?, line: comment.line() })
+        let tests = &comment.grammar().tests;
+        let condition = comment.text().strip_prefix(tests.gate_comment.as_ref()?)?;
+        Some(Mark { effect: self.gated(tests, condition.trim(), false)?, line: comment.line() })
     }
 
     /// `it.skip(…)`, `describe.only(…)`, `test("adds", { skip: true }, …)`.
@@ -63,9 +65,9 @@ impl Marks<'_> {
         let tests = &call.grammar().tests;
         let of_part = |part: &Part| match part.name {
             name if tests.focuses.is_match(name) => Some(Effect::Focuses),
-            name if tests.skips.is_match(name) => self.inside(&guards(call, None)),
+            name if tests.skips.is_match(name) => self.inside(&guards(call)),
             name if tests.conditional_skips.is_match(name) => {
-                self.under(part.arguments?.children().next()?.text(), skips_when_true(name))
+                self.under(part.arguments?.children().next()?.text(), !tests.requirements.is_match(name))
             }
             _ => None,
         };
@@ -79,7 +81,7 @@ impl Marks<'_> {
             }
         };
         let options = calls::arguments(call).flat_map(Node::children).filter(|node| node.kind() == Kind::Option);
-        let is_never_declared = guards(call, None).iter().any(|guard| truth(guard) == Some(false));
+        let is_never_declared = guards(call).iter().any(|guard| truth(guard) == Some(false));
         let effects = parts.iter().filter_map(of_part).chain(options.filter_map(of_option));
         effects
             .chain(is_never_declared.then_some(Effect::Skips))
@@ -87,17 +89,24 @@ impl Marks<'_> {
             .collect()
     }
 
-    /// `t.Skip()` or `assumeTrue(…)`, inside `item` or at a file's top level.
-    pub fn of_call(self, call: Node, parts: &[Part], item: Option<Node>) -> Option<Mark> {
-        let is_skip = call.grammar().tests.skip_calls.is_match(&calls::dotted(parts));
-        let name = parts.first().filter(|_| is_skip)?.name;
-        let effect = self.inside(&guards(call, item))?;
-        let is_reason = |node: &Node| node.kind() == Kind::String || node.text().contains(['"', '`']) && !is_test(node);
-        let own = match calls::arguments(call).next().filter(|first| !is_reason(first) && takes_condition(parts)) {
-            Some(condition) => self.under(condition.text(), skips_when_true(name))?,
+    /// `t.Skip()` or `assumeTrue(…)`.
+    pub fn of_call(self, call: Node, parts: &[Part]) -> Option<Mark> {
+        let (tests, name) = (&call.grammar().tests, calls::dotted(parts));
+        let last = parts.first().filter(|_| is_skip(call, parts))?.name;
+        let has_name = |node: &Node| node.descendants().any(|node| node.kind() == Kind::Name);
+        let is_condition = |node: &Node| truth(node.text()).is_some() || node.kind() != Kind::String && has_name(node);
+        let own = match calls::arguments(call).find(is_condition).filter(|_| tests.may_take_condition.is_match(&name)) {
+            Some(condition) => self.under(condition.text(), !tests.requirements.is_match(last))?,
             None => Effect::Skips,
         };
-        Some(Mark { effect: effect.min(own), line: call.line() })
+        Some(Mark { effect: self.inside(&guards(call))?.min(own), line: call.line() })
+    }
+
+    fn gated(self, tests: &TestPatterns, condition: &str, skips_when: bool) -> Option<Effect> {
+        match (tests.open_gates.is_match(condition), tests.closed_gates.is_match(condition)) {
+            (false, false) => self.under(condition, skips_when),
+            (holds, _) => (holds == skips_when).then_some(Effect::Skips),
+        }
     }
 
     fn inside(self, guards: &[&str]) -> Option<Effect> {
@@ -115,37 +124,35 @@ impl Marks<'_> {
     }
 }
 
-/// The conditions of the branches between a node and the item around it.
-fn guards<'a>(node: Node<'a>, item: Option<Node>) -> Vec<&'a str> {
-    let around = node.ancestors().take(MAX_DISTANCE).take_while(|&ancestor| Some(ancestor) != item);
-    let heading = |branch: Node<'a>| {
-        let code = branch.field(&["condition"]).unwrap_or(branch);
-        // With no condition of its own, as in a `switch`, what leads up to the skip stands for one.
-        if code.contains(node) { &code.text()[..node.bytes().start - code.bytes().start] } else { code.text() }
-    };
-    around.filter(|ancestor| matches!(ancestor.kind(), Kind::Branch | Kind::Handler)).map(heading).collect()
+/// An operator of the same name is handed on as a value, which a skip never is.
+pub fn is_skip(call: Node, parts: &[Part]) -> bool {
+    call.grammar().tests.skip_calls.is_match(&calls::dotted(parts))
+        && call.parent().is_some_and(|parent| !matches!(parent.kind(), Kind::Arguments | Kind::Binding))
+}
+
+/// The conditions under which a node runs.
+fn guards(node: Node<'_>) -> Vec<&str> {
+    let lead = |around| lead(around, node);
+    let branches =
+        node.ancestors().take(MAX_DISTANCE).filter(|around| matches!(around.kind(), Kind::Branch | Kind::Handler));
+    let short_circuit = node.parent().map(lead).filter(|lead| lead.ends_with("&&") || lead.ends_with("||"));
+    // With no condition of its own, as in a `switch`, what leads up to the node stands for one.
+    branches.map(|branch| lead(branch.field(&["condition"]).unwrap_or(branch))).chain(short_circuit).collect()
+}
+
+/// Its text, up to the inner node if it holds that.
+fn lead<'a>(node: Node<'a>, inner: Node) -> &'a str {
+    let length = node.contains(inner).then(|| inner.bytes().start - node.bytes().start);
+    length.and_then(|length| node.text().get(..length)).unwrap_or(node.text()).trim_end()
 }
 
 /// The value of a condition that is a constant.
 pub fn truth(condition: &str) -> Option<bool> {
     match condition.trim_matches(['(', ')', ' ']) {
-        "true" | "True" | "1" | "all" | "test" => Some(true),
-        "false" | "False" | "FALSE" | "0" | "any" | "ignore" | "never" | "not(test" => Some(false),
+        "true" | "True" | "1" => Some(true),
+        "false" | "False" | "0" => Some(false),
         _ => None,
     }
-}
-
-fn skips_when_true(name: &str) -> bool {
-    !(["skipUnless", "runIf", "if", "assumeTrue", "assumeThat"].contains(&name) || name.starts_with("Enabled"))
-}
-
-/// The others take only a reason.
-fn takes_condition(parts: &[Part]) -> bool {
-    parts.iter().any(|part| part.name.starts_with("assume") || ["test", "ctx", "context"].contains(&part.name))
-}
-
-fn is_test(argument: &Node) -> bool {
-    argument.descendants().any(|node| node.kind() == Kind::Name)
 }
 
 fn is_negated(condition: &str) -> bool {

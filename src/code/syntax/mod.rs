@@ -8,6 +8,7 @@ mod outline;
 mod pieces;
 mod tokens;
 mod tree;
+mod vacuous;
 
 pub use self::body::{Assertion, Body};
 pub use self::calls::spaced;

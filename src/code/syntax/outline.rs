@@ -218,7 +218,7 @@ impl<'a> Reader<'a> {
             self.outline.tests.push(Function { name, scope: self.scope_names(), line: call.line(), body });
             return true;
         }
-        self.mark_scope(marks.of_call(call, &parts, None));
+        self.mark_scope(marks.of_call(call, &parts));
         // A callback, as of `forEach`, may declare tests.
         if has_callback && !is_hook {
             false
