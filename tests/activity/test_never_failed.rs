@@ -21,7 +21,7 @@ fn each_agent_gets_the_same_verdict() {
 
 #[test]
 fn the_finding_points_at_the_tests_own_source_and_tells_the_order() {
-    let found = expect(&[tax_code(), code(), test(), green()], &[NEVER_FAILED]);
+    let found = expect(&[write("shop/fee.py", CODE), code(), tax_test(), test(), suite()], &[NEVER_FAILED]);
     assert_eq!(found[0]["location"]["path"], CODE_PATH);
     let wanted = ["wrote shop/refund.py", "added the test to tests/test_refund.py", "ran it, and it passed"];
     assert_eq!(labels(&found[0]), wanted);

@@ -23,7 +23,6 @@ pub struct Cycle<'a> {
     code: Vec<Moment<'a>>,
     tests_added: i64,
     deletes_tests: bool,
-    test_files: Vec<&'a str>,
     /// A test was added, or changed ahead of any code, so a failure may be its red.
     has_led: bool,
     has_untested_code: bool,
@@ -69,8 +68,7 @@ impl<'a> Cycle<'a> {
     pub fn into_unit(self) -> Unit<'a> {
         let may_have_moved = self.tests_added <= 0 || self.deletes_tests;
         let never_failed = self.found.filter(|_| self.is_passing && !self.may_be_driven && !may_have_moved);
-        let test_files = self.test_files.into_iter().unique().collect();
-        Unit { never_failed: never_failed.map(|found| NeverFailed { test_files, ..found }), ..self.unit }
+        Unit { never_failed, ..self.unit }
     }
 
     fn step(&mut self, moment: Moment<'a>) {
@@ -106,7 +104,6 @@ impl<'a> Cycle<'a> {
                 self.has_led |= write.tests_added > 0 || !self.has_untested_code;
                 if write.tests_added > 0 && moment.event.in_range {
                     self.unrun.push(moment);
-                    self.test_files.push(moment.path());
                 }
             }
             // A throwaway test, too, can show a fault before it is fixed.
@@ -176,12 +173,11 @@ impl<'a> Cycle<'a> {
         });
         (self.taken_back, self.has_untested_code, self.has_unpassed_test) = (None, false, false);
         if self.found.is_none() && !scope.outside {
-            let passed = self.late.iter().find(|(test, _)| scope.may_include(test.path()));
-            self.found = passed.map(|&(test, written)| NeverFailed {
-                code: self.code[..written].to_vec(),
-                test,
+            let passed = self.late.iter().filter(|(test, _)| scope.may_include(test.path())).collect_vec();
+            self.found = passed.first().map(|&&(_, written)| NeverFailed {
+                code: self.code[..written].iter().copied().unique_by(Moment::path).collect(),
+                tests: passed.iter().map(|(test, _)| *test).collect(),
                 pass,
-                test_files: Vec::new(),
             });
         }
     }

@@ -19,6 +19,8 @@ use crate::sessions::{Session, Sessions};
 pub struct Moment<'a> {
     pub session: &'a Session,
     pub event: &'a Event,
+    /// Among the session's events.
+    pub position: usize,
     /// It lies between two passing runs with no test case added between them.
     pub is_refactor: bool,
     /// It writes a file that the session goes on to delete.
@@ -79,12 +81,11 @@ pub struct Unit<'a> {
 
 #[derive(Debug)]
 pub struct NeverFailed<'a> {
-    /// What was written before the test's first run.
+    /// The first write of each file that came before the tests' first run.
     pub code: Vec<Moment<'a>>,
-    pub test: Moment<'a>,
+    /// The writes that added them.
+    pub tests: Vec<Moment<'a>>,
     pub pass: Moment<'a>,
-    /// Every file to which the unit added a test.
-    pub test_files: Vec<&'a str>,
 }
 
 /// Every unit, oldest first.
@@ -103,7 +104,7 @@ pub fn units<'a>(sessions: &'a Sessions, history: &History) -> Vec<Unit<'a>> {
         let latest = failed_without_latest.take_if(|_| moments.iter().any(Moment::changes_code));
         unit.never_failed.take_if(|found| {
             let by_path = found.code.iter().filter_map(|code| failed_without.get(code.path()).copied());
-            by_path.chain(latest).any(|scope| scope.may_include(found.test.path()))
+            by_path.chain(latest).any(|scope| found.tests.iter().any(|test| scope.may_include(test.path())))
         });
         unit.early_writes.retain(|write| !redone.contains(write.path()));
         unit
@@ -115,8 +116,8 @@ pub fn units<'a>(sessions: &'a Sessions, history: &History) -> Vec<Unit<'a>> {
 
 /// One session's events, in order.
 pub fn moments(session: &Session) -> Vec<Moment<'_>> {
-    let mut moments: Vec<_> =
-        session.events.iter().map(|event| Moment { session, event, is_refactor: false, is_scratch: false }).collect();
+    let moment = |(position, event)| Moment { session, event, position, is_refactor: false, is_scratch: false };
+    let mut moments: Vec<_> = session.events.iter().enumerate().map(moment).collect();
     let mut is_gone: FxHashMap<&str, bool> = FxHashMap::default();
     for moment in moments.iter_mut().rev() {
         if let Some(write) = moment.write().filter(|write| write.path.is_some()) {

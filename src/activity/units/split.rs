@@ -17,10 +17,10 @@ pub fn split<'a>(sessions: &'a Sessions, history: &History) -> Vec<Vec<Moment<'a
     for session in &sessions.all {
         let moments = moments(session);
         let ends: FxHashMap<_, _> =
-            moments.iter().enumerate().map(|(at, moment)| (moment.event.thread.as_deref(), at)).collect();
+            moments.iter().map(|moment| (moment.event.thread.as_deref(), moment.position)).collect();
         let start = session.events.iter().find_map(|event| event.time);
         let mut later = commits[commits.partition_point(|commit| Some(commit.author_time) < start)..].iter().peekable();
-        for (at, moment) in moments.into_iter().enumerate() {
+        for moment in moments {
             // Git keeps whole seconds, so a commit is known to come first only in an earlier one.
             let now = moment.event.time.map(|time| time.as_second());
             while let Some(commit) = later.next_if(|commit| Some(commit.author_time.as_second()) < now) {
@@ -31,7 +31,7 @@ pub fn split<'a>(sessions: &'a Sessions, history: &History) -> Vec<Vec<Moment<'a
             }
             cutter.push(moment);
             let thread = moment.event.thread.as_deref();
-            if ends.get(&thread) == Some(&at) {
+            if ends.get(&thread) == Some(&moment.position) {
                 cutter.red_threads.remove(&thread);
             }
         }

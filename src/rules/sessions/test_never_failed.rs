@@ -1,7 +1,9 @@
 use std::cmp::Reverse;
 
+use itertools::Itertools;
+
 use super::{finding, step};
-use crate::activity::{Event, EventKind, Moment, NeverFailed, units};
+use crate::activity::{Event, EventKind, NeverFailed, units};
 use crate::finding::{Finding, Level, Unaudited};
 use crate::model::Model;
 use crate::prove::Verdict;
@@ -26,23 +28,24 @@ fn check(model: &Model) -> Judgement {
     Judgement { unaudited: unread.map(gap).collect(), ..judgement }
 }
 
-fn report(NeverFailed { code, test, pass, test_files }: &NeverFailed, model: &Model) -> Option<Finding> {
-    let code = *code.iter().min_by_key(|code| Reverse(kinship(code.path(), test.path())))?;
+fn report(NeverFailed { code, tests, pass }: &NeverFailed, model: &Model) -> Option<Finding> {
+    let pairs = tests.iter().cartesian_product(code);
+    let (&test, &code) = pairs.min_by_key(|(test, code)| Reverse(kinship(code.path(), test.path())))?;
     let (source, test_file) = (code.path(), test.path());
-    let mut proofs = model.proof.iter().flat_map(|proof| &proof.tests);
-    let is_proven = proofs.any(|proof| proof.verdict == Verdict::Proven && test_files.contains(&&*proof.path));
-    let (level, help) = if is_proven {
+    let mut proven = model.proof.iter().flat_map(|proof| &proof.tests).filter(|proof| proof.verdict == Verdict::Proven);
+    let (level, help) = if proven.any(|proof| tests.iter().any(|test| *test.path() == *proof.path)) {
         (Level::Warning, "--prove shows that it can fail; next time, run it before writing the code".into())
     } else {
-        let help = "show that the test can fail: audit with --prove, or have the agent run it with the change stashed";
-        (Level::Error, format!("{help} or reverted (git restore --source <base> {source})"))
+        let help = "show that the test can fail: audit with --prove, or have the agent run it";
+        (Level::Error, format!("{help}\nwith the change stashed or reverted (git restore --source <base> {source})"))
     };
     let message = format!("a new test in {test_file} never failed: it first ran after {source} was written");
-    let mut timeline = [(code, format!("wrote {source}")), (*test, format!("added the test to {test_file}"))];
-    timeline.sort_by_key(|(Moment { event, .. }, _)| std::ptr::from_ref(*event));
-    let timeline = timeline.into_iter().map(|(moment, label)| step(moment, label));
-    let found = finding(RULE.id, level, *test, source, message, help);
-    Some(found.with_related(timeline.chain([step(*pass, "ran it, and it passed")])))
+    let mut timeline = [step(code, format!("wrote {source}")), step(test, format!("added the test to {test_file}"))];
+    if test.position < code.position {
+        timeline.reverse();
+    }
+    let found = finding(RULE.id, level, *tests.first()?, source, message, help);
+    Some(found.with_related(timeline).with_related([step(*pass, "ran it, and it passed")]))
 }
 
 /// How likely it is that a test file is about a source file: by name, then by folder.

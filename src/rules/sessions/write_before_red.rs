@@ -34,8 +34,10 @@ fn report(unit: &Unit, model: &Model) -> Option<Finding> {
         others => format!("{source} and {} were", counted(others, "other file")),
     };
     let message = format!("{subject} written before any test failed{task}");
-    let help = "have the agent take the code back (git restore --source <base>), see a test fail, and write it again";
+    let help = format!(
+        "have the agent take the code back (git restore --source <base> {source}),\nsee a test fail, and write it again"
+    );
     let failure = unit.first_failure.map(|run| step(run, "only then did a test fail"));
     let timeline = [step(write, format!("wrote {source}"))].into_iter().chain(failure);
-    Some(finding(RULE.id, level, write, source, message, help.into()).with_related(timeline))
+    Some(finding(RULE.id, level, write, source, message, help).with_related(timeline))
 }
