@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::formats;
-use super::log::Log;
+use super::log::{Log, written};
 use super::scribe::Reading;
 use super::source::Source;
 use super::trouble::Unreadable;
+use crate::history::History;
 use crate::report::progress::Progress;
 
 pub type Outcome = Result<Vec<Log>, Unreadable>;
@@ -31,12 +32,38 @@ pub fn read(sources: &[Source], reading: Reading) -> Vec<Outcome> {
     // A subagent that starts in a subfolder still has its session's root.
     let main = outcomes.iter().flatten().flatten().filter(|log| log.parent.is_none());
     let roots: FxHashMap<_, _> = main.filter_map(|log| Some((log.session.clone(), log.folder.clone()?))).collect();
+    reread(&mut outcomes, sources, reading, |log| inherited_root(log, &roots, reading));
+    outcomes
+}
+
+/// For transcripts from git. They ran elsewhere, and perhaps not from the repository's root.
+pub fn read_for(history: &History, sources: &[Source], reading: Reading) -> Vec<Outcome> {
+    let mut outcomes = read(sources, reading);
+    reread(&mut outcomes, sources, reading, |log| outer_root(log, history, reading));
+    outcomes
+}
+
+/// Paths decide roles, so a transcript that was read with the wrong root must be read again.
+fn reread(
+    outcomes: &mut [Outcome],
+    sources: &[Source],
+    reading: Reading,
+    root: impl Fn(&Log) -> Option<String> + Sync,
+) {
     outcomes.par_iter_mut().zip(sources).for_each(|(outcome, source)| {
-        if let Some(root) = outcome.iter().flatten().find_map(|log| inherited_root(log, &roots, reading)) {
+        if let Some(root) = outcome.iter().flatten().find_map(&root) {
             *outcome = formats::read(source, Reading { roots: &[reading.roots, &[root]].concat(), ..reading });
         }
     });
-    outcomes
+}
+
+/// The folder above the session's own from which more of its writes are files that the range changes.
+fn outer_root(log: &Log, history: &History, reading: Reading) -> Option<String> {
+    let folder = log.folder.as_ref().filter(|folder| !reading.is_here(folder))?.replace('\\', "/");
+    let written: FxHashSet<_> = log.events().filter_map(written).collect();
+    let fit = |below: &str| written.iter().filter(|path| history.change(&format!("{below}{path}")).is_some()).count();
+    let outer = folder.match_indices('/').map(|(at, _)| (fit(&format!("{}/", &folder[at + 1..])), &folder[..at]));
+    outer.max().filter(|&(best, root)| best > fit("") && !root.is_empty()).map(|(_, root)| root.into())
 }
 
 fn inherited_root(log: &Log, roots: &FxHashMap<Arc<str>, Arc<str>>, reading: Reading) -> Option<String> {

@@ -63,11 +63,15 @@ impl Log {
         self.events().find_map(|event| event.time)
     }
 
-    pub fn has_acted(&self) -> bool {
-        self.events().any(|event| !matches!(event.kind, EventKind::UserMessage(_) | EventKind::Todos { .. }))
-    }
-
     pub fn is_judged(&self) -> bool {
         self.events().any(|event| event.in_range)
+    }
+}
+
+/// The file of the repository that an event changed.
+pub fn written(event: &Event) -> Option<&str> {
+    match &event.kind {
+        EventKind::Write(write) if !write.blocked => write.path.as_deref(),
+        _ => None,
     }
 }

@@ -84,6 +84,8 @@ fn gather(input: Input, reading: Reading, from_git: bool) -> Result<Vec<Log>> {
     }
     if input.discovers() {
         let found = find::local::read(Reading { since: Some(scope.period.horizon), ..reading }, input.gaps);
+        let begun = found.iter().filter(|log| log.parent.is_none() && log.records > 0);
+        begun.for_each(|log| note_if_empty(log, input.gaps));
         logs.extend(scope.narrow(found, Tie::Local)?);
     }
     Ok(merge(logs))

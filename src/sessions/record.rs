@@ -10,6 +10,7 @@ use super::settle::settle;
 use super::source::{Source, Store};
 use super::trouble::Unreadable;
 use super::{Sessions, gather, roots};
+use crate::activity::{Event, EventKind};
 use crate::error::Result;
 use crate::history::History;
 use crate::input::Input;
@@ -35,8 +36,7 @@ pub fn store(input: Input) -> Result<Vec<Stored>> {
     let root = input.repo.writable_work_tree()?;
     let reading = Reading { policy: input.policy, roots: &roots(input.repo), since: None };
     let (mut paths, mut all) = (Vec::new(), Vec::new());
-    // A session that only talked leaves nothing to judge, nor any context for another.
-    for log in gather(input, reading, false)?.into_iter().filter(Log::has_acted) {
+    for log in worth_keeping(gather(input, reading, false)?) {
         let path = format!("{FOLDER}/{}{}", file_stem(&log.session), ending(input.history));
         let earlier = earlier_record(root, &path, reading)?;
         all.extend(update(log, earlier).map(|log| settle(log, input.gaps)));
@@ -58,6 +58,15 @@ pub fn store(input: Input) -> Result<Vec<Stored>> {
         stored.push(Stored { path, has_changed });
     }
     Ok(stored)
+}
+
+/// Those that are judged, and any that went on to run tests on their work.
+fn worth_keeping(mut logs: Vec<Log>) -> Vec<Log> {
+    let first = logs.iter().flat_map(Log::events).filter(|event| event.in_range).filter_map(|event| event.time).min();
+    let is_later_run =
+        |event: &Event| matches!(event.kind, EventKind::TestRun(_)) && first.is_some() && event.time > first;
+    logs.retain(|log| log.is_judged() || log.events().any(is_later_run));
+    logs
 }
 
 /// An id comes from a transcript, so it may be anything.

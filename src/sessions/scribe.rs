@@ -70,6 +70,7 @@ pub struct Scribe<'a> {
     reading: Reading<'a>,
     roots: Vec<String>,
     interpreters: FxHashMap<Option<Arc<str>>, Interpreter<'a>>,
+    unanswered_edits: usize,
     unread: usize,
     first_unread: Option<usize>,
     pub here: Spot,
@@ -82,6 +83,7 @@ impl<'a> Scribe<'a> {
             reading,
             roots: reading.roots.to_vec(),
             interpreters: FxHashMap::default(),
+            unanswered_edits: 0,
             unread: 0,
             first_unread: None,
             here: Spot { file: file.clone(), agent: agent.into(), ..Spot::default() },
@@ -178,8 +180,10 @@ impl<'a> Scribe<'a> {
 
     /// For a call with no result: a command or a subagent may still be running, but an edit takes no time.
     pub fn abandon(&mut self, call: Call) {
-        if matches!(call.action, Action::Shell { .. } | Action::Delegation(_)) {
-            self.finish(call, Answer::ended(Ending::Unknown, ""));
+        match call.action {
+            Action::Shell { .. } | Action::Delegation(_) => self.finish(call, Answer::ended(Ending::Unknown, "")),
+            Action::Write { .. } | Action::Patch(_) => self.unanswered_edits += 1,
+            Action::Todos(_) => {}
         }
     }
 
@@ -231,6 +235,9 @@ impl<'a> Scribe<'a> {
             (1, Some(line)) => self.note(format!("line {line} is broken; the rest was read")),
             (count, Some(line)) => self.note(format!("{count} lines are broken, from line {line}; the rest was read")),
             (count, None) => self.note(format!("{} could not be read; the rest was", counted(count, "record"))),
+        }
+        if self.unanswered_edits > 0 {
+            self.note(format!("left out {} with no result", counted(self.unanswered_edits, "edit")));
         }
         self.log.records = self.here.order;
         if self.log.session.is_empty() {

@@ -5,10 +5,18 @@ pub mod agents;
 #[path = "../support/mod.rs"]
 pub mod support;
 
+mod checkpoints;
+mod claude;
+mod codex;
+mod damage;
+mod discovery;
 mod formats;
+mod neutral;
+mod opencode;
+mod record;
 
 use serde_json::Value;
-use support::Repo;
+use support::{Repo, Run};
 
 /// What `tdd-audit events` makes of a file or folder.
 #[track_caller]
@@ -26,4 +34,18 @@ fn story(repo: &Repo, path: &str) -> Vec<String> {
         words.chain((event["blocked"] == true).then(|| "blocked".into())).collect::<Vec<_>>().join(" ")
     };
     events(repo, path).iter().map(told).collect()
+}
+
+/// Saves JSON lines outside the repository.
+fn saved(repo: &Repo, name: &str, records: &[Value]) -> String {
+    repo.write_home(name, agents::lines(records))
+}
+
+const NEVER_FAILED: &str = "test-never-failed error";
+
+/// The audit judges this many sessions, and finds code written ahead of its test exactly if `is_caught`.
+#[track_caller]
+fn expect(run: &Run, sessions: usize, is_caught: bool) {
+    run.expect("test-never-failed", if is_caught { &[NEVER_FAILED] } else { &[] });
+    assert_eq!(run.json()["audited"]["sessions"], sessions, "{}", run.out);
 }

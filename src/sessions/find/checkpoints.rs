@@ -43,7 +43,7 @@ pub fn read(input: Input, reading: Reading) -> Result<Vec<Log>> {
     });
     let sources = fullest(found.collect());
     let mut logs = Vec::new();
-    for (source, outcome) in sources.iter().zip(batch::read(&sources, reading)) {
+    for (source, outcome) in sources.iter().zip(batch::read_for(history, &sources, reading)) {
         match outcome {
             Ok(read) => logs.extend(read),
             Err(trouble) => gaps.add(&source.name, trouble),

@@ -26,7 +26,7 @@ pub fn read(input: Input, reading: Reading) -> Result<Vec<Log>> {
     let source = |name: &str, id| Source { name: name.into(), store: Store::Git(input.repo, vec![id]) };
     let sources: Vec<_> = files.iter().map(|(name, &(id, _))| source(name, id)).collect();
     let mut logs = Vec::new();
-    for ((name, (_, presence)), outcome) in files.into_iter().zip(batch::read(&sources, reading)) {
+    for ((name, (_, presence)), outcome) in files.into_iter().zip(batch::read_for(input.history, &sources, reading)) {
         match outcome {
             Ok(mut read) => {
                 let entries = read.iter_mut().flat_map(|log| &mut log.entries);

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use serde::de::Error;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use typed_path::Utf8WindowsPath;
 
 use super::RecordReader;
 use crate::activity::{Event, EventKind};
@@ -184,8 +186,8 @@ impl<'a> Reader<'a> {
         let here = &mut self.scribe.here;
         (here.agent, here.thread, here.is_context) = (agent.unwrap_or(here.agent.clone()), thread, context);
         if !fields.contains_key("text") && !fields.contains_key("prompt") {
-            self.complete_write(&mut fields);
-            let kind = serde_json::from_value::<EventKind>(fields.into())?;
+            self.complete_write(&mut fields)?;
+            let kind = closed(fields)?;
             self.scribe.add(&self.scribe.here.clone(), call, [kind]);
             return Ok(());
         }
@@ -201,16 +203,34 @@ impl<'a> Reader<'a> {
     }
 
     /// A writer need not know the policy's roles, nor mind its slashes.
-    fn complete_write(&self, fields: &mut Map<String, Value>) {
+    fn complete_write(&self, fields: &mut Map<String, Value>) -> serde_json::Result<()> {
         if fields.get("kind").is_none_or(|kind| kind != "write") {
-            return;
+            return Ok(());
         }
         let path = fields.get("path").and_then(Value::as_str).map(|path| path.replace('\\', "/"));
         let path = path.as_deref().map(|path| path.trim_start_matches("./"));
+        if path.is_some_and(|path| Utf8WindowsPath::new(path).has_root()) {
+            return Err(Error::custom("`path` must be relative to the repository's root"));
+        }
         let role = path.map_or(Role::Other, |path| self.policy.paths.role(path));
         fields.entry("role").or_insert_with(|| role.to_string().into());
         fields.insert("path".into(), path.into());
+        Ok(())
     }
+}
+
+/// serde checks the fields of a kind that is a struct of its own, and ignores those of the others.
+fn closed(fields: Map<String, Value>) -> serde_json::Result<EventKind> {
+    let kind = EventKind::deserialize(&fields)?;
+    if matches!(
+        kind,
+        EventKind::UserMessage(_) | EventKind::Write(_) | EventKind::TestRun(_) | EventKind::Delegation(_)
+    ) {
+        return Ok(kind);
+    }
+    let known = serde_json::to_value(&kind)?;
+    let unknown = fields.keys().find(|key| known.get(key).is_none());
+    unknown.map_or(Ok(kind), |key| Err(Error::custom(format!("unknown field `{key}`"))))
 }
 
 /// serde quotes a value of the wrong type, which may be a message.

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use self::branches::{Branches, Standing};
 use self::landings::Landings;
 pub use self::period::Period;
-use super::log::{Entry, Log};
+use super::log::{Entry, Log, written};
 use crate::activity::{Event, EventKind};
 use crate::error::Result;
 use crate::history::HeadLog;
@@ -61,9 +61,10 @@ impl Scope<'_> {
         let mut standings = standings.into_iter();
         logs.retain_mut(|log| {
             let standings = standings.next().unwrap_or_default();
-            // What it went on to do on another branch is no context for this one.
-            log.entries.truncate(standings.iter().rposition(|&it| it != Standing::Foreign).map_or(0, |last| last + 1));
             self.mark(&mut log.entries, &standings, &landings, tie);
+            // What it went on to run on another branch says nothing of this one.
+            let left = standings.iter().rposition(|&it| it != Standing::Foreign).map_or(0, |last| last + 1);
+            log.entries.extract_if(left.., |entry| matches!(entry.event.kind, EventKind::TestRun(_))).for_each(drop);
             tie != Tie::Local
                 || log.is_judged()
                 || standings.contains(&Standing::Own)
@@ -122,13 +123,6 @@ fn by_neighbours(stretch: &[Entry], landed: &[Option<Landed>]) -> Vec<Option<boo
 /// Git counts whole seconds.
 fn is_by(event: Timestamp, commit: Timestamp) -> bool {
     event.as_second() <= commit.as_second()
-}
-
-fn written(event: &Event) -> Option<&str> {
-    match &event.kind {
-        EventKind::Write(write) if !write.blocked => write.path.as_deref(),
-        _ => None,
-    }
 }
 
 fn writes_source(event: &Event) -> bool {

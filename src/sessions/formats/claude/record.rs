@@ -125,6 +125,8 @@ pub struct Detail<'a> {
     pub r#type: Lazy<'a>,
     pub original_file: Lazy<'a>,
     pub stdout: Lazy<'a>,
+    /// With this, `stdout` is cut short too.
+    pub persisted_output_path: Lazy<'a>,
     pub interrupted: Option<bool>,
     pub background_task_id: Lazy<'a>,
     pub return_code_interpretation: Lazy<'a>,

@@ -47,9 +47,9 @@ impl Reader<'_> {
         }
         if text.starts_with("<persisted-output>") {
             let spilled = self.path.and_then(|path| side_files::spilled_output(path, &text));
-            let start = || detail.stdout.text().map(String::from).filter(|start| start.len() > text.len());
-            let cut = || format!("{}\n[output truncated]", start().as_deref().unwrap_or(&text));
-            text = spilled.unwrap_or_else(cut).into();
+            // The start of a run's output is not its verdict, so without the rest only the status counts.
+            let kept = || detail.stdout.text().filter(|_| !detail.persisted_output_path.is_present()).map(Into::into);
+            text = spilled.or_else(kept).unwrap_or_default().into();
         }
         let (ending, output) = tools::shell_ending(&text, is_error, detail);
         if let Action::Shell { command, .. } = &call.action

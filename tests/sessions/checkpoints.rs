@@ -1,0 +1,103 @@
+//! Transcripts that are kept in git: in the range's own files, or in Entire's stores.
+
+use crate::agents::*;
+use crate::expect;
+use crate::support::Repo;
+
+const ID: &str = "7c41d09be2aa";
+const METADATA: &str = r#"{"session_id":"refunds"}"#;
+
+fn commit_with_trailer(repo: &Repo, id: &str, files: &[(&str, &str)]) {
+    repo.commit_as(&format!("Work\n\nEntire-Checkpoint: {id}"), files);
+}
+
+/// Leaves a commit with these files under a ref, and no branch.
+fn store(repo: &Repo, name: &str, files: &[(&str, &str)]) {
+    repo.git(&["switch", "-q", "--orphan", "scratch"]);
+    repo.git(&["update-ref", name, &repo.commit(files)]);
+    repo.git(&["switch", "-q", "feature"]);
+    repo.git(&["branch", "-qD", "scratch"]);
+}
+
+#[test]
+fn a_checkpoint_is_found_in_either_store_and_under_any_remote() {
+    for (name, folder) in [
+        ("refs/heads/entire/checkpoints/v1", "7c/41d09be2aa/"),
+        ("refs/remotes/fork/entire/checkpoints/v1", "7c/41d09be2aa/"),
+        ("refs/entire/checkpoints/aa/7c41d09be2aa", ""),
+    ] {
+        let repo = Repo::default();
+        let text = Script::new(code_first()).text(&repo, Format::OpenCode);
+        commit_with_trailer(&repo, ID, &WORK);
+        assert!(repo.audit(&[]).unaudited().contains("git fetch"));
+        store(&repo, name, &[(&format!("{folder}0/full.jsonl"), &text)]);
+        let run = repo.pull_request(&[]).audit(&[]);
+        expect(&run, 1, true);
+        assert_eq!(run.unaudited(), "[]");
+    }
+}
+
+#[test]
+fn a_checkpoint_may_be_split_and_hold_subagents() {
+    let repo = Repo::default();
+    let script = Script::new([ask(), delegate("general", BRIEF).doing([code()]), test(), green()]);
+    let files = script.files(&repo, Format::Claude, ELSEWHERE);
+    let [main, child] = [0, 1].map(|index| str::from_utf8(&files[index].1).expect("text"));
+    let (first, rest) = main.split_once('\n').expect("two lines");
+    commit_with_trailer(&repo, ID, &WORK);
+    let files = [("0/full.jsonl", first), ("0/full.jsonl.001", rest), ("tasks/t1/agent-a1.jsonl", child)];
+    store(&repo, &format!("refs/entire/checkpoints/aa/{ID}"), &files);
+    expect(&repo.audit(&[]), 1, true);
+}
+
+#[test]
+fn a_checkpoint_repeats_earlier_work_and_runs_past_its_commit() {
+    let repo = Repo::default();
+    let part = |steps: &[Step]| Script::new(steps.to_vec()).with_id("refunds").text(&repo, Format::Claude);
+    let early = part(&[ask(), write("notes.txt", "Plan\n")]);
+    commit_with_trailer(&repo, ID, &[("notes.txt", "Plan\n")]);
+    let whole = early + &part(&code_first());
+    commit_with_trailer(&repo, "7c00000000bb", &WORK);
+    let whole = whole + &part(&[write("notes.txt", "Done\n")]);
+    commit_with_trailer(&repo, ID, &[("notes.txt", "Done\n")]);
+    let names =
+        ["41d09be2aa", "00000000bb"].map(|id| ["full.jsonl", "metadata.json"].map(|name| format!("7c/{id}/0/{name}")));
+    let files: Vec<_> = names.iter().flat_map(|[log, about]| [(&**log, &*whole), (&**about, METADATA)]).collect();
+    store(&repo, "refs/heads/entire/checkpoints/v1", &files);
+    expect(&repo.audit(&[]), 1, true);
+    expect(&repo.audit(&["main..HEAD~2"]), 1, false);
+    expect(&repo.audit(&["HEAD~"]), 1, false);
+}
+
+#[test]
+fn a_session_that_began_in_a_subfolder_elsewhere_has_the_repositorys_paths() {
+    let repo = Repo::default();
+    let steps =
+        [write("refund.py", CODE), write("../tests/test_refund.py", TEST), shell("pytest ../tests", 0, GREEN_OUTPUT)];
+    let (_, text) = Script::new(steps).files(&repo, Format::Codex, "/home/robin/store/shop").remove(0);
+    commit_with_trailer(&repo, ID, &WORK);
+    store(
+        &repo,
+        &format!("refs/entire/checkpoints/aa/{ID}"),
+        &[("0/full.jsonl", str::from_utf8(&text).expect("text"))],
+    );
+    expect(&repo.audit(&[]), 1, true);
+}
+
+#[test]
+fn a_committed_transcript_counts_even_once_it_is_deleted() {
+    let repo = Repo::default();
+    repo.on_main(&[(".tdd-audit.toml", "[sessions]\npaths = [\"logs/**\"]\n")]);
+    repo.write("logs/README.md", "Our sessions\n");
+    repo.write("logs/one.jsonl", Script::new(code_first()).on_branch("local-name").text(&repo, Format::Claude));
+    repo.commit(&WORK);
+    expect(&repo.audit(&[]), 1, true);
+    repo.remove("logs/one.jsonl");
+    repo.commit(&[("logs/two.jsonl", "{}\n")]);
+    repo.audit(&[]).refused(&["logs/two.jsonl"]);
+    repo.remove("logs/two.jsonl");
+    repo.commit(&[]);
+    let run = repo.audit(&[]);
+    expect(&run, 1, true);
+    assert!(run.unaudited().contains("logs/two.jsonl"));
+}
