@@ -12,8 +12,8 @@ use super::RecordReader;
 use crate::activity::{Event, EventKind};
 use crate::error::Result;
 use crate::evidence::Recorded;
-use crate::policy::Policy;
 use crate::policy::paths::Role;
+use crate::policy::{self, Policy};
 use crate::sessions::Session;
 use crate::sessions::action::{Action, Answer, Order};
 use crate::sessions::json::Lazy;
@@ -81,10 +81,20 @@ enum Worded {
 
 /// Changes whenever the same transcript would give other facts.
 fn policy_name(policy: &Policy) -> String {
-    let (paths, gates) = (&policy.paths, briefs::policy_digest(policy));
-    let commands = policy.sessions.test_commands.iter().map(String::as_str);
-    let globs = paths.tests.patterns().chain([""]).chain(paths.ignore.patterns());
-    text::digest(globs.chain([""]).chain(commands).chain([&*gates]))
+    let policy::sessions::Sessions {
+        paths: _,
+        test_commands,
+        other_runners,
+        task_runners,
+        test_task_words,
+        other_task_words,
+        launchers,
+        work_tree_folders,
+    } = &policy.sessions;
+    let lists = [test_commands, other_runners, task_runners, test_task_words, other_task_words, launchers];
+    let words =
+        lists.into_iter().chain([work_tree_folders]).flat_map(|list| list.iter().map(String::as_str).chain([""]));
+    text::digest(words.chain([&*policy.paths.digest(), &*briefs::policy_digest(policy)]))
 }
 
 pub fn write(session: &Session, evidence: Option<Recorded>, policy: &Policy) -> Result<String> {
