@@ -100,7 +100,7 @@ pub enum Effect {
     /// The file came from another place in the repository.
     Move,
     Delete,
-    /// Files were written, and the command does not say which.
+    /// The command wrote files and does not say which. With a path, that file may be among them.
     Unknown,
 }
 

@@ -31,7 +31,7 @@ impl FilePatch<'_> {
     }
 
     /// Takes one line of a hunk.
-    pub fn push_line(&mut self, line: &str) {
+    fn push_line(&mut self, line: &str) {
         let (sign, text) = line.split_at_checked(1).unwrap_or((" ", ""));
         for (side, own_sign) in [(&mut self.old, "-"), (&mut self.new, "+")] {
             if sign == own_sign || sign == " " {

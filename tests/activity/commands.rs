@@ -29,6 +29,8 @@ fn every_way_to_write_a_file() {
             "{ echo a; echo b; } > src/fee.py",
             "sed -i '' -e 's/1/2/' src/fee.py",
             "sed -E -i.bak \"s/(a)$/b/\" src/fee.py",
+            "sed -i .orig 's/1/2/' src/fee.py",
+            "sed --expression='s/(1)/2/' --in-place src/fee.py",
             "perl -0pi -e 's/1/2/' src/fee.py",
             "cp -f /tmp/fee.py src",
             "mv /tmp/draft src/fee.py",
@@ -93,6 +95,7 @@ fn other_changes_to_files() {
         ("rg -l fee | xargs sed -i s/a/b/", "other unknown"),
         ("cd $SOMEWHERE && sed -i s/a/b/ fee.py", "other unknown"),
         ("git apply fix.patch", "other unknown"),
+        ("python -c \"for p in ['src/fee.py', 'a.md']: open(p, 'w')\"", "production src/fee.py unknown, other unknown"),
     ]);
 }
 
@@ -151,6 +154,7 @@ fn runners_and_wrappers() {
             "dotnet test",
             "python manage.py test",
             "bash scripts/run-tests.sh",
+            "tools/run_tests",
         ]
         .map(|command| (command, "pass")),
     );
@@ -242,6 +246,8 @@ fn a_command_past_the_limits_is_unread() {
         nested("if a; then ", "; fi", 30),
         format!("pytest; [[ {}a ]]", "! ".repeat(50_000)),
         format!("pytest {}", "x".repeat(2 << 20)),
+        nested(&format!("for a in {}; do ", "1 ".repeat(50)), "; done", 8).replace("do pytest", "do (( 1 ))"),
+        format!("cp {} {}", "a ".repeat(20_000), "b".repeat(20_000)),
         "pytest 'unclosed".into(),
     ] {
         assert_eq!(shell(&command, 0, ""), [EventKind::UnreadCommand], "{}", &command[..16]);

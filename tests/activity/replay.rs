@@ -1,8 +1,8 @@
 //! Replays scripted sessions through the binary.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::agents::{Format, Script, Step, shell, write};
+use crate::agents::{CODE_PATH, ELSEWHERE, Format, Script, Step, TEST_PATH, shell, write};
 use crate::support::{Repo, Run};
 
 pub const NEVER_FAILED: &str = "test-never-failed error";
@@ -58,4 +58,20 @@ pub fn tax_test() -> Step {
 
 pub fn tax_green() -> Step {
     shell("pytest tests/test_tax.py", 0, "1 passed in 0.01s\n")
+}
+
+/// Audits a session whose evidence, in this phase, has one TDD task for the refund.
+pub fn with_evidence(phase: &str, steps: &[Step]) -> Run {
+    const ID: &str = "0c9d6e52-1111-4222-8333-5f6a7b8c9d0e";
+    let repo = Repo::default();
+    let chain = [format!("TDD-RED: Added {TEST_PATH}"), format!("TDD-GREEN: Wrote {CODE_PATH}")];
+    let task = json!({ "id": "1", "approach": "tdd", "started_at": repo.now(), "evidence": chain });
+    repo.write_home(&format!("evidence/{ID}/tasks/1.json"), task.to_string());
+    repo.write_home(
+        &format!("evidence/{ID}/session.json"),
+        json!({ "working_dir": ELSEWHERE, "phase": phase }).to_string(),
+    );
+    let evidence = repo.home.join("evidence").display().to_string();
+    let folder = Script::new(steps.to_vec()).with_id(ID).export(&repo, Format::Claude);
+    repo.audit(&[&["--evidence", &evidence, "--transcripts", &folder][..], &ONLY].concat())
 }

@@ -45,3 +45,12 @@ fn so_is_a_waiver() {
     repo.commit(&WORK);
     repo.follow_waive_help(&[]);
 }
+
+#[test]
+fn a_complete_session_must_end_with_the_full_suite() {
+    let ending = |last| with_evidence("COMPLETE", &[test(), red(), code(), last]);
+    let found = ending(green()).expect("", &["unverified-change error"]);
+    assert_eq!(labels(&found[0])[1], "the last run passed, but ran only some of the tests");
+    ending(unreadable_run()).expect("", &[UNVERIFIED]);
+    ending(suite()).expect("", &[]);
+}

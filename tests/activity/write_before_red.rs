@@ -58,3 +58,9 @@ fn so_is_a_waiver() {
     repo.commit(&WORK);
     repo.follow_waive_help(&[]);
 }
+
+#[test]
+fn for_a_tdd_task_it_is_an_error() {
+    with_evidence("EXECUTION", &[code(), test(), red(), tidy(), green()]).expect("", &["write-before-red error"]);
+    with_evidence("EXECUTION", &test_first()).expect("", &[]);
+}

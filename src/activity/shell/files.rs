@@ -1,7 +1,7 @@
 //! Which files a call writes.
 
+use super::call::Call;
 use super::runners::is_interpreter;
-use super::script::Call;
 use super::words::{UNKNOWN, has, operands, option, program};
 use crate::text::pattern;
 
@@ -78,8 +78,10 @@ pub fn by_program(name: &str, arguments: &[String], input: Option<&str>) -> Vec<
             let scripts = ["-e", "-f", "--expression", "-pe", "-ne", "-pie", "-0pe"];
             let mut paths = operands(arguments, &scripts);
             // BSD's `sed -i ''` and `sed -i .bak`.
-            paths.retain(|word| !word.is_empty() && *word != ".bak");
-            edit(paths.get(usize::from(!has(arguments, &scripts))..).unwrap_or_default())
+            let is_suffix = |word: &&str| word.is_empty() || word.starts_with('.') && !word.contains('/');
+            let suffix = option(arguments, &["-i"]).filter(is_suffix);
+            paths.retain(|word| Some(*word) != suffix);
+            edit(paths.get(usize::from(option(arguments, &scripts).is_none())..).unwrap_or_default())
         }
         "awk" | "gawk" if has(arguments, &["inplace"]) => {
             edit(operands(arguments, &["-i", "-v", "-F"]).get(1..).unwrap_or_default())

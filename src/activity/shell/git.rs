@@ -1,7 +1,8 @@
 //! What a call of git does to the work.
 
+use super::call::Call;
 use super::files::{Touch, by_program};
-use super::script::{Call, resolve};
+use super::script::resolve;
 use super::words::{has, operands};
 
 /// The subcommands that [`action`] knows.

@@ -1,5 +1,6 @@
 //! What a shell command did: the files that it wrote, the tests that it ran, its commits and reverts.
 
+mod call;
 mod files;
 mod git;
 mod launchers;
@@ -13,9 +14,10 @@ mod words;
 
 use itertools::Itertools;
 
+use self::call::Call;
 use self::files::Touch;
 use self::git::Action;
-use self::script::{Call, resolve};
+use self::script::resolve;
 pub use self::skim::Skimmer;
 use self::words::{ROOT, UNKNOWN};
 use super::edit::{Edits, Texts};
@@ -138,7 +140,7 @@ impl<'a> Surroundings<'a> {
 
     fn touch(&mut self, folder: &str, touch: Touch, blocked: bool) -> Vec<Write> {
         let unknown = Write { effect: Effect::Unknown, ..Write::default() };
-        let writes = match touch {
+        match touch {
             Touch::Write { path, text, appends } => {
                 let (old, new) = (appends.then_some(""), text.as_deref());
                 self.file_step(folder, &Step::Write { path: &path, old, new, original: None, blocked })
@@ -162,11 +164,14 @@ impl<'a> Surroundings<'a> {
             Touch::Script(paths) => {
                 let named = paths.iter().unique().map(|path| self.write(folder, path, Effect::Edit)).collect_vec();
                 // With one path named, that is the one written. With more, some may only be read.
-                if named.len() == 1 { named } else { vec![unknown] }
+                if named.len() == 1 {
+                    return named;
+                }
+                let sources = named.into_iter().filter(|write| write.role != Role::Other);
+                sources.map(|write| Write { effect: Effect::Unknown, ..write }).chain([unknown]).collect()
             }
             Touch::Unknown => vec![unknown],
-        };
-        writes
+        }
     }
 
     fn write(&self, folder: &str, path: &str, effect: Effect) -> Write {

@@ -1,9 +1,9 @@
 //! Sharing one exit status and one output among the test runs of a command line.
 
 use super::Surroundings;
+use super::call::Call;
 use super::runners::{Invocation, invocation};
 use super::scope::scope;
-use super::script::Call;
 use super::words::{UNKNOWN, has, operands, option, program};
 use crate::activity::output::{Circumstances, read_output};
 use crate::activity::{Ending, Outcome, TestRun};

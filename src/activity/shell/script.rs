@@ -6,81 +6,23 @@ use brush_parser::ast::{
     SimpleCommand,
 };
 
+use super::call::{Call, Claim, Redirect};
 use super::launchers::launched;
 use super::parse::parse;
-use super::words::{ROOT, UNKNOWN, Words, has, operands, program};
+use super::words::{ROOT, UNKNOWN, Words, has, operands};
 use crate::activity::roots::join;
 use crate::policy::sessions::Sessions;
 
-const MOST_CALLS: usize = 2000;
+/// Loops and long lists multiply a command's size, so each call is charged for the bytes that it may come to.
+const BUDGET: usize = 8 << 20;
+const LEAST_CHARGE: usize = 4096;
 const DEEPEST_SHELL: usize = 4;
-
-#[derive(Debug, Default)]
-pub struct Call {
-    /// Without any launcher, such as `env` or `npx`.
-    pub words: Vec<String>,
-    /// Joined, as [`join`] does.
-    pub folder: String,
-    /// A here-document, or what `echo` or `cat` pipes in.
-    pub input: Option<String>,
-    pub redirects: Vec<Redirect>,
-    /// The words of each later command of its pipeline.
-    pub filters: Vec<Vec<String>>,
-    pub claim: Claim,
-    /// It follows `&&`, so it ran only if the pipeline before it succeeded.
-    pub is_conditional: bool,
-}
-
-#[derive(Debug)]
-pub struct Redirect {
-    pub path: String,
-    pub appends: bool,
-}
-
-/// What the status of the whole command line says of one call.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Claim {
-    /// Zero means that it succeeded.
-    pub success: bool,
-    /// Anything else is its own status.
-    pub failure: bool,
-}
-
-impl Call {
-    pub fn program(&self) -> &str {
-        self.words.first().map_or("", |word| program(word))
-    }
-
-    pub fn arguments(&self) -> &[String] {
-        self.words.get(1..).unwrap_or_default()
-    }
-
-    /// What it prints, where the command line says.
-    pub fn printed(&self) -> Option<String> {
-        let text = || self.arguments().iter().skip_while(|word| matches!(word.as_str(), "-e" | "-n" | "--"));
-        match self.program() {
-            "echo" => Some(itertools::join(text(), " ").replace("\\n", "\n")),
-            "printf" => Some(itertools::join(text(), "\n").replace("\\n", "\n")),
-            "cat" if self.arguments().is_empty() => self.input.clone(),
-            "tee" => self.input.clone(),
-            _ => None,
-        }
-    }
-
-    /// Whether it is taken never to fail, leaving the status to its neighbours.
-    fn is_quiet(&self) -> bool {
-        const QUIET: &[&str] = &[
-            "", "cd", "pushd", "popd", "export", "unset", "set", "source", ".", "echo", "printf", "pwd", "sleep",
-            "mkdir", "true", "cat",
-        ];
-        QUIET.contains(&self.program())
-    }
-}
 
 /// None if it cannot be parsed.
 pub fn calls(command: &str, folder: &str, policy: &Sessions) -> Option<Vec<Call>> {
     let (words, calls, folder) = (Words::default(), Vec::new(), join("", folder));
-    let mut walker = Walker { policy, words, calls, folder, earlier: Vec::new(), pipefail: false, depth: 0 };
+    let mut walker =
+        Walker { policy, words, calls, folder, earlier: Vec::new(), pipefail: false, depth: 0, budget: BUDGET };
     walker.script(command, Claim { success: true, failure: true })?;
     Some(walker.calls)
 }
@@ -99,6 +41,7 @@ struct Walker<'a> {
     earlier: Vec<String>,
     pipefail: bool,
     depth: usize,
+    budget: usize,
 }
 
 impl Walker<'_> {
@@ -167,7 +110,7 @@ impl Walker<'_> {
     }
 
     fn command(&mut self, command: &Command, claim: Claim, piped: Option<String>) -> Option<()> {
-        (self.calls.len() < MOST_CALLS).then_some(())?;
+        self.budget = self.budget.checked_sub(LEAST_CHARGE)?;
         match command {
             Command::Simple(simple) => self.simple(simple, claim, piped),
             Command::Compound(compound, redirects) => {
@@ -218,6 +161,7 @@ impl Walker<'_> {
         simple.prefix.iter().flat_map(|prefix| &prefix.0).for_each(|item| self.item(item, &mut call));
         call.words.extend(simple.word_or_name.iter().map(|word| self.words.expand(&word.value)));
         simple.suffix.iter().flat_map(|suffix| &suffix.0).for_each(|item| self.item(item, &mut call));
+        self.budget = self.budget.checked_sub(call.weight())?;
         for command in std::mem::take(&mut self.words.substitutions) {
             self.script(&command, Claim::default())?;
         }

@@ -31,10 +31,12 @@ impl<'a> Skimmer<'a> {
         match words.clone().next().unwrap_or_default() {
             "cd" | "ls" | "cat" | "echo" | "grep" | "rg" | "head" | "tail" | "wc" | "gh" | "nl" | "#" => false,
             "git" => words.any(|word| VERBS.contains(&word)),
-            "sed" => words.any(|word| word.starts_with('-') && word.contains('i')),
+            // A script may hold any separator, so its options may lie in a later part.
+            "sed" => !words.any(|word| word == "-n"),
+            first if first.contains('/') => true,
             _ => words.any(|word| {
                 let name = program(word);
-                let is_script = word.starts_with("./") || word.ends_with(".sh") || word.contains("bin/");
+                let is_script = word.starts_with("./") || word.ends_with(".sh");
                 is_script || name == "git" || name == "test" || self.0.contains(name) || is_interpreter(name)
             }),
         }

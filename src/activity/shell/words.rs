@@ -12,12 +12,15 @@ pub const ROOT: char = '\u{1}';
 /// Longer words, and those with more brackets, are messages and scripts rather than paths.
 const LONGEST: usize = 1024;
 const MOST_BRACKETS: usize = 6;
+const MOST_EXPANDED: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Words {
     pub variables: FxHashMap<String, String>,
     /// The commands in `$(…)` that were met.
     pub substitutions: Vec<String>,
+    /// The bytes that variables have come to so far.
+    expanded: usize,
 }
 
 impl Words {
@@ -54,13 +57,15 @@ impl Words {
         known.unwrap_or_else(|| UNKNOWN.into())
     }
 
-    fn variable(&self, name: &str) -> Option<String> {
+    fn variable(&mut self, name: &str) -> Option<String> {
         let built_in = || match name {
             "PWD" => Some(".".into()),
             "HOME" | "TMPDIR" | "TEMP" | "TMP" => Some("~".into()),
             _ => None,
         };
-        self.variables.get(name).filter(|value| value.len() <= LONGEST).cloned().or_else(built_in)
+        let value = self.variables.get(name).filter(|value| self.expanded + value.len() <= MOST_EXPANDED);
+        self.expanded += value.map_or(0, String::len);
+        value.cloned().or_else(built_in)
     }
 
     fn substitute(&mut self, command: &str) -> Option<String> {
@@ -82,7 +87,7 @@ fn is_path_start(character: char) -> bool {
 
 /// A program's name, without its folder or its Windows extension.
 pub fn program(word: &str) -> &str {
-    let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
+    let name = &word[memchr::memrchr2(b'/', b'\\', word.as_bytes()).map_or(0, |slash| slash + 1)..];
     [".exe", ".cmd", ".bat"].iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(name)
 }
 

@@ -36,9 +36,11 @@ impl<'a> Moment<'a> {
         }
     }
 
-    /// A write that may change what production code does.
+    /// A write that is known to change what production code does.
     pub fn changes_code(&self) -> bool {
-        self.write().is_some_and(|write| write.role == Role::Production && write.effect != Effect::Cosmetic)
+        self.write().is_some_and(|write| {
+            write.role == Role::Production && !matches!(write.effect, Effect::Cosmetic | Effect::Unknown)
+        })
     }
 
     /// Empty unless it writes a known file.
