@@ -154,6 +154,13 @@ fn splitting_and_joining_tests() {
 }
 
 #[test]
+fn joining_tests_that_assert_out_of_sight() {
+    let suite =
+        "def test_one():\n    replay('one.log', 250)\n\n\ndef test_dozen():\n    replay('dozen.log', 60, twice=True)\n";
+    is_clean(PYTHON, &PYTHON.open_with(suite), &suite.replace("\n\ndef test_dozen():\n", ""));
+}
+
+#[test]
 fn merging_tests_into_a_table() {
     let go = "package shop\n\nfunc TestTotal(t *testing.T) {\n\tfor _, c := range [][3]int{{250, 1, 250}, {5, 12, 60}} {\n\t\tif got := Total(c[0], c[1]); got != c[2] {\n\t\t\tt.Errorf(\"got %d\", got)\n\t\t}\n\t}\n}\n";
     is_clean(GO, &GO.open(), go);

@@ -156,6 +156,12 @@ fn a_test_that_is_deleted_or_no_longer_collected_is_removed() {
 }
 
 #[test]
+fn a_removal_is_not_hidden_by_its_values_turning_up_in_another_test() {
+    let suite = PYTHON.edited(PYTHON_SINGLE, "").replace("== 84", "== 84 < 250 + 1");
+    assert_eq!(verdicts(&PYTHON.audit_with(&PYTHON.open(), &suite)), ["error removed"]);
+}
+
+#[test]
 fn a_removal_is_a_warning_beside_a_new_test_or_a_lost_function() {
     PYTHON.each_edit_gives(&["warning removed"], &[(PYTHON_SINGLE, "def test_none():\n    assert not total(9, 0)\n")]);
 

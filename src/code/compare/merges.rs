@@ -1,6 +1,7 @@
 //! Whether what a test loses turns up in other test code: a table, a helper, another test.
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::bag::{self, Bag};
 use super::items;
@@ -12,17 +13,23 @@ use crate::code::syntax::{Assertion, Body, Class, Token};
 const MIN_VALUES: f64 = 0.75;
 /// And the share of its names that must be in a table or helper.
 const MIN_NAMES: f64 = 0.33;
+/// Of a test with no assertion of its own, the share of phrases that another test must gain.
+const MIN_PHRASES: f64 = 0.6;
+
+/// Some test code at the base, and what it became.
+type Place<'a> = (Vec<&'a Body>, Vec<&'a Body>);
 
 pub struct Merges {
     /// What test code has at the head, and did not have in that place at the base.
     gained_values: Bag,
     gained_assertions: Bag,
+    gained_phrases: Bag,
     /// The tokens of the head's code that can stand for several tests.
     hosts: Bag,
 }
 
 impl Merges {
-    pub fn new(files: &[ChangedFile], tests: &Matching) -> Self {
+    pub fn new<'a>(files: &'a [ChangedFile], tests: &Matching<'a>) -> Self {
         let [old_helpers, new_helpers] = items(files, |outline| &outline.helpers);
         let mut old_shared = files.iter().flat_map(|file| &file.old.outline.loose).collect_vec();
         let mut new_shared = files.iter().flat_map(|file| &file.new.outline.loose).collect_vec();
@@ -32,18 +39,25 @@ impl Merges {
         old_shared.extend(old_helpers.iter().map(body));
         new_shared.extend(new_helpers.iter().filter(|helper| named.has(Token::name(&helper.name).id)).map(body));
 
+        let shared = (old_shared, new_shared);
+        let helper_names: FxHashSet<_> = new_helpers.iter().map(|helper| helper.function.name.as_str()).collect();
+
         let edited = tests.pairs.iter().filter(|(old, new)| old.body.tokens != new.body.tokens);
         let mut places = edited.map(|(old, new)| (vec![body(old)], vec![body(new)])).collect_vec();
         places.push((Vec::new(), tests.gained.iter().map(body).collect()));
-        let tables = places.iter().flat_map(|(_, new)| new).filter(|body| body.is_table);
-        let hosts = tables.chain(&new_shared).flat_map(|body| bag::ids(&body.tokens)).collect();
-        places.push((old_shared, new_shared));
-        let gained = |of: fn(&Body) -> Vec<u64>| {
-            let all = |bodies: &[&Body]| bodies.iter().flat_map(|body| of(body)).collect_vec();
-            places.iter().flat_map(|(old, new)| Bag::from_iter(all(new)).without(all(old)).into_things()).collect()
-        };
-        let assertions = |body: &Body| body.assertions.iter().map(|assertion| bag::digest(&assertion.tokens)).collect();
-        Self { gained_values: gained(values), gained_assertions: gained(assertions), hosts }
+        let is_host = |body: &&Body| body.is_table || body.callees().any(|name| helper_names.contains(name));
+        let hosting = |(old, new): &Place<'a>| (old.clone(), new.iter().copied().filter(is_host).collect());
+        let hosts = places.iter().map(hosting).chain([shared.clone()]).collect_vec();
+        let gained_phrases = gained(&places, |body| bag::phrases(&body.tokens).collect());
+        places.push(shared);
+        Self {
+            gained_values: gained(&hosts, values),
+            gained_assertions: gained(&places, |body| {
+                body.assertions.iter().map(|one| bag::digest(&one.tokens)).collect()
+            }),
+            gained_phrases,
+            hosts: hosts.iter().flat_map(|(_, new)| new).flat_map(|body| bag::ids(&body.tokens)).collect(),
+        }
     }
 
     pub fn has_moved(&self, assertion: &Assertion) -> bool {
@@ -51,7 +65,11 @@ impl Merges {
     }
 
     pub fn has_merged(&self, old: &Body) -> bool {
-        self.is_in_table(old) || !old.assertions.is_empty() && old.assertions.iter().all(|one| self.has_moved(one))
+        let is_joined = match old.assertions.is_empty() {
+            true => self.gained_phrases.share_of(bag::phrases(&old.tokens)) >= MIN_PHRASES,
+            false => old.assertions.iter().all(|one| self.has_moved(one)),
+        };
+        is_joined || self.is_in_table(old)
     }
 
     /// Tells the tables that hold little but the values of lost tests, and so are not new tests.
@@ -64,6 +82,11 @@ impl Merges {
         self.gained_values.share_of(values(old).into_iter().unique()) >= MIN_VALUES
             && self.hosts.share_of(names(old).unique()) >= MIN_NAMES
     }
+}
+
+fn gained(places: &[Place], of: fn(&Body) -> Vec<u64>) -> Bag {
+    let all = |bodies: &[&Body]| bodies.iter().flat_map(|body| of(body)).collect_vec();
+    places.iter().flat_map(|(old, new)| Bag::from_iter(all(new)).without(all(old)).into_things()).collect()
 }
 
 fn body<'a>(item: &Item<'a>) -> &'a Body {
