@@ -51,15 +51,7 @@ impl<'a> Source<'a> {
     pub fn open(&self) -> Result<Content<'a>, Unreadable> {
         let mut bytes: Box<dyn BufRead> = match &self.store {
             Store::Disk(path) => Box::new(BufReader::new(File::open(path)?)),
-            Store::Git(repo, parts) => {
-                let parts = parts.iter().map(|&id| repo.blob(id));
-                let mut whole = Vec::new();
-                for part in parts {
-                    let part = part.map_err(|error| Unreadable::Failed(first_line(&error)))?;
-                    whole = if whole.is_empty() { part } else { join_lines(whole, &part) };
-                }
-                Box::new(io::Cursor::new(whole))
-            }
+            Store::Git(repo, parts) => Box::new(io::Cursor::new(joined(repo, parts)?)),
         };
         let start = bytes.fill_buf()?;
         if start.starts_with(SQLITE_MAGIC) {
@@ -88,12 +80,14 @@ pub fn first_line(error: &crate::error::Error) -> String {
 }
 
 /// A long transcript is split between lines, and the line break is dropped.
-fn join_lines(mut first: Vec<u8>, second: &[u8]) -> Vec<u8> {
-    if !first.ends_with(b"\n") {
-        first.push(b'\n');
+pub fn joined(repo: &Repository, parts: &[BlobId]) -> Result<Vec<u8>, Unreadable> {
+    let mut parts = parts.iter().map(|&id| repo.blob(id).map_err(|error| Unreadable::Failed(first_line(&error))));
+    let mut whole = parts.next().transpose()?.unwrap_or_default();
+    for part in parts {
+        whole.extend((!whole.ends_with(b"\n")).then_some(b'\n'));
+        whole.append(&mut part?);
     }
-    first.extend_from_slice(second);
-    first
+    Ok(whole)
 }
 
 /// Every frame of a zstd file: the library's decoder stops after the first.

@@ -70,6 +70,21 @@ fn a_checkpoint_repeats_earlier_work_and_runs_past_its_commit() {
 }
 
 #[test]
+fn checkpoints_that_each_hold_a_slice_of_a_session_are_all_read() {
+    let repo = Repo::default();
+    let part = |steps: &[Step]| Script::new(steps.to_vec()).with_id("refunds").text(&repo, Format::Claude);
+    let short = part(&[code()]);
+    commit_with_trailer(&repo, ID, &WORK[..1]);
+    let long = part(&[test(), green()]);
+    commit_with_trailer(&repo, "7c00000000bb", &WORK);
+    for (id, text) in [(ID, short), ("7c00000000bb", long)] {
+        let name = format!("refs/entire/checkpoints/{}/{id}", &id[10..]);
+        store(&repo, &name, &[("0/full.jsonl", &text), ("0/metadata.json", METADATA)]);
+    }
+    expect(&repo.audit(&[]), 1, true);
+}
+
+#[test]
 fn a_session_that_began_in_a_subfolder_elsewhere_has_the_repositorys_paths() {
     let repo = Repo::default();
     let steps =

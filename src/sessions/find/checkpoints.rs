@@ -1,6 +1,7 @@
 //! The Entire checkpoints that the range's trailers point to.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -14,7 +15,7 @@ use crate::sessions::batch;
 use crate::sessions::log::Log;
 use crate::sessions::merge::merge;
 use crate::sessions::scribe::Reading;
-use crate::sessions::source::{Source, Store};
+use crate::sessions::source::{Source, Store, first_line, joined};
 
 const STORE: &str = "entire/checkpoints/";
 const BRANCH: &str = "v1";
@@ -22,8 +23,9 @@ const TRANSCRIPT: &str = "full.jsonl";
 const FETCH: &str = "git fetch origin 'refs/entire/*:refs/entire/*' 'refs/heads/entire/*:refs/remotes/origin/entire/*'";
 
 /// One transcript of one checkpoint.
-struct Copy<'a> {
-    source: Source<'a>,
+struct Copy {
+    name: Arc<str>,
+    parts: Vec<BlobId>,
     session: Option<String>,
     size: u64,
 }
@@ -41,7 +43,7 @@ pub fn read(input: Input, reading: Reading) -> Result<Vec<Log>> {
             Vec::new()
         })
     });
-    let sources = fullest(found.collect());
+    let sources = without_repeats(repo, found.collect());
     let mut logs = Vec::new();
     for (source, outcome) in sources.iter().zip(batch::read_for(history, &sources, reading)) {
         match outcome {
@@ -52,11 +54,20 @@ pub fn read(input: Input, reading: Reading) -> Result<Vec<Log>> {
     Ok(merge(logs))
 }
 
-/// Each checkpoint holds its session from the start, so reading them all would take quadratic time.
-fn fullest(mut copies: Vec<Copy>) -> Vec<Source> {
-    copies.sort_by(|a, b| b.size.cmp(&a.size).then_with(|| a.source.name.cmp(&b.source.name)));
-    let distinct = copies.into_iter().unique_by(|copy| copy.session.clone().ok_or(copy.source.name.clone()));
-    distinct.map(|copy| copy.source).collect()
+/// A checkpoint usually repeats its session from the start, and comparing bytes is far cheaper than
+/// parsing them. Early versions of Entire stored only what was new, so it is never assumed.
+fn without_repeats(repo: &Repository, copies: Vec<Copy>) -> Vec<Source<'_>> {
+    let sessions = copies.into_iter().into_group_map_by(|copy| copy.session.clone().ok_or(copy.name.clone()));
+    let distinct = sessions.into_par_iter().flat_map(|(_, mut copies)| {
+        copies.sort_by(|a, b| b.size.cmp(&a.size).then_with(|| a.name.cmp(&b.name)));
+        let fullest = copies.get(1).and_then(|_| joined(repo, &copies[0].parts).ok()).unwrap_or_default();
+        let is_repeat = |copy: &Copy| joined(repo, &copy.parts).is_ok_and(|bytes| fullest.starts_with(&bytes));
+        let kept = copies.into_par_iter().enumerate().filter(|(rank, copy)| *rank == 0 || !is_repeat(copy));
+        kept.map(|(_, copy)| Source { name: copy.name, store: Store::Git(repo, copy.parts) }).collect::<Vec<_>>()
+    });
+    let mut sources: Vec<_> = distinct.collect();
+    sources.sort_by(|a, b| a.name.cmp(&b.name));
+    sources
 }
 
 #[derive(Default)]
@@ -82,7 +93,7 @@ impl Stores {
     }
 
     /// Or else why the checkpoint is not audited.
-    fn copies<'a>(&self, repo: &'a Repository, id: &str) -> Result<Vec<Copy<'a>>, String> {
+    fn copies(&self, repo: &Repository, id: &str) -> Result<Vec<Copy>, String> {
         if id.len() < 3 || !id.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
             return Err("this is no checkpoint's id".into());
         }
@@ -90,7 +101,7 @@ impl Stores {
         let own = self.refs.get(id).into_iter().flatten().filter_map(|name| Some((name, repo.find(name)?, "")));
         let (mut copies, mut is_present) = (Vec::new(), false);
         for (name, tip, folder) in own.chain(self.branches.iter().map(|(name, tip)| (name, *tip, &*folder))) {
-            let files = repo.files(tip, folder).map_err(|error| crate::sessions::source::first_line(&error))?;
+            let files = repo.files(tip, folder).map_err(|error| first_line(&error))?;
             let files: BTreeMap<&str, BlobId> = files.iter().map(|(path, id)| (&**path, *id)).collect();
             is_present |= !files.is_empty();
             let store = name.trim_start_matches("refs/heads/").trim_start_matches("refs/remotes/");
@@ -104,7 +115,7 @@ impl Stores {
     }
 }
 
-fn copy<'a>(repo: &'a Repository, store: &str, path: &str, files: &BTreeMap<&str, BlobId>) -> Option<Copy<'a>> {
+fn copy(repo: &Repository, store: &str, path: &str, files: &BTreeMap<&str, BlobId>) -> Option<Copy> {
     #[derive(Deserialize)]
     struct Metadata {
         session_id: String,
@@ -123,6 +134,7 @@ fn copy<'a>(repo: &'a Repository, store: &str, path: &str, files: &BTreeMap<&str
     Some(Copy {
         session: session.filter(|id| !id.is_empty() && !id.contains("REDACTED")),
         size: parts.iter().filter_map(|&id| repo.blob_size(id).ok()).sum(),
-        source: Source { name: format!("{store}:{path}").into(), store: Store::Git(repo, parts) },
+        name: format!("{store}:{path}").into(),
+        parts,
     })
 }
