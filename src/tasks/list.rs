@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::cues::Cues;
 use super::kind::Kind;
 use super::opening::Story;
-use super::wording::Wording;
+use super::wording::{MAX_READ_BYTES, Wording};
 use super::{Line, Progress};
 use crate::policy::tasks::Cue;
 
@@ -109,7 +109,10 @@ impl TaskList {
     }
 
     pub fn line(&self, task: &Task) -> Line {
-        let quote = || self.source[task.offset..].lines().next().unwrap_or_default().trim_end().to_owned();
+        let quote = || {
+            let rest = &self.source[task.offset..];
+            rest[..rest.floor_char_boundary(MAX_READ_BYTES)].lines().next().unwrap_or_default().trim_end().to_owned()
+        };
         let heading = self.title.iter().chain(&task.scope.title).map(|title| title.plain());
         Line {
             number: task.line,

@@ -4,11 +4,13 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::cues::Lexicon;
-use super::outline::Parser;
+use super::parser::{self, Parser};
 use super::ties::Ties;
 use super::{Kind, Row, Tie};
 use crate::policy::Policy;
-use crate::text;
+
+/// In a long list with no ties, every test covers every task.
+const MAX_TESTS: usize = 256;
 
 #[derive(Debug, PartialEq, Eq, Serialize)]
 pub struct Listing {
@@ -34,7 +36,7 @@ pub struct Listed {
 impl Listing {
     pub fn read(bytes: &[u8], policy: &Policy) -> Self {
         let lexicon = Lexicon::new(policy);
-        let list = Parser::new(&lexicon).parse(text::decode(bytes).into_owned());
+        let list = Parser::new(&lexicon).parse(parser::decode(bytes));
         let (tasks, ties) = (&list.tasks, Ties::new(&list.tasks));
         let listed = tasks.iter().enumerate().map(|(index, task)| {
             let Row { line, id, text, kind, .. } = Row::of(task);
@@ -43,7 +45,7 @@ impl Listing {
                 .shared
                 .iter()
                 .flat_map(|(reach, tests)| tests.iter().map(|&test| (test, reach.tie(&tasks[test], task))));
-            let tied = cover.own.iter().copied().chain(shared);
+            let tied = cover.own.iter().copied().chain(shared).take(MAX_TESTS);
             let tests = tied.clone().map(|(test, _)| tasks[test].line).sorted_unstable().dedup().collect();
             Listed { line, id, text, done: task.is_ticked(), kind, tests, tie: tied.map(|(_, tie)| tie).min() }
         });

@@ -1,10 +1,11 @@
 //! Markdown task lists, and what each commit did to them.
 //!
-//! A line is read by itself (`opening`, `sentence`, `kind`, `names`, gathered in `wording`), then in
-//! its place (`blocks`, `outline`), then beside the other tasks (`ties`, `stated`, `namesakes`).
+//! A line is read by itself (`opening`, `sentence`, `clue`, `names`, gathered in `wording`), then in
+//! its place (`parser`, `blocks`, `outline`, `kind`), then beside the other tasks (`ties`, `stated`, `namesakes`).
 //! `lineage` finds each list's revisions, and `replay` goes through them (`follow`, `version`, `ticks`).
 
 mod blocks;
+mod clue;
 mod cues;
 mod follow;
 mod kind;
@@ -15,6 +16,7 @@ mod names;
 mod namesakes;
 mod opening;
 mod outline;
+mod parser;
 mod record;
 mod replay;
 mod sentence;

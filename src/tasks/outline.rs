@@ -1,90 +1,23 @@
-//! From Markdown to tasks, each in its place under headings and parents.
+//! Puts each task in its place under headings and parents, and gives it what they pass down.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::Progress;
-use super::blocks::{Block, Blocks};
+use super::clue::Clue;
 use super::cues::{Cues, Lexicon};
-use super::kind::{Clue, Kind, Topic};
+use super::kind::{Kind, Topic};
 use super::list::{Scope, Task, TaskList};
 use super::names::hash;
 use super::opening::{Checkbox, Item, Story};
-use super::wording::{Wording, Wordings};
+use super::wording::Wording;
 use crate::policy::tasks::Cue;
 
 /// Items nested deeper than this are read as siblings.
 const MAX_DEPTH: usize = 32;
 /// What a heading or a parent passes down to its tasks.
 const INHERITED: [Cue; 6] = [Cue::Red, Cue::Green, Cue::First, Cue::Last, Cue::Optional, Cue::Withdrawn];
-
-/// Reads versions of one list, each the faster for those before it.
-pub struct Parser<'a> {
-    pub lexicon: &'a Lexicon<'a>,
-    blocks: Blocks,
-    wordings: Wordings,
-}
-
-impl<'a> Parser<'a> {
-    pub fn new(lexicon: &'a Lexicon) -> Self {
-        Self { lexicon, blocks: Blocks::default(), wordings: Wordings::default() }
-    }
-
-    pub fn parse(&mut self, mut source: String) -> TaskList {
-        if source.contains('\r') {
-            source = source.replace("\r\n", "\n").replace('\r', "\n");
-        }
-        let lines = split_lines(&source);
-        let blocks = self.blocks.of(&lines);
-        let mut outline = Outline::new(self.lexicon);
-        let (mut number, mut offset) = (0, 0);
-        while let Some(line) = lines.get(number) {
-            let item = Item::read(line);
-            let wrapped =
-                if item.checkbox.is_some() { wrapped_lines(&lines[number + 1..], &blocks[number + 1..]) } else { 0 };
-            let end = offset + lines[number..=number + wrapped].iter().map(|line| line.len() + 1).sum::<usize>();
-            let text = source[offset + line.len() - item.text.len()..end - 1].trim_end();
-            let mut read = |text| self.wordings.get(text, self.lexicon);
-            match (blocks[number], item.checkbox) {
-                (Block::Unclosed, Some(_)) => _ = outline.stray_status.get_or_insert(number + 1),
-                (Block::Fenced | Block::Comment | Block::Unclosed, _) => {}
-                _ if text.is_empty() => {}
-                (_, Some(checkbox)) => outline.task(&item, checkbox, read(text), number + 1, offset),
-                (Block::Heading(level), _) => {
-                    outline.heading(level, text, read(text.trim_matches(['#', ' '])), number + 1)
-                }
-                (Block::Text, _) => outline.text(&item, read(text), number + 1),
-            }
-            (number, offset) = (number + wrapped + 1, end);
-        }
-
-        self.wordings.forget_unused();
-        outline.finish(source)
-    }
-}
-
-fn split_lines(source: &str) -> Vec<&str> {
-    let mut start = 0;
-    let ends = memchr::memchr_iter(b'\n', source.as_bytes()).chain([source.len()]);
-    ends.map(|end| &source[std::mem::replace(&mut start, end + 1)..end]).collect()
-}
-
-/// How many of these lines go on with the sentence above them. A field, `Files: …`, does not.
-fn wrapped_lines(lines: &[&str], blocks: &[Block]) -> usize {
-    let goes_on = |line: &str| {
-        let Item { is_bullet, text, .. } = Item::read(line);
-        let is_field = || {
-            text.starts_with(|c: char| c.is_uppercase() || c == '*') && text.bytes().take(32).any(|byte| byte == b':')
-        };
-        !is_bullet
-            && !text.trim().is_empty()
-            && !text.starts_with(['|', '<', '-'])
-            && !is_field()
-            && line.starts_with([' ', '\t'])
-    };
-    lines.iter().zip(blocks).take_while(|(line, block)| **block == Block::Text && goes_on(line)).count()
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Depth {
@@ -108,7 +41,7 @@ struct Frame {
     marks: Cues,
 }
 
-struct Outline<'a> {
+pub struct Outline<'a> {
     lexicon: &'a Lexicon<'a>,
     root: Frame,
     frames: Vec<Frame>,
@@ -127,7 +60,7 @@ struct Outline<'a> {
 }
 
 impl<'a> Outline<'a> {
-    fn new(lexicon: &'a Lexicon) -> Self {
+    pub fn new(lexicon: &'a Lexicon) -> Self {
         let root = Frame {
             depth: Depth::List,
             wording: None,
@@ -170,7 +103,7 @@ impl<'a> Outline<'a> {
         self.top()
     }
 
-    fn heading(&mut self, level: u8, text: &str, wording: Rc<Wording>, line: usize) {
+    pub fn heading(&mut self, level: u8, text: &str, wording: Rc<Wording>, line: usize) {
         self.checkpoint(&wording);
         let depth = Depth::Heading(level);
         self.close(depth);
@@ -207,7 +140,7 @@ impl<'a> Outline<'a> {
         }
     }
 
-    fn task(&mut self, item: &Item, checkbox: Checkbox, wording: Rc<Wording>, line: usize, offset: usize) {
+    pub fn task(&mut self, item: &Item, checkbox: Checkbox, wording: Rc<Wording>, line: usize, offset: usize) {
         self.status_heading = None;
         // Children are often not indented: `2.1` is under `2` all the same.
         let is_under = |frame: &Frame| {
@@ -276,7 +209,7 @@ impl<'a> Outline<'a> {
     }
 
     /// A plain bullet, a field of a task, or prose.
-    fn text(&mut self, item: &Item, wording: Rc<Wording>, line: usize) {
+    pub fn text(&mut self, item: &Item, wording: Rc<Wording>, line: usize) {
         self.checkpoint(&wording);
         self.close(Depth::Item(item.indent));
         let cues = wording.cues;
@@ -315,7 +248,11 @@ impl<'a> Outline<'a> {
         }
     }
 
-    fn finish(self, source: String) -> TaskList {
+    pub fn hidden_task(&mut self, line: usize) {
+        self.stray_status.get_or_insert(line);
+    }
+
+    pub fn finish(self, source: String) -> TaskList {
         let stray = self.stray_status.or(self.status_heading.map(|(line, _)| line));
         let stray_status = stray.or(self.boxless.filter(|_| self.tasks.is_empty()));
         TaskList { source, title: self.title, tasks: self.tasks, stray_status }

@@ -9,7 +9,7 @@ use super::cues::Lexicon;
 use super::kind::Kind;
 use super::lineage::{Lineage, Revision};
 use super::list::{Task, TaskList};
-use super::outline::Parser;
+use super::parser::{self, Parser};
 use super::test_files::TestFiles;
 use super::ticks::{Ahead, Judge, Standing};
 use super::ties::Ties;
@@ -23,7 +23,6 @@ use crate::history::BlobId;
 use crate::input::Input;
 use crate::path::RepoPath;
 use crate::policy::tasks::Cue;
-use crate::text;
 
 pub struct Replay<'a> {
     input: Input<'a>,
@@ -65,7 +64,7 @@ impl<'a> Replay<'a> {
             }
             let is_at_head =
                 head.as_ref().is_some_and(|(path, blob)| (path, *blob) == (&revision.path, revision.after));
-            let Some(list) = self.parse(revision.after)? else {
+            let Some(mut source) = self.source(revision.after)? else {
                 if self.input.repo.file(self.input.history.head(), &revision.path)? == Some(revision.after) {
                     return Err(too_large(&revision.path));
                 }
@@ -73,7 +72,10 @@ impl<'a> Replay<'a> {
                 self.input.gaps.add(&revision.path, why);
                 continue;
             };
-            let (version, ticked) = Version::next(list, revision.commit, &parents);
+            let reticked =
+                parents.iter().exactly_one().ok().and_then(|only| only.with_boxes_of(&mut source, revision.commit));
+            let (version, ticked) =
+                reticked.unwrap_or_else(|| Version::next(self.parser.parse(source), revision.commit, &parents));
             self.record(revision, &version, &ticked)?;
             has_tasks |= !version.list.tasks.is_empty();
             let version = latest.insert(Rc::new(version));
@@ -110,18 +112,14 @@ impl<'a> Replay<'a> {
     /// None if it is over the limit.
     fn source(&self, blob: BlobId) -> Result<Option<String>> {
         let fits = self.input.repo.blob_size(blob)? <= MAX_LIST_BYTES;
-        fits.then(|| Ok(text::decode(&self.input.repo.blob(blob)?).into_owned())).transpose()
-    }
-
-    fn parse(&mut self, blob: BlobId) -> Result<Option<TaskList>> {
-        Ok(self.source(blob)?.map(|source| self.parser.parse(source)))
+        fits.then(|| Ok(parser::decode(&self.input.repo.blob(blob)?))).transpose()
     }
 
     fn version(&mut self, blob: BlobId) -> Result<Option<Rc<Version>>> {
         if !self.versions.contains_key(&blob)
-            && let Some(list) = self.parse(blob)?
+            && let Some(source) = self.source(blob)?
         {
-            self.versions.insert(blob, Rc::new(Version::first(list)));
+            self.versions.insert(blob, Rc::new(Version::first(self.parser.parse(source))));
         }
         Ok(self.versions.get(&blob).cloned())
     }

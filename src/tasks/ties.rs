@@ -6,8 +6,9 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Tie;
+use super::clue::Clue;
 use super::cues::Lexicon;
-use super::kind::{Clue, Kind};
+use super::kind::Kind;
 use super::list::Task;
 use super::namesakes::Namesakes;
 use super::opening::Story;

@@ -49,6 +49,37 @@ impl Version {
         (Self { list, ties }, ticked)
     }
 
+    /// As `next`, where the commit changed nothing but boxes. Most do, and this spares reading the list.
+    pub fn with_boxes_of(&self, source: &mut String, commit: CommitId) -> Option<(Self, Vec<usize>)> {
+        let (old, new) = (self.list.source.as_bytes(), source.as_bytes());
+        if old.len() != new.len() {
+            return None;
+        }
+        let (mut changed, mut from) = (Vec::new(), 0);
+        for (index, task) in self.list.tasks.iter().enumerate().filter(|(_, task)| !task.is_deleted) {
+            let mark = task.offset + memchr::memchr(b'[', &old[task.offset..])? + 1;
+            if old[mark] != new[mark] {
+                let is_box = old[mark + 1] == b']' && b" xX~-".contains(&new[mark]);
+                (is_box && old[from..mark] == new[from..mark]).then_some(())?;
+                changed.push((index, new[mark].eq_ignore_ascii_case(&b'x')));
+                from = mark + 1;
+            }
+        }
+        (old[from..] == new[from..]).then_some(())?;
+        let (mut tasks, mut ticked) = (self.list.tasks.clone(), Vec::new());
+        for (index, is_ticked) in changed {
+            let task = &mut tasks[index];
+            if !is_ticked {
+                task.progress = Progress::Open;
+            } else if !task.is_ticked() {
+                (task.progress, task.ticked_on) = (Progress::TickedIn(commit), task.line);
+                ticked.push(index);
+            }
+        }
+        let list = TaskList { source: std::mem::take(source), title: self.list.title.clone(), tasks, ..self.list };
+        Some((Self { list, ties: self.ties.clone() }, ticked))
+    }
+
     pub fn ties(&self) -> &Ties {
         self.ties.get_or_init(|| Ties::new(&self.list.tasks))
     }

@@ -8,8 +8,8 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::clue::Clue;
 use super::cues::{Cues, Lexicon};
-use super::kind::{self, Clue};
 use super::names::{self, Names};
 use super::opening::{self, Opening, Story};
 use super::sentence::{Place, Sentence};
@@ -17,7 +17,7 @@ use crate::policy::Folded;
 use crate::policy::tasks::Cue;
 
 /// What a line is about is settled long before this.
-const MAX_READ_BYTES: usize = 2048;
+pub const MAX_READ_BYTES: usize = 2048;
 
 #[derive(Debug)]
 pub struct Wording {
@@ -60,7 +60,7 @@ impl Wording {
             bare: bare(&sentence),
             lead: Cues::of(sentence.lead()),
             cues: sentence.cues(),
-            clue: kind::clue(&sentence, tags),
+            clue: Clue::read(&sentence, tags),
             key: names::hash(plain(rest)),
             test_files: test_files
                 .filter_map(|file| file.path.rsplit(['/', '\\']).next())
@@ -80,7 +80,7 @@ impl Wording {
 
     /// Its own words, on one line.
     pub fn text(&self) -> String {
-        self.source[self.body_start..].replace("**", "").split_whitespace().join(" ")
+        self.body().replace("**", "").split_whitespace().join(" ")
     }
 
     /// Its words, without what ticking adds or an editor changes.

@@ -1,0 +1,188 @@
+//! What a task's own words say of its kind: its verb, its object and the paths that it names.
+
+use super::cues::{Cues, Hit};
+use super::sentence::{Mention, Place, Sentence, is_unspaced};
+use crate::policy::tasks::Cue::{self, *};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clue {
+    WritesTests,
+    /// Names tests with no verb, or is a bare "Test X".
+    NamesTests,
+    CodeAndTests,
+    /// Says "implement", or names production code.
+    Code,
+    /// Has a verb that fits any work, such as "add".
+    Changes,
+    /// Says to check something, or states what should hold.
+    Checks,
+    Chores,
+    Nothing,
+}
+
+impl Clue {
+    pub fn read(sentence: &Sentence, tags: Cues) -> Self {
+        let clause = Clause::new(sentence);
+        match clause.about_tests() {
+            Some(Self::Chores) if clause.verb.has(Run) => Self::Chores,
+            _ if tags.has(Test) => Self::WritesTests,
+            Some(Self::Chores) => Self::Chores,
+            _ if tags.has(Red) && !clause.verb.has(Run) => Self::WritesTests,
+            _ if tags.has(Green) && !clause.verb.any(&[Run, Check]) => Self::Code,
+            found => found.unwrap_or_else(|| clause.about_the_rest()),
+        }
+    }
+}
+
+const VERBS: &[Cue] = &[Write, Implement, Change, Setup, Run, Check];
+
+/// The first clause of a task.
+struct Clause<'a> {
+    sentence: &'a Sentence<'a>,
+    prose: &'a str,
+    hits: &'a [Hit],
+    verb: Cues,
+    /// The words up to the first preposition.
+    object: &'a [Hit],
+}
+
+impl<'a> Clause<'a> {
+    fn new(sentence: &'a Sentence) -> Self {
+        let (hits, prose) = (sentence.lead(), &*sentence.prose);
+        // After a label or an adverb, too: "Backend: add", "Manually verify".
+        let opens = |hit: &&Hit| hit.start == 0 || [": ", "ly "].iter().any(|end| prose[..hit.start].ends_with(end));
+        let verbs = || hits.iter().filter(|hit| hit.cues.any(VERBS));
+        // Japanese and Korean put the verb last.
+        let last = || verbs().rfind(|hit| prose[hit.start..].starts_with(is_unspaced));
+        let object = &hits[..hits.iter().take_while(|hit| !hit.cues.has(Link)).count()];
+        Self { sentence, prose, hits, verb: Cues::of(verbs().find(opens).or_else(last)), object }
+    }
+
+    /// Its verb makes or alters something.
+    fn writes(&self) -> bool {
+        self.verb.any(&[Write, Change]) && !self.verb.has(Check)
+    }
+
+    /// None if tests are not what it is about.
+    fn about_tests(&self) -> Option<Clue> {
+        let Self { sentence, verb, .. } = *self;
+        let word = (0..self.hits.len()).find(|&position| self.means_tests(position));
+        let code = sentence.mentions.iter().find(|mention| matches!(mention.place, Place::Tests | Place::Production));
+        let path = code.filter(|mention| mention.place == Place::Tests);
+        let is_class = sentence.mentions.is_empty() && sentence.symbols.first().is_some_and(|name| is_test_name(name));
+        let has_file = path.is_some_and(|mention| mention.is_file) || is_class && verb.has(Write);
+        match word {
+            None if path.is_none() && !is_class || verb.has(Implement) && !has_file => return None,
+            // "Create tests/", "Document tests/a.py"
+            None if self.writes() && !has_file && !is_class || Cues::of(self.object).has(Chore) => {
+                return Some(Clue::Chores);
+            }
+            Some(word) if self.writes() && path.is_none() => {
+                if self.is_second_job(word) {
+                    return Some(Clue::CodeAndTests);
+                }
+                // "Add a flag for tests"
+                if self.hits[..word].iter().any(|hit| hit.cues.has(Link) && !hit.cues.has(And)) {
+                    return None;
+                }
+            }
+            _ => {}
+        }
+        Some(if self.only_runs(word, has_file) || self.prepares() || !has_file && self.is_by_hand() {
+            Clue::Chores
+        } else if self.writes() {
+            Clue::WritesTests
+        } else {
+            Clue::NamesTests
+        })
+    }
+
+    /// In "add a test connection button", the word only describes another.
+    fn means_tests(&self, position: usize) -> bool {
+        let hit = self.hits[position];
+        if !hit.cues.has(Test) || &self.prose[hit.start..hit.end] != "test" || !self.writes() {
+            return hit.cues.has(Test);
+        }
+        let next = self.prose[hit.end..].strip_prefix([' ', '-']).and_then(|rest| rest.split(' ').next());
+        let has_noun =
+            next.is_some_and(|next| next.starts_with(|c: char| c.is_ascii_alphabetic()) && !next.ends_with("ing"));
+        let is_joint = |next: &Hit| next.start == hit.end + 1 && next.cues.any(&[Link, And, Check, First]);
+        !has_noun
+            || self.hits.get(position + 1).is_some_and(is_joint)
+            || Cues::of(self.hits[..position].last()).has(Sort)
+    }
+
+    /// "Run the tests", "Verify the tests", "All tests pass".
+    fn only_runs(&self, word: Option<usize>, has_file: bool) -> bool {
+        let is_order = word == Some(0) && (self.prose.starts_with("test ") || self.prose.starts_with("test:"));
+        let near = self.hits.iter().skip(word.unwrap_or(0)).take_while(|hit| !hit.cues.has(Link));
+        let is_report = !self.writes() && !has_file && !is_order && Cues::of(near).any(&[Outcome, Statement]);
+        self.verb.has(Run) || self.verb.has(Check) && (!has_file || Cues::of(self.hits).has(Outcome)) || is_report
+    }
+
+    /// "Test fixtures" are not tests, where "fixture tests" are.
+    fn prepares(&self) -> bool {
+        let last_noun = self.object.iter().rfind(|hit| hit.cues.any(&[Test, Harness]));
+        self.verb.has(Setup) || Cues::of(last_noun).has(Harness)
+    }
+
+    fn is_by_hand(&self) -> bool {
+        let names_a_way = self.sentence.cues().has(Manual) || self.sentence.has_command;
+        Cues::of(self.object).has(Manual) || !self.writes() && names_a_way
+    }
+
+    /// "Build the parser and add its tests", but not "add unit and contract tests".
+    fn is_second_job(&self, word: usize) -> bool {
+        let Some(and) = self.hits[..word].iter().rposition(|hit| hit.cues.has(And)) else { return false };
+        let has_no_object = |hits: &[Hit], from: usize, to: usize| {
+            let listed = hits.iter().filter(|hit| hit.cues.any(&[Write, Sort, Filler]));
+            let letters = self.prose.get(from..to).unwrap_or_default().bytes().filter(|byte| !b" ,".contains(byte));
+            // The one to spare is for "a".
+            letters.count() <= listed.map(|hit| hit.end - hit.start).sum::<usize>() + 1
+        };
+        let (first, second) = (&self.hits[..and], &self.hits[and + 1..word]);
+        let is_about_tests =
+            Cues::of(second.first()).has(Write) || has_no_object(second, self.hits[and].end, self.hits[word].start);
+        is_about_tests && !has_no_object(first, 0, self.hits[and].start) && !self.prose.starts_with("cover")
+    }
+
+    /// "Audit log service", as against "Audit the log service".
+    fn opens_with_part(&self) -> bool {
+        let mut words = self.hits.iter().skip(1).take_while(|hit| !hit.cues.any(&[Link, And, Filler]));
+        words.find(|hit| hit.cues.has(Part)).is_some_and(|part| self.prose[..part.start].split(' ').count() <= 3)
+    }
+
+    fn about_the_rest(&self) -> Clue {
+        let (sentence, verb, object) = (self.sentence, self.verb, Cues::of(self.object));
+        let is_chore = object.any(&[Chore, Harness]) || verb.has(Setup);
+        // Folders are made in setting up, too.
+        let is_code = |mention: &Mention| mention.place == Place::Production && (mention.is_file || !is_chore);
+        let (first, names_code) = (sentence.mentions.first(), sentence.mentions.iter().any(is_code));
+        if verb.has(Run) {
+            if names_code && self.opens_with_part() { Clue::Code } else { Clue::Chores }
+        } else if object.has(Manual) && !self.writes() && !names_code || verb.has(Check) && sentence.has_command {
+            Clue::Chores
+        } else if verb.has(Check) && !(names_code && verb.has(Change)) {
+            Clue::Checks
+        } else if verb.has(Implement) || first.is_some_and(is_code) && !object.has(Harness) {
+            Clue::Code
+        } else if names_code {
+            if object.any(&[Chore, Harness]) { Clue::Chores } else { Clue::Code }
+        } else if is_chore || first.is_some_and(|mention| mention.place == Place::Chores) {
+            Clue::Chores
+        } else if self.writes() {
+            Clue::Changes
+        } else if sentence.opens_with_command() {
+            Clue::Chores
+        } else if object.any(&[Statement, Checklist]) {
+            Clue::Checks
+        } else {
+            Clue::Nothing
+        }
+    }
+}
+
+/// `LedgerTest`, `test_ledger`.
+fn is_test_name(name: &str) -> bool {
+    name.starts_with("test_") || name.ends_with("Test") || name.ends_with("Tests")
+}
