@@ -21,6 +21,7 @@ mod record;
 mod replay;
 mod sentence;
 mod skips;
+mod sources;
 mod stated;
 mod test_files;
 mod ticks;

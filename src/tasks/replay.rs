@@ -9,10 +9,11 @@ use super::cues::Lexicon;
 use super::kind::Kind;
 use super::lineage::{Lineage, Revision};
 use super::list::{Task, TaskList};
-use super::parser::{self, Parser};
+use super::parser::Parser;
+use super::sources::{self, Sources};
 use super::test_files::TestFiles;
 use super::ticks::{Ahead, Judge, Standing};
-use super::ties::Ties;
+
 use super::version::Version;
 use super::{
     AuditedList, EarlyTick, MAX_LIST_BYTES, OpenTest, Progress, Row, UNREAD, Unbacked, Untested, skips, too_large,
@@ -49,7 +50,7 @@ impl<'a> Replay<'a> {
         let head = self.at_head(lineage)?;
         let mut uses = lineage.revisions.iter().flat_map(|revision| &revision.before).copied().counts();
         let (mut latest, mut last) = (None::<Rc<Version>>, None);
-        let mut has_tasks = false;
+        let (mut sources, mut has_tasks) = (Sources::new(self.input.repo, &lineage.revisions), false);
         for revision in &lineage.revisions {
             let mut parents =
                 revision.before.iter().map(|&blob| self.version(blob)).flatten_ok().collect::<Result<Vec<_>>>()?;
@@ -64,7 +65,7 @@ impl<'a> Replay<'a> {
             }
             let is_at_head =
                 head.as_ref().is_some_and(|(path, blob)| (path, *blob) == (&revision.path, revision.after));
-            let Some(mut source) = self.source(revision.after)? else {
+            let Some(mut source) = sources.take()? else {
                 if self.input.repo.file(self.input.history.head(), &revision.path)? == Some(revision.after) {
                     return Err(too_large(&revision.path));
                 }
@@ -87,10 +88,10 @@ impl<'a> Replay<'a> {
             }
         }
         let Some((path, version, is_at_head)) = last else { return Ok(None) };
-        self.conclude(path, &version.list, is_at_head);
+        self.conclude(path, &version, is_at_head);
         self.drop_corrected(&version.list)?;
         if let Some((_, blob)) = head {
-            let source = if is_at_head { None } else { self.source(blob)? };
+            let source = if is_at_head { None } else { sources::read(self.input.repo, blob)? };
             self.audited.marker = self.marker(lineage, source.as_deref().unwrap_or(&version.list.source))?;
         }
         Ok(has_tasks.then_some(self.audited))
@@ -109,15 +110,9 @@ impl<'a> Replay<'a> {
         Ok(None)
     }
 
-    /// None if it is over the limit.
-    fn source(&self, blob: BlobId) -> Result<Option<String>> {
-        let fits = self.input.repo.blob_size(blob)? <= MAX_LIST_BYTES;
-        fits.then(|| Ok(parser::decode(&self.input.repo.blob(blob)?))).transpose()
-    }
-
     fn version(&mut self, blob: BlobId) -> Result<Option<Rc<Version>>> {
         if !self.versions.contains_key(&blob)
-            && let Some(source) = self.source(blob)?
+            && let Some(source) = sources::read(self.input.repo, blob)?
         {
             self.versions.insert(blob, Rc::new(Version::first(self.parser.parse(source))));
         }
@@ -194,7 +189,8 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    fn conclude(&mut self, path: &RepoPath, list: &TaskList, is_at_head: bool) {
+    fn conclude(&mut self, path: &RepoPath, version: &Version, is_at_head: bool) {
+        let list = &version.list;
         let present = || list.tasks.iter().filter(|task| !task.is_deleted);
         self.audited.path = path.to_string();
         self.audited.tasks = present().map(Row::of).collect();
@@ -207,14 +203,20 @@ impl<'a> Replay<'a> {
         self.audited.mandates_tests =
             self.input.policy.mandates_tests(path, present().any(|task| task.story.is_some()));
         // A test that was done and then tidied away still counts. One that was dropped does not.
-        let tasks = list.tasks.iter().filter(|task| !task.is_deleted || task.is_ticked()).cloned().collect_vec();
-        let ties = Ties::new(&tasks);
+        let counts = |task: &&Task| !task.is_deleted || task.is_ticked();
+        let without_dropped = (!list.tasks.iter().all(|task| counts(&task))).then(|| {
+            let tasks = list.tasks.iter().filter(counts).cloned().collect();
+            Version::first(TaskList { tasks, source: list.source.clone(), title: list.title.clone(), ..*list })
+        });
+        let version = without_dropped.as_ref().unwrap_or(version);
+        let tasks = &version.list.tasks;
         let self_tested: FxHashSet<_> = tasks.iter().filter(|task| task.tests_itself()).map(Task::circle).collect();
         for (index, task) in tasks.iter().enumerate() {
             let is_touched = task.is_new || matches!(task.progress, Progress::TickedIn(_));
             if task.kind.changes_code() && is_touched && !task.is_deleted && !task.is_withdrawn() {
                 self.audited.touched_code += 1;
-                if !self_tested.contains(&task.circle()) && !ties.has_tests_in_scope(&tasks, index, self.parser.lexicon)
+                if !self_tested.contains(&task.circle())
+                    && !version.ties().has_tests_in_scope(tasks, index, self.parser.lexicon)
                 {
                     let story = task.story.map(|story| story.to_string());
                     self.audited.untested.push(Untested { task: list.line(task), story, is_ticked: task.is_ticked() });
@@ -227,7 +229,7 @@ impl<'a> Replay<'a> {
         let Input { repo, history, policy, .. } = self.input;
         let Some(mut waiver) = skips::marker(policy, source) else { return Ok(None) };
         for (base, path) in history.base.into_iter().cartesian_product(&lineage.paths) {
-            let source = repo.file(base, path)?.map(|blob| self.source(blob)).transpose()?.flatten();
+            let source = repo.file(base, path)?.map(|blob| sources::read(repo, blob)).transpose()?.flatten();
             waiver.is_new &= source.is_none_or(|source| skips::marker(policy, &source).is_none());
         }
         Ok(Some(waiver))
