@@ -53,9 +53,12 @@ impl<'a> Clause<'a> {
         let opens = |hit: &&Hit| hit.start == 0 || [": ", "ly "].iter().any(|end| prose[..hit.start].ends_with(end));
         let verbs = || hits.iter().filter(|hit| hit.cues.any(VERBS));
         // Japanese and Korean put the verb last.
-        let last = || verbs().rfind(|hit| prose[hit.start..].starts_with(is_unspaced));
+        let last = || verbs().rev().filter(|hit| prose[hit.start..].starts_with(is_unspaced));
+        // "Run and confirm" is running.
+        let run = || last().take(2).find(|hit| hit.cues.has(Run)).filter(|_| Cues::of(last().next()).has(Check));
+        let verb = Cues::of(verbs().find(opens).or_else(run).or_else(|| last().next()));
         let object = &hits[..hits.iter().take_while(|hit| !hit.cues.has(Link)).count()];
-        Self { sentence, prose, hits, verb: Cues::of(verbs().find(opens).or_else(last)), object }
+        Self { sentence, prose, hits, verb, object }
     }
 
     /// Its verb makes or alters something.

@@ -1,9 +1,9 @@
 //! A task's own words, with the files and code that they name set apart.
 
 use super::cues::{Cues, Hit, Lexicon};
+use crate::policy::Folded;
 use crate::policy::paths::Role;
 use crate::policy::tasks::Cue;
-use crate::policy::{Folded, Policy};
 
 /// Stands for a file or a piece of code, whose parts are not words: `test_runner.py` says no `test`.
 const CODE: &str = "§";
@@ -50,7 +50,7 @@ impl<'a> Sentence<'a> {
             let mut rest = span;
             while !rest.is_empty() {
                 let (gap, token, after) = next_token(rest);
-                let mention = mention(token, lexicon.policy);
+                let mention = mention(token, lexicon);
                 let is_symbol = mention.is_none() && is_symbol(token, is_code && token == span);
                 if !is_code {
                     prose.extend(gap.chars().filter(|&c| c != '*').map(|c| if c.is_whitespace() { ' ' } else { c }));
@@ -109,7 +109,8 @@ fn next_token(text: &str) -> (&str, &str, &str) {
     (&text[..start], token, &text[start + token.len()..])
 }
 
-fn mention<'a>(path: &'a str, policy: &Policy) -> Option<Mention<'a>> {
+fn mention<'a>(path: &'a str, lexicon: &Lexicon) -> Option<Mention<'a>> {
+    let policy = lexicon.policy;
     if !path.contains(['.', '/', '\\']) || path.starts_with("//") {
         return None;
     }
@@ -128,13 +129,16 @@ fn mention<'a>(path: &'a str, policy: &Policy) -> Option<Mention<'a>> {
         return Some(Mention { path, place, is_file: false });
     };
     let is_product_name = folder.is_empty() && extension == "js" && name.starts_with(char::is_uppercase);
+    let stem = &name[..name.len() - extension.len() - 1];
+    let supports_tests = || {
+        [stem, folder.rsplit('/').next().unwrap_or_default()].iter().any(|word| lexicon.whole(word).has(Cue::Harness))
+    };
     let place = match policy.paths.role(&plain) {
+        Role::Test | Role::Other if supports_tests() => Place::Chores,
         Role::Test => Place::Tests,
         Role::Production if is_product_name => return None,
         Role::Production => Place::Production,
-        _ if policy.paths.role(&format!("{}.rs", &name[..name.len() - extension.len() - 1])) == Role::Test => {
-            Place::Tests
-        }
+        _ if policy.paths.role(&format!("{stem}.rs")) == Role::Test => Place::Tests,
         _ if policy.tasks.chore_extensions.iter().any(|listed| listed == extension) => Place::Chores,
         _ if name.starts_with('.') && name.ends_with("rc") || name.contains(".config.") => Place::Chores,
         _ if folder.is_empty() => return None,
