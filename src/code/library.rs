@@ -21,13 +21,14 @@ pub const HELPER_DEPTH: usize = 4;
 
 type Texts = Rc<Vec<(RepoPath, String)>>;
 type Bodies = Rc<Vec<Body>>;
+/// The file searched, or none for all of a language's, and the name looked for.
+type Search = (Option<RepoPath>, Language, String);
 
 pub struct Library<'a> {
     input: Input<'a>,
     files: OnceCell<Vec<(RepoPath, BlobId)>>,
     test_files: RefCell<FxHashMap<Language, Texts>>,
-    /// By the file searched, or by none for all of a language's, and by name.
-    helpers: RefCell<FxHashMap<(Option<RepoPath>, Language, String), Bodies>>,
+    helpers: RefCell<FxHashMap<Search, Bodies>>,
 }
 
 /// Where a helper is looked for.

@@ -69,7 +69,7 @@ impl<'a> Tests<'a> {
             found.extend(gained_mark(Effect::Focuses).map(|mark| marked(old, new, mark)));
             let skip = gained_mark(Effect::Skips).or(gained_mark(Effect::MaySkip)).filter(|_| !was_skipped);
             found.extend(skip.map(|mark| marked(old, new, mark)));
-            if !was_skipped && !skip.is_some_and(|mark| mark.effect == Effect::Skips) {
+            if !was_skipped && skip.is_none_or(|mark| mark.effect != Effect::Skips) {
                 found.extend(self.lost_assertions(old, new, gone, library)?);
             }
         }
