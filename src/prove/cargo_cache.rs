@@ -4,7 +4,7 @@
 //! copy of it, so the base's would pass for theirs. It is only read, and only for packages that come
 //! from a registry or from git.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -14,6 +14,7 @@ use serde::Deserialize;
 use walkdir::WalkDir;
 
 use super::borrow;
+use crate::text::pattern;
 
 /// The variables that say where cargo builds.
 pub const BUILD_FOLDERS: [&str; 2] = ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"];
@@ -31,7 +32,8 @@ pub fn seed(lock: &str, from: &Path, to: &Path) -> io::Result<()> {
     built.try_for_each(|profile| seed_profile(&packages, &from.join(&profile), &to.join(&profile)))
 }
 
-fn dependencies(lock: &str) -> HashSet<String> {
+/// The name of each, and whether one of the project's own packages has it too.
+fn dependencies(lock: &str) -> HashMap<String, bool> {
     #[derive(Default, Deserialize)]
     struct Lock {
         package: Vec<Package>,
@@ -45,13 +47,23 @@ fn dependencies(lock: &str) -> HashSet<String> {
     let Lock { package: packages } = toml::from_str(lock).unwrap_or_default();
     let local: HashSet<_> =
         packages.iter().filter(|package| package.source.is_none()).map(|package| &package.name).collect();
-    packages.iter().map(|package| &package.name).filter(|name| !local.contains(name)).cloned().collect()
+    let fetched = packages.iter().filter(|package| package.source.is_some());
+    fetched.map(|package| (package.name.clone(), local.contains(&package.name))).collect()
 }
 
-fn seed_profile(packages: &HashSet<String>, from: &Path, to: &Path) -> io::Result<()> {
+/// By the first source that the compiler lists for a library.
+fn is_fetched(profile: &Path, package: &str, hash: &str) -> bool {
+    let sources = fs::read_to_string(profile.join(format!("deps/{}-{hash}.d", package.replace('-', "_"))));
+    let in_cargo_home = pattern!(r"\A.*?\.d: (\\ |\S)*[/\\](registry[/\\]src|git[/\\]checkouts)[/\\]");
+    sources.is_ok_and(|sources| in_cargo_home.is_match(&sources))
+}
+
+fn seed_profile(packages: &HashMap<String, bool>, from: &Path, to: &Path) -> io::Result<()> {
     // A unit of work is named `package-hash`, and each of its artifacts holds the hash.
     let is_wanted = |unit: &String| {
-        let is_dependency = unit.rsplit_once('-').is_some_and(|(package, _)| packages.contains(package));
+        let is_dependency = unit.rsplit_once('-').is_some_and(|(package, hash)| {
+            packages.get(package).is_some_and(|has_namesake| !has_namesake || is_fetched(from, package, hash))
+        });
         is_dependency && !to.join(".fingerprint").join(unit).exists()
     };
     let units: Vec<_> = names(&from.join(".fingerprint")).filter(is_wanted).collect();

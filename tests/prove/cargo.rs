@@ -160,3 +160,20 @@ fn stamps(folder: &Path) -> Vec<(PathBuf, SystemTime)> {
     let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(Result::unwrap);
     entries.map(|entry| (entry.path().into(), entry.metadata().unwrap().modified().unwrap())).collect()
 }
+
+#[test]
+fn a_dependency_named_like_the_package_is_reused_too() {
+    let repo = broken_crate();
+    let library = repo.beside("older");
+    library.write("Cargo.toml", manifest("fees").replace("0.1.0", "0.0.1"));
+    library.write("src/lib.rs", "");
+    library.git(&["init", "-q"]);
+    library.commit(&[]);
+    let older = format!("older = {{ package = \"fees\", git = \"file://{}\" }}\n", library.path.display());
+    repo.on_main(&[("Cargo.toml", &format!("{}[dependencies]\n{older}", manifest("fees")))]);
+    repo.commit(&[("src/lib.rs", FIXED), ("tests/fee.rs", ROUNDS_UP)]);
+    let repo = repo.with_env("CARGO_HOME", &repo.home.join("cargo").to_string_lossy());
+    repo.run("cargo", &["test"]).succeeded();
+    let printed = expect_verdicts(&repo.with_env("TDD_AUDIT_SHOW_RUNS", "1"), &["rounds_up proven"]).err;
+    assert_eq!(["Compiling fees v0.0.1", "Compiling fees v0.1.0"].map(|line| printed.matches(line).count()), [0, 2]);
+}
