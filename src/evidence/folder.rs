@@ -73,6 +73,11 @@ impl Reader<'_> {
             match self.read(path, LARGEST_JSON_MIB, parse)? {
                 Some(Read::TestFirst(task)) => facts.tasks.push(task),
                 Some(Read::Other(period)) => facts.other_work.extend(period),
+                Some(Read::UnknownApproach) => {
+                    self.input
+                        .gaps
+                        .add(self.name(path), "it holds TDD- entries, and is not judged: its `approach` is not `tdd`");
+                }
                 None => {}
             }
         }

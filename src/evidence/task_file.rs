@@ -38,6 +38,8 @@ pub enum Read {
     TestFirst(Task),
     /// A task of another kind, and when it was worked on.
     Other(Option<Period>),
+    /// It holds a chain, under an `approach` that is neither `tdd` nor `standard`.
+    UnknownApproach,
 }
 
 /// `locate` gives the repository's path for one that the task names.
@@ -55,7 +57,8 @@ pub fn read(name: &str, json: &str, locate: impl Fn(&str) -> Option<RepoPath>, p
     let period = file.period();
     let approach = file.approach.as_deref().map(str::trim).filter(|approach| !approach.is_empty());
     if !approach.map_or(!statements.is_empty(), |approach| approach.eq_ignore_ascii_case("tdd")) {
-        return Ok(Read::Other(period));
+        let is_known = statements.is_empty() || approach.is_some_and(|name| name.eq_ignore_ascii_case("standard"));
+        return Ok(if is_known { Read::Other(period) } else { Read::UnknownApproach });
     }
 
     let named_in = |phase| {
@@ -74,9 +77,10 @@ pub fn read(name: &str, json: &str, locate: impl Fn(&str) -> Option<RepoPath>, p
         claims.map(|claim| Entry { phase: statement.phase, claim, line: Some(*line) })
     });
     let id = file.id(name);
+    let started = period.map(|period| period.from.to_string()).unwrap_or_default();
     let content = file.subject.clone().unwrap_or_else(|| entries.first().map(ToString::to_string).unwrap_or_default());
     Ok(Read::TestFirst(Task {
-        key: text::digest([&content, file.started_at.as_deref().unwrap_or_default()]),
+        key: text::digest([content.replace(|c: char| !c.is_alphanumeric(), "").as_str(), &started]),
         id,
         unfinished: !is_finished,
         period,

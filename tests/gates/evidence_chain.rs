@@ -160,6 +160,7 @@ fn which_tasks_are_judged() {
     assert_eq!(audited(with(task(&[CODE_WRITTEN]), "approach", "standard")), 0);
     assert_eq!(audited(json!({ "evidence": ["Wrote src/refunds.ts"] })), 0);
     assert_eq!(audited(json!({ "evidence": [CODE_WRITTEN] })), 1);
+    assert!(judge(&repo, &with(task(&WHOLE), "approach", "test-first")).unaudited().contains("`approach`"));
 }
 
 #[test]

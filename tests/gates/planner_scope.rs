@@ -31,3 +31,9 @@ fn the_scope_is_the_policys() {
     let replay = Replay::new("planner-paul", [ask(), write("docs/refunds.md", "# Refunds\n")]);
     replay.under("[planner-scope]\npaths = ['*.md']\n").expect(RULE, &[]);
 }
+
+#[test]
+fn a_script_that_only_may_have_written_a_file_proves_nothing() {
+    let script = "python3 - <<'PY'\nnames = ['shop/refund.py', 'shop/tax.py']\nopen(out, 'w').write(str(names))\nPY";
+    Replay::new("planner-paul", [ask(), shell(script, 0, "")]).expect(RULE, &[]);
+}

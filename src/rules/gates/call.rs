@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::activity::{Event, EventKind, Write};
+use crate::activity::{Effect, Event, EventKind, Write};
 use crate::briefs::Delegation;
 use crate::finding::{Finding, Level, Location, Unaudited};
 use crate::model::Model;
@@ -39,10 +39,12 @@ fn stopped(model: &Model) -> Option<String> {
     Some(format!("Stopped by a live hook, denied or failed, and so not judged: {}.", text::listed(counts, "and")?))
 }
 
-/// The write of a file in the repository, if the event is one that happened in the range.
+/// The write of a file in the repository, if the event is one that surely happened in the range.
 pub fn written(event: &Event) -> Option<(&Write, &RepoPath)> {
     match &event.kind {
-        EventKind::Write(write) if event.in_range && !write.blocked => Some((write, write.path.as_ref()?)),
+        EventKind::Write(write) if event.in_range && !write.blocked && write.effect != Effect::Unknown => {
+            Some((write, write.path.as_ref()?))
+        }
         _ => None,
     }
 }

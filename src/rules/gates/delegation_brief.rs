@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use strum::IntoStaticStr;
 
 use super::call::{self, Call};
-use crate::activity::EventKind;
+use crate::activity::{Effect, EventKind};
 use crate::briefs::{Brief, Delegation, Order, Part};
 use crate::finding::{Finding, Level};
 use crate::model::Model;
@@ -89,7 +89,9 @@ fn writes_by_thread(session: &Session) -> HashMap<&str, Wrote> {
     for event in &session.events {
         let wrote = match &event.kind {
             EventKind::Write(write) if write.blocked => continue,
-            EventKind::Write(write) if write.role == Role::Production => Wrote::ProductionCode,
+            EventKind::Write(write) if write.role == Role::Production && write.effect != Effect::Unknown => {
+                Wrote::ProductionCode
+            }
             EventKind::Write(_) | EventKind::UnreadCommand => Wrote::Something,
             // It may have had the code written by another.
             EventKind::Delegation(delegation) if !delegation.blocked && delegation.may_change_code() => {
