@@ -63,6 +63,9 @@ fn a_test_that_never_ran_is_not_said_to_have_passed() {
 fn tests_that_moved_are_not_new() {
     expect(&[code(), test(), edit("tests/test_all.py", TEST, ""), green()], &[EARLY]);
     expect(&[code(), test(), git("rm tests/test_all.py"), green()], &[EARLY]);
+    let (earlier, remove) = (write("tests/test_all.py", TEST), git("rm tests/test_all.py"));
+    expect(&[earlier.clone(), suite(), commit(), code(), test(), remove.clone(), green()], &[EARLY]);
+    expect(&[code(), earlier, test(), remove, green()], &[NEVER_FAILED]);
 }
 
 #[test]

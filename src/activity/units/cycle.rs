@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::{Moment, NeverFailed, Unit};
 use crate::activity::{Effect, EventKind, Outcome, RunScope, TestRun, Write};
@@ -22,7 +23,9 @@ pub struct Cycle<'a> {
     /// This session's writes of new behaviour.
     code: Vec<Moment<'a>>,
     tests_added: i64,
+    /// It deletes a test file other than its own throwaways.
     deletes_tests: bool,
+    throwaways: FxHashSet<&'a Option<RepoPath>>,
     /// A test was added, or changed ahead of any code, so a failure may be its red.
     has_led: bool,
     has_untested_code: bool,
@@ -107,7 +110,11 @@ impl<'a> Cycle<'a> {
                 }
             }
             // A throwaway test, too, can show a fault before it is fixed.
-            Role::Test => self.has_led = true,
+            Role::Test => {
+                self.has_led = true;
+                self.throwaways.extend((write.tests_added > 0).then_some(&write.path));
+                self.deletes_tests |= write.effect == Effect::Delete && !self.throwaways.contains(&write.path);
+            }
             Role::Other if write.effect == Effect::Unknown => self.may_change_code(),
             Role::Other => {}
         }
