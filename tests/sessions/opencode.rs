@@ -62,6 +62,14 @@ fn an_event_of_an_export_has_the_line_of_its_part() {
 }
 
 #[test]
+fn an_export_may_have_its_keys_in_either_order() {
+    let repo = Repo::init(&[]);
+    let export: Value = serde_json::from_str(&Script::new(test_first()).text(&repo, Format::OpenCode)).expect("JSON");
+    let reordered = format!(r#"{{"messages": {}, "info": {}}}"#, export["messages"], export["info"]);
+    assert_eq!(story(&repo, &repo.write_home("export", reordered)).len(), 5);
+}
+
+#[test]
 fn a_changed_file_is_a_write_only_if_a_script_named_it() {
     let repo = Repo::init(&[]);
     let step = |command: &str| -> Value {

@@ -7,19 +7,25 @@ use super::Reader;
 use super::model::{Info, Message};
 use crate::sessions::log::Log;
 use crate::sessions::scribe::Reading;
-use crate::sessions::source::Source;
+use crate::sessions::source::{Content, Source};
 use crate::sessions::stream::{Piece, Stream};
 use crate::sessions::trouble::Unreadable;
 
 pub fn is_export(start: &[u8]) -> bool {
-    start.strip_prefix(b"{").is_some_and(|inside| inside.trim_ascii_start().starts_with(b"\"info\""))
+    let inside = start.strip_prefix(b"{").unwrap_or_default().trim_ascii_start();
+    inside.starts_with(b"\"info\"") || inside.starts_with(b"\"messages\"")
 }
 
-pub fn read(stream: &mut Stream, source: &Source, reading: Reading) -> Result<Log, Unreadable> {
+pub fn read<'a>(stream: &mut Stream<'a>, source: &Source<'a>, reading: Reading) -> Result<Log, Unreadable> {
     stream.eat(b'{')?;
+    let messages_came_first = !stream.ahead()?.starts_with(b"\"info\"");
     find_key(stream, "info")?;
     let info: Option<Info> = stream.value()?.and_then(|piece| serde_json::from_str(&piece.text).ok());
     let mut reader = Reader::new(&info.ok_or(Unreadable::NoTranscript)?, &source.name, reading);
+    if messages_came_first && let Content::Text(again) = source.open()? {
+        *stream = again;
+        stream.eat(b'{')?;
+    }
     find_key(stream, "messages")?;
     stream.eat(b'[')?;
     while !stream.eat(b']')? {
