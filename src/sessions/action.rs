@@ -49,6 +49,17 @@ impl<'a> Answer<'a> {
     }
 }
 
+impl Action {
+    /// The file beforehand matters only if all of it is replaced, or if it may hold Rust's inline tests.
+    pub fn needs_only_success(&self) -> bool {
+        match self {
+            Self::Write { path, edits } => !path.ends_with(".rs") && edits.iter().all(|edit| edit.old.is_some()),
+            Self::Patch(_) | Self::Todos(_) => true,
+            Self::Shell { .. } | Self::Delegation(_) => false,
+        }
+    }
+}
+
 impl Edit {
     pub fn of(old: Option<Text>, new: Option<Text>) -> Self {
         Self { old: old.map(Into::into), new: new.map(Into::into) }

@@ -86,6 +86,21 @@ fn spilled_output_is_read_from_the_sessions_own_folder() {
 }
 
 #[test]
+fn a_long_result_is_read_like_a_short_one() {
+    let repo = Repo::default();
+    let line = |record: Value| record.to_string().replacen('{', r#"{"parentUuid":null,"#, 1) + "\n";
+    let long = |id, is_error| line(result(id, &r#"echo "is_error":true "#.repeat(200), is_error));
+    let edit = |id| line(call(id, "Edit", json!({ "file_path": "a.py", "old_string": "1", "new_string": "2" })));
+    let file =
+        repo.write_home("log", [edit("a"), long("a", false), edit("b"), long("b", true), long("c", false)].concat());
+    assert_eq!(story(&repo, &file), ["write a.py", "write a.py blocked"]);
+
+    // A crash cut one record, and the next was written straight after it.
+    let file = repo.write_home("log", [&line(said("Hi")), &long("c", false)[..4000], &long("d", false)].concat());
+    assert!(repo.audit(&["--transcripts", &file]).unaudited().contains("line 2 is broken"));
+}
+
+#[test]
 fn only_a_persons_words_can_ask_for_a_plan() {
     const ASK: &str = "Now write the plan.";
     let queue =

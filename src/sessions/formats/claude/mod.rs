@@ -4,6 +4,7 @@ mod background;
 mod record;
 mod results;
 mod side_files;
+mod skim;
 mod speech;
 mod tools;
 
@@ -51,6 +52,10 @@ pub struct Reader<'a> {
 
 impl<'a> RecordReader<'a> for Reader<'a> {
     fn read(&mut self, piece: &Piece) -> Result<(), Unreadable> {
+        if !piece.is_cut && self.skimmed(&piece.text) {
+            self.scribe.advance(Some(piece.line), None);
+            return Ok(());
+        }
         match serde_json::from_str::<Record>(&piece.text) {
             Ok(record) => self.record(&record, piece.line),
             Err(_) => {

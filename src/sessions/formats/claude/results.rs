@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::record::{Block, Detail};
+use super::skim::{self, Gist};
 use super::tools::{self, Follow};
 use super::{Pending, Reader, side_files, speech};
 use crate::activity::Ending;
@@ -12,6 +13,24 @@ use crate::sessions::json::Lazy;
 use crate::sessions::scribe::Call;
 
 impl Reader<'_> {
+    /// Whether a line could be dealt with unparsed.
+    pub(super) fn skimmed(&mut self, line: &str) -> bool {
+        let id = match skim::gist(line) {
+            Some(Gist::Success(id)) => id,
+            other => return other.is_some(),
+        };
+        match self.pending.get(id) {
+            None => true,
+            Some(Pending::Call(call)) if call.action.needs_only_success() => {
+                if let Some(Pending::Call(call)) = self.pending.remove(id) {
+                    self.scribe.finish(call, Answer::DONE);
+                }
+                true
+            }
+            Some(_) => false,
+        }
+    }
+
     pub(super) fn result(&mut self, block: &Block, detail: Lazy) {
         let is_error = block.is_error == Some(true);
         if is_error && let Some(said) = speech::feedback(&block.content.joined_text()) {
@@ -26,6 +45,7 @@ impl Reader<'_> {
                 Action::Shell { .. } => self.ran(call, block.content.joined_text(), is_error, &detail()),
                 Action::Delegation(_) => self.delegated(call, &block.content.joined_text(), is_error, &detail()),
                 _ if is_error => self.scribe.finish(call, Answer::BLOCKED),
+                _ if call.action.needs_only_success() => self.scribe.finish(call, Answer::DONE),
                 _ => {
                     let detail = detail();
                     let original = detail.original_file.text();
