@@ -5,7 +5,7 @@ mod find;
 mod folder;
 mod log;
 mod task;
-mod task_file;
+pub mod task_file;
 
 use std::sync::Arc;
 
