@@ -25,7 +25,8 @@ fn faulty_page() -> (Repo, String) {
 fn the_page_tells_files_sessions_ticks_and_findings() {
     let (repo, page) = faulty_page();
     for part in [
-        "Failed with 2 errors. Test-first shown for 0 of 1 changed source file.",
+        "Failed with 2 errors.",
+        "Test-first shown for 0 of 1 changed source file.",
         "Nothing shows that a test came first",
         &repo.id("HEAD")[..7],
         "still open",
