@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::finding::{Finding, Location};
 use crate::history::lines::LineDiff;
 use crate::history::{Change, CommitId, History, Repository};
+use crate::text;
 
 /// Gives each finding the changed line, at the head, that is nearest to its own. One about a
 /// transcript or a deleted file goes to a related file, or else to the first that the range changes.
@@ -28,11 +29,17 @@ pub fn place(repo: &Repository, history: &History, findings: &mut [Finding]) -> 
 
 fn place_in_file(repo: &Repository, change: &Change, findings: Vec<&mut Finding>) -> Result<()> {
     let changed = repo.line_diff(change.before, change.after)?.changed().collect_vec();
+    let bytes = change.after.map(|id| repo.blob(id)).transpose()?.unwrap_or_default();
+    let text = text::decode(&bytes);
+    let lines = text.lines().collect_vec();
     let mut to_head: HashMap<CommitId, LineDiff> = HashMap::new();
     for finding in findings {
         let own_line = finding.location.line.filter(|_| finding.location.path == *change.path);
         let mut line = own_line.unwrap_or(1);
-        if let Some(commit) = own_line.and(finding.commit) {
+        let quote = finding.location.quote.as_deref();
+        let is_in_place =
+            quote.zip(lines.get(line.saturating_sub(1))).is_some_and(|(then, now)| is_same_line(then, now));
+        if let Some(commit) = own_line.and(finding.commit).filter(|_| !is_in_place) {
             if let Entry::Vacant(slot) = to_head.entry(commit) {
                 slot.insert(repo.line_diff(repo.file(commit, &change.path)?, change.after)?);
             }
@@ -44,4 +51,9 @@ fn place_in_file(repo: &Repository, change: &Change, findings: Vec<&mut Finding>
         finding.anchor = Some(Location::line(&change.path, nearest.unwrap_or(line)));
     }
     Ok(())
+}
+
+/// But for the mark in its box. Most lines stay where they were, which spares a diff for each commit.
+fn is_same_line(then: &str, now: &str) -> bool {
+    then.len() == now.len() && then.bytes().zip(now.bytes()).filter(|(a, b)| a != b).count() <= 1
 }

@@ -11,7 +11,7 @@ use gix::{ObjectId, oid};
 use jiff::Timestamp;
 
 use super::{Commit, CommitId};
-use crate::error::{Context, Error, Result, refuse};
+use crate::error::{Error, Result, refuse};
 
 /// For each thread. Neighbouring commits share their delta chains.
 const DELTA_CACHE_BYTES: usize = 8 << 20;
@@ -40,6 +40,8 @@ impl Objects {
         let git = waiting.unwrap_or_else(|| {
             let mut git = self.shared.to_thread_local();
             git.objects.set_pack_cache(|| Box::new(MemoryCappedHashmap::new(DELTA_CACHE_BYTES)));
+            // A local `git replace` must not change what is audited.
+            git.objects.ignore_replacements = true;
             git
         });
         let result = work(&Reader { git: &git, objects: self });
@@ -91,7 +93,7 @@ impl Reader<'_> {
         };
         let time = |by: gix::actor::SignatureRef| Timestamp::from_second(by.seconds()).unwrap_or_default();
         for token in tokens {
-            match token.with_context(|| format!("cannot read commit {id}"))? {
+            match token.map_err(|error| damaged(&id.0, error))? {
                 Token::Parent { id } => commit.parents.push(CommitId(id)),
                 Token::Author { signature } => commit.author_time = time(signature),
                 Token::Committer { signature } => commit.commit_time = time(signature),
@@ -117,6 +119,14 @@ fn missing(id: &oid) -> Error {
     refuse(
         format!("git object {id} is missing: the clone is partial or damaged"),
         "run `git fetch --refetch --no-filter`, or clone without a filter",
+    )
+}
+
+/// For an operation of gix that reads many objects.
+pub(super) fn unwalkable(error: gix::Error) -> Error {
+    refuse(
+        format!("cannot walk the history: {error}"),
+        "run `git fsck`; a damaged or partial clone must be fetched again",
     )
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use gix::bstr::ByteSlice;
 use gix::objs::TreeRefIter;
 use gix::objs::tree::EntryMode;
 
@@ -26,6 +27,11 @@ impl Repository {
                 "run this inside a repository, or name one with -C DIR",
             )
         })?;
+        let storage = shared.to_thread_local().config_snapshot().string("extensions.refStorage");
+        if let Some(storage) = storage.filter(|storage| storage != "files") {
+            let fix = "run `git refs migrate --ref-format=files`, or audit a clone made with --ref-format=files";
+            return Err(refuse(format!("this repository keeps its refs as {storage}, which cannot be read"), fix));
+        }
         let work_tree = shared.work_dir().map(dunce::canonicalize).transpose()?;
         Ok(Self { objects: Objects::new(shared), work_tree })
     }
@@ -86,6 +92,10 @@ impl Repository {
         Ok(entry.filter(|(mode, _)| mode.is_blob()).map(|(_, id)| BlobId(id)))
     }
 
+    pub fn is_link(&self, commit: CommitId, path: &str) -> Result<bool> {
+        Ok(self.objects.with(|reader| entry(reader, commit, path))?.is_some_and(|(mode, _)| mode.is_link()))
+    }
+
     pub fn read(&self, commit: CommitId, path: &str) -> Result<Option<Vec<u8>>> {
         self.file(commit, path)?.map(|id| self.blob(id)).transpose()
     }
@@ -130,7 +140,10 @@ fn entry(reader: &Reader, commit: CommitId, path: &str) -> Result<Option<(EntryM
         let (mode, id): (EntryMode, _) = found;
         let tree = if mode.is_tree() { reader.read(&id)? } else { Vec::new() };
         let mut entries = TreeRefIter::from_bytes(&tree, id.kind());
-        match entries.find(|entry| entry.as_ref().map_or(true, |entry| entry.filename == name)).transpose()? {
+        match entries
+            .find(|entry| entry.as_ref().map_or(true, |entry| entry.filename.to_str_lossy() == name))
+            .transpose()?
+        {
             Some(entry) => found = (entry.mode, entry.oid.to_owned()),
             None => return Ok(None),
         }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::diff::Differ;
-use super::objects::Reader;
+use super::objects::{Reader, unwalkable};
 use super::shallow::Cuts;
 use super::{Commit, CommitId, History, Range, Repository};
 use crate::error::Result;
@@ -74,7 +74,7 @@ impl Repository {
             return Ok(outside.first().copied().map(CommitId));
         }
         self.objects.with(|reader| {
-            let best = reader.git.merge_bases_many(range.head.0, &outside)?;
+            let best = reader.git.merge_bases_many(range.head.0, &outside).map_err(unwalkable)?;
             Ok(best.first().map(|id| CommitId(id.detach())))
         })
     }
@@ -86,7 +86,8 @@ fn members(reader: &Reader, range: &Range) -> Result<Option<FxHashSet<CommitId>>
         return Ok(None);
     }
     let walk = reader.git.rev_walk([range.head.0]).with_hidden(range.hidden.iter().map(|id| id.0));
-    walk.all()?.map(|info| Ok(CommitId(info?.id))).collect::<Result<_>>().map(Some)
+    let ids = walk.all().and_then(|walk| walk.map_ok(|info| CommitId(info.id)).collect());
+    ids.map(Some).map_err(unwalkable)
 }
 
 /// Goes from newest to oldest, the order in which packs store their objects.

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
-use gix::bstr::ByteSlice;
+use gix::bstr::{BString, ByteSlice};
 use gix::dir::entry::{Kind, Status};
 use gix::dir::walk::{Action, Delegate, EmissionMode};
 use jiff::Timestamp;
@@ -66,9 +66,10 @@ impl Repository {
             Ok(())
         })?;
         let mut changed = Vec::new();
-        for path in collector.paths {
+        for name in collector.paths {
+            let path = RepoPath::from(&*name.to_str_lossy());
             let (saved, committed) =
-                (fs::read(root.join(&*path)).unwrap_or_default(), self.read(history.head(), &path)?);
+                (fs::read(root.join(name.to_path_lossy())).unwrap_or_default(), self.read(history.head(), &path)?);
             // By lines, since a checkout may convert their endings.
             if committed.is_none_or(|bytes| !text::decode(&bytes).lines().eq(text::decode(&saved).lines())) {
                 changed.push(path);
@@ -80,14 +81,14 @@ impl Repository {
 
 struct Collector<F> {
     wanted: F,
-    paths: Vec<RepoPath>,
+    paths: Vec<BString>,
 }
 
 impl<F: Fn(&str) -> bool> Delegate for Collector<F> {
     fn emit(&mut self, entry: gix::dir::EntryRef<'_>, _: Option<Status>) -> Action {
         let path = entry.rela_path.to_str_lossy();
         if entry.disk_kind == Some(Kind::File) && (self.wanted)(&path) {
-            self.paths.push((*path).into());
+            self.paths.push(entry.rela_path.to_vec().into());
         }
         Action::Continue(())
     }

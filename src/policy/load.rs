@@ -17,7 +17,13 @@ impl Origin<'_> {
     fn text(self, path: &str) -> Result<Option<String>> {
         let bytes = match self {
             Self::WorkTree(root) => files::read_if_present(&root.join(path))?,
-            Self::Commit(repo, commit) => repo.read(commit, path)?,
+            Self::Commit(repo, commit) => match repo.read(commit, path)? {
+                // A change to the link's target would pass for any other file's.
+                None if repo.is_link(commit, path)? => {
+                    return Err(refuse(format!("{path} is a symbolic link"), "commit the file itself in its place"));
+                }
+                bytes => bytes,
+            },
         };
         Ok(bytes.map(|bytes| text::decode(&bytes).into_owned()))
     }

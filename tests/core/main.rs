@@ -6,6 +6,7 @@ pub mod support;
 #[path = "../agents/mod.rs"]
 pub mod agents;
 
+mod accidents;
 mod commands;
 mod human;
 mod manual;
