@@ -36,6 +36,8 @@ pub struct Clause {
     pub voice: Voice,
     /// Its object is not known to be code or a document.
     pub is_vague: bool,
+    /// Its verb or its object shows that what it changes is code.
+    pub is_surely_code: bool,
     /// Its verb carries out a plan, or a part of one.
     pub carries_out: bool,
     /// A determiner follows its verb, which is therefore no noun.
@@ -49,6 +51,7 @@ impl Clause {
         act: Act::Inquire,
         voice: Voice::Bare,
         is_vague: false,
+        is_surely_code: false,
         carries_out: false,
         is_plainly_verb: true,
         is_follow_up: false,
@@ -79,7 +82,10 @@ pub fn read(sentence: &str, policy: &Policy) -> Vec<Clause> {
         let is_follow_up = (is_conditional || !clauses.is_empty()) && vocabulary.follow_ups.opens(rest);
         let follows_preamble = has_preamble && clauses.is_empty() && word.ends_with(',');
         if is_follow_up || follows_preamble || clause.is_plainly_verb && !is_describing {
-            clauses.push(Clause { is_follow_up, ..clause });
+            // `In src/cart.ts, drop the rounding.`
+            let is_in_code =
+                follows_preamble && words(&sentence[..space]).any(|word| object::of_file(word, policy) == Object::Code);
+            clauses.push(Clause { is_follow_up, is_surely_code: clause.is_surely_code || is_in_code, ..clause });
         }
     }
     clauses
@@ -100,17 +106,29 @@ fn read_clause(text: &str, policy: &Policy) -> Option<Clause> {
     let Some(role) = vocabulary.you_are.strip(text) else {
         return read_verb(|verbs| verbs.strip(text), voice, policy);
     };
-    read_verb(|verbs| verbs.strip_gerund(role), Voice::Addressed, policy).or_else(|| {
-        let only_answers = vocabulary.inquirers.is_match(&Folded::new(&object::phrase(role, vocabulary).join(" ")));
-        only_answers.then_some(Clause { voice: Voice::Addressed, ..Clause::QUESTION })
+    read_role(role, policy)
+}
+
+/// What follows `You are`: `fixing it`, `a reviewer` or `the engineer fixing the parser`.
+fn read_role(role: &str, policy: &Policy) -> Option<Clause> {
+    let vocabulary = &policy.delegation_brief.orders;
+    let read_gerund = |text| read_verb(|verbs| verbs.strip_gerund(text), Voice::Addressed, policy);
+    read_gerund(role).or_else(|| {
+        let phrase = object::phrase(role, vocabulary);
+        let later = role.match_indices(' ').take(phrase.len().saturating_sub(1));
+        let doing =
+            later.filter_map(|(space, _)| read_gerund(&role[space + 1..])).find(|clause| clause.is_plainly_verb);
+        let only_answers = || vocabulary.inquirers.is_match(&Folded::new(&phrase.join(" ")));
+        doing.or_else(|| only_answers().then_some(Clause { voice: Voice::Addressed, ..Clause::QUESTION }))
     })
 }
 
 /// `strip` gives what follows the clause's verb, if that is in a list.
 fn read_verb<'a>(strip: impl Fn(&Openers) -> Option<&'a str>, voice: Voice, policy: &Policy) -> Option<Clause> {
     let vocabulary = &policy.delegation_brief.orders;
-    let OrderWords { change, make, describe, inquire, prepare, carry_out, .. } = vocabulary;
+    let OrderWords { program, change, make, loose, describe, inquire, prepare, carry_out, .. } = vocabulary;
     let kinds = [
+        (program, Act::Change),
         (change, Act::Change),
         (make, Act::Make),
         (describe, Act::Document),
@@ -118,7 +136,9 @@ fn read_verb<'a>(strip: impl Fn(&Openers) -> Option<&'a str>, voice: Voice, poli
         (prepare, Act::Prepare),
         (carry_out, Act::Prepare),
     ];
-    let (verb, rest) = kinds.into_iter().find_map(|(verbs, act)| Some((act, strip(verbs)?)))?;
+    // The longest, so that `Wrap up` is not `Wrap`.
+    let matches = kinds.into_iter().filter_map(|(verbs, act)| Some((act, strip(verbs)?)));
+    let (verb, rest) = matches.min_by_key(|(_, rest)| rest.len())?;
     let names_plan = || vocabulary.plan_parts.is_match(&Folded::new(&itertools::join(words(rest).take(4), " ")));
     let carries_out = strip(carry_out).is_some() && names_plan();
     let writes = matches!(verb, Act::Change | Act::Make);
@@ -129,10 +149,11 @@ fn read_verb<'a>(strip: impl Fn(&Openers) -> Option<&'a str>, voice: Voice, poli
     }
     let object = (writes && !carries_out).then(|| object::read(rest, verb == Act::Make, policy));
     let act = match object {
-        Some(Object::Code) => Act::Change,
+        Some(Object::Code | Object::MaybeCode) => Act::Change,
         Some(Object::Document) => Act::Document,
         Some(Object::Unknown) | None => verb,
     };
     let (is_vague, is_plainly_verb) = (object == Some(Object::Unknown), vocabulary.determiners.opens(rest));
-    Some(Clause { act, voice, is_vague, carries_out, is_plainly_verb, is_follow_up: false })
+    let is_surely_code = strip(program).is_some() || object == Some(Object::Code) && strip(loose).is_none();
+    Some(Clause { act, voice, is_vague, is_surely_code, carries_out, is_plainly_verb, is_follow_up: false })
 }

@@ -10,6 +10,8 @@ use crate::policy::{Folded, Policy, Words};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Object {
     Code,
+    /// It has another sense too, as `the server` has, or only holds a word for code, as `the test results` does.
+    MaybeCode,
     Document,
     Unknown,
 }
@@ -37,7 +39,7 @@ pub fn read(text: &str, is_made: bool, policy: &Policy) -> Object {
     let file_place = places().flat_map(|place| place.iter().take(3)).map(|word| of_file(word, policy)).find(known);
     let noun_place =
         places().next().map(|place| of_noun(&self::phrase(&place.join(" "), vocabulary).join(" "), vocabulary));
-    let any_noun = vocabulary.code.is_match(&Folded::new(&phrase.join(" "))).then_some(Object::Code);
+    let any_noun = vocabulary.code.is_match(&Folded::new(&phrase.join(" "))).then_some(Object::MaybeCode);
     // A plan `to fix src/cart.ts` is still a plan, but a flag added `to README.md` is only text.
     let document = Some(head).filter(|head| *head == Object::Document);
     [file, document, file_place, Some(head), noun_place, any_noun]
@@ -74,6 +76,8 @@ fn of_noun(text: &str, vocabulary: &OrderWords) -> Object {
         Object::Document
     } else if ends(&vocabulary.code) {
         Object::Code
+    } else if ends(&vocabulary.maybe_code) {
+        Object::MaybeCode
     } else {
         Object::Unknown
     }

@@ -18,7 +18,7 @@ const LISTING_LINES: usize = 12;
 pub enum Order {
     /// A change to code.
     Change,
-    /// The same, but only inferred: from a list, a late sentence or the writer's own aim.
+    /// The same, but only inferred: from a list, a late sentence, the writer's own aim or an object that may not be code.
     LikelyChange,
     /// A plan file, handed over to be carried out.
     PlanFile,
@@ -105,6 +105,7 @@ fn decide(first: &Found, all: &[Found], lines: &[Line], policy: &Policy) -> Orde
     match first.clause.act {
         _ if first.standing == Standing::Background => Order::Unclear,
         Act::Change if first.clause.is_vague && names_only_documents(lines, policy) => Order::Unclear,
+        Act::Change if !first.clause.is_surely_code => Order::LikelyChange,
         Act::Change if first.is_prominent && first.standing == Standing::Direct => Order::Change,
         Act::Change if first.is_prominent && first.standing == Standing::Listed && !first.clause.is_vague => {
             Order::Change

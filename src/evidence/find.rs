@@ -151,7 +151,7 @@ fn was_done_in_range(task: &Task, session: &Session) -> bool {
 /// With no transcript: the range changes every file that the task names, and the base had not been made when it began.
 fn is_committed_in_range(task: &Task, Input { history, repo, .. }: Input) -> bool {
     let base_time = history.base.and_then(|base| repo.commit(base).ok()).map(|base| base.commit_time);
-    let is_recent = task.period.is_some_and(|period| base_time.is_none_or(|base| base <= period.from));
+    let is_recent = task.since.is_some_and(|since| base_time.is_none_or(|base| base <= since));
     let mut files = task.tests.iter().chain(&task.implementation).peekable();
     is_recent && files.peek().is_some() && files.all(|path| history.change(path).is_some())
 }

@@ -41,6 +41,10 @@ pub fn read(text: &str, policy: &Policy) -> Log {
             Err(_) => drop(log.first_broken_line.get_or_insert(index + 1)),
         }
     }
+    // What was lost may have been any run.
+    if log.first_broken_line.is_some() || text.trim().is_empty() {
+        log.runs.push(TestRun { outcome: Outcome::Unknown, ..TestRun::default() });
+    }
     log
 }
 
@@ -55,9 +59,8 @@ fn run(line: Line, policy: &Policy) -> Option<TestRun> {
         }
         Line::Other => return None,
     };
-    // The writer says `passed` whenever it has no exit status, so the preview outranks it.
+    // The writer says `passed` whenever it has no exit status, so only the preview can show a pass.
     let outcome = match (activity::read_output(&preview.unwrap_or_default()).showing.outcome(), passed) {
-        (Outcome::Unknown, Some(true)) => Outcome::Pass,
         (Outcome::Unknown, Some(false)) => Outcome::Fail,
         (shown, _) => shown,
     };

@@ -24,6 +24,9 @@ pub struct Task {
     pub unfinished: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub period: Option<Period>,
+    /// When it was started or, failing that, created. A record has no need of it.
+    #[serde(skip)]
+    pub since: Option<Timestamp>,
     /// The test files that the task or its red entries name.
     #[serde(default)]
     pub tests: Vec<RepoPath>,

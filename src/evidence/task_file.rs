@@ -26,6 +26,7 @@ struct File<'a> {
     status: Option<String>,
     test_scope: Option<String>,
     test_file: Option<String>,
+    created_at: Option<String>,
     started_at: Option<String>,
     claimed_at: Option<String>,
     resolved_at: Option<String>,
@@ -55,6 +56,11 @@ pub fn read(name: &str, json: &str, locate: impl Fn(&str) -> Option<RepoPath>, p
         None => !entries.is_empty(),
     };
     let period = file.period();
+    let id = file.id(name);
+    // Ultrawork marks every task `tdd` unless told otherwise, its closing check too.
+    if statements.is_empty() && policy.evidence.verifying.iter().any(|known| known.eq_ignore_ascii_case(&id)) {
+        return Ok(Read::Other(period));
+    }
     let approach = file.approach.as_deref().map(str::trim).filter(|approach| !approach.is_empty());
     if !approach.map_or(!statements.is_empty(), |approach| approach.eq_ignore_ascii_case("tdd")) {
         let is_known = statements.is_empty() || approach.is_some_and(|name| name.eq_ignore_ascii_case("standard"));
@@ -73,10 +79,9 @@ pub fn read(name: &str, json: &str, locate: impl Fn(&str) -> Option<RepoPath>, p
         tests.extend(named_in(Phase::Red).filter(|path| !is_production(path)).unique().take(MOST_FILES));
     }
     let chain = statements.iter().flat_map(|(line, statement)| {
-        let claims = claims(statement, file.test_scope.as_deref(), &tests, policy);
+        let claims = claims(statement, &file, &tests, policy);
         claims.map(|claim| Entry { phase: statement.phase, claim, line: Some(*line) })
     });
-    let id = file.id(name);
     let started = period.map(|period| period.from.to_string()).unwrap_or_default();
     let content = file.subject.clone().unwrap_or_else(|| entries.first().map(ToString::to_string).unwrap_or_default());
     Ok(Read::TestFirst(Task {
@@ -84,6 +89,7 @@ pub fn read(name: &str, json: &str, locate: impl Fn(&str) -> Option<RepoPath>, p
         id,
         unfinished: !is_finished,
         period,
+        since: period.map(|period| period.from).or_else(|| file.created_at.as_ref()?.parse().ok()),
         chain: chain.collect(),
         tests: tests.iter().filter_map(|path| locate(entry::without_position(path))).unique().collect(),
         implementation: named_in(Phase::Green).filter_map(locate).filter(|path| is_production(path)).unique().collect(),
@@ -121,7 +127,7 @@ fn statements(json: &str, entries: &[&RawValue], policy: &Policy) -> Result<Vec<
             .map_err(|_| anyhow::anyhow!("the entry at line {line} is nested too deeply"))?;
         anyhow::ensure!(value.is_string() || value.is_object(), "the entry at line {line} is no string or object");
         let field = |name| value[name].as_str().filter(|text| !text.trim().is_empty());
-        let stated = value["exit_code"].as_i64().and_then(|code| code.try_into().ok());
+        let stated = whole_number(&value["exit_code"]);
         let exit_code =
             stated.or_else(|| ["command", "output"].into_iter().filter_map(field).find_map(entry::exit_code));
         let description = value.as_str().or(field("description")).unwrap_or_default();
@@ -131,11 +137,17 @@ fn statements(json: &str, entries: &[&RawValue], policy: &Policy) -> Result<Vec<
     Ok(statements)
 }
 
+/// Written as `1`, `1.0` or `"1"`.
+fn whole_number(value: &Value) -> Option<i32> {
+    let text = value.as_str().map_or_else(|| value.to_string(), Into::into);
+    text.trim().trim_end_matches(".0").parse().ok()
+}
+
 /// One entry can claim both a file and the run that followed.
-fn claims(statement: &Statement, scope: Option<&str>, tests: &[&str], policy: &Policy) -> impl Iterator<Item = Claim> {
+fn claims(statement: &Statement, file: &File, tests: &[&str], policy: &Policy) -> impl Iterator<Item = Claim> + use<> {
     let names = |role| statement.files.iter().any(|path| policy.paths.role(path) == role);
     let wrote = match (statement.phase, statement.is_run()) {
-        (Phase::Red, false) => !statement.files.is_empty(),
+        (Phase::Red, false) => !statement.files.is_empty() || file.test_file.is_some(),
         (Phase::Red, true) => statement.scope.is_some() && !statement.files.is_empty(),
         (Phase::Green, false) => names(Role::Production) || !names(Role::Test),
         (Phase::Green, true) => names(Role::Production),
@@ -143,7 +155,7 @@ fn claims(statement: &Statement, scope: Option<&str>, tests: &[&str], policy: &P
     };
     let run = statement.is_run().then(|| Run {
         exit_code: statement.exit_code,
-        scoped: statement.is_scoped(scope, tests, policy),
+        scoped: statement.is_scoped(file.test_scope.as_deref(), tests, policy),
         has_command: statement.scope.is_some(),
     });
     wrote.then_some(Claim::Wrote).into_iter().chain(run.map(Claim::Run))

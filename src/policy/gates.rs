@@ -22,6 +22,8 @@ pub struct Evidence {
     pub builtin_paths: Globs,
     /// The values of a task's `status` that mean that no step is still to come.
     pub finished: Vec<String>,
+    /// The ids of tasks that only check the others' work. They are judged only if they hold `TDD-` entries.
+    pub verifying: Vec<String>,
 }
 
 /// The parts that agents play, for the gates on a delegation's target.

@@ -55,6 +55,13 @@ fn an_inferred_change_only_warns() {
 }
 
 #[test]
+fn an_error_needs_proof_that_code_is_to_change() {
+    let unproven = || delegate("general", "Split the ledger by year.");
+    handing(unproven()).expect(RULE, &["warning too-short"]);
+    handing(unproven().doing([code()])).expect(RULE, &["error too-short"]);
+}
+
+#[test]
 fn a_read_only_agent_needs_a_brief_only_for_a_risky_change() {
     handing(delegate("Explore", "Fix the footer.")).expect(RULE, &[]);
     handing(delegate("Explore", "Find where we delete the passwords.")).expect(RULE, &[]);

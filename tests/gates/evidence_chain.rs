@@ -66,6 +66,10 @@ fn entries_as_agents_really_word_them() {
                 "TDD-GREEN: Wrote app/refunds.py; pytest tests/test_refunds.py::test_limit (exit code 0)",
             ],
             &[
+                "TDD-RED: Added tests/a.test.ts\n  Command: npm test tests/a.test.ts\n  Output: FAIL\n  Exit code: 1",
+                "TDD-GREEN: Wrote src/a.ts\n  Command: npm test tests/a.test.ts\n  Output: PASS\n  Exit code: 0",
+            ],
+            &[
                 "TDD-RED: Added a case to src/refunds.rs",
                 "TDD-RED: cargo test refuses_excess (exit code 101)",
                 "TDD-GREEN: Wrote the check in src/refunds.rs",
@@ -89,6 +93,27 @@ fn an_entry_may_be_an_object() {
         { "description": "TDD-GREEN: Wrote a.py" }, run("TDD-GREEN: it passes (exit code 0)", ""),
     ]);
     judge(&Repo::default(), &with(task(&[]), "evidence", entries)).expect("evidence", &[]);
+}
+
+#[test]
+fn an_exit_code_may_be_text_or_have_a_point() {
+    let run = |phase, code: Value| json!({ "description": phase, "command": "npx vitest run tests/refunds.test.ts", "exit_code": code });
+    let entries =
+        json!([TEST_WRITTEN, run("TDD-RED: ran", json!("1")), CODE_WRITTEN, run("TDD-GREEN: ran", json!(0.0))]);
+    judge(&Repo::default(), &with(task(&[]), "evidence", entries)).expect("evidence", &[]);
+}
+
+#[test]
+fn the_task_may_name_the_test_file_for_its_red_entry() {
+    let task = task(&["TDD-RED: Wrote the test file", RED, CODE_WRITTEN, GREEN]);
+    judge(&Repo::default(), &with(task, "test_file", "tests/refunds.test.ts")).expect("evidence", &[]);
+}
+
+#[test]
+fn the_closing_verification_needs_no_chain() {
+    let (repo, verifying) = (Repo::default(), |entries| with(task(entries), "id", "verify"));
+    judge(&repo, &verifying(&["VERDICT: PASS"])).expect("evidence", &[]);
+    judge(&repo, &verifying(&[CODE_WRITTEN])).expect("evidence", &["evidence-chain error missing-red"]);
 }
 
 #[test]

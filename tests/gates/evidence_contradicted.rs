@@ -99,6 +99,21 @@ fn with_no_transcript_the_log_is_read_and_its_preview_outranks_its_verdict() {
 }
 
 #[test]
+fn a_log_that_does_not_show_how_a_run_ended_settles_nothing() {
+    let repo = Repo::default();
+    let evidence = keep_evidence(&repo, NAMED, "EXECUTION");
+    let result = |preview| json!({ "type": "test_result", "passed": true, "output_preview": preview });
+    let command = json!({ "type": "command_execution", "command": "bun test", "exit_code": 0, "output_preview": "" });
+    let cut = format!("{}\n{{\"type\": \"test_res", result(GREEN_OUTPUT));
+    for log in [lines(&[result(RED_OUTPUT), result("")]), lines(&[command]), cut.into(), Vec::new()] {
+        repo.write_home(&format!("{NAMED}/{ID}/evidence/log.jsonl"), &log);
+        let run = repo.audit(&["--evidence", &evidence]);
+        run.expect(RULE, &[]);
+        assert!(run.unaudited().contains("task 7 is self-reported"), "{}", run.out);
+    }
+}
+
+#[test]
 fn a_tdd_task_makes_an_early_write_an_error() {
     let early = |path| [ask(), write(path, CODE), test(), red(), tidy(), green()];
     cross_check(early(CODE_PATH)).expect("write-before-red", &["write-before-red error"]);
@@ -155,6 +170,16 @@ fn local_evidence_whose_transcript_is_gone_counts_only_for_its_own_work() {
     repo.git(&["branch", "-f", "main"]);
     repo.commit(&[(CODE_PATH, "def refund():\n    pass\n"), (TEST_PATH, "def test_a():\n    assert 1\n")]);
     assert_eq!(audited(), 0);
+}
+
+#[test]
+fn a_local_task_with_no_start_is_dated_by_its_creation() {
+    let repo = Repo::default();
+    keep_evidence(&repo, STORE, "EXECUTION");
+    let task = with(with(whole_task(&repo), "started_at", Value::Null), "created_at", repo.now().to_string());
+    repo.write_home(&format!("{STORE}/{ID}/tasks/7.json"), task.to_string());
+    repo.commit(&WORK);
+    assert_eq!(repo.audit(&[]).json()["audited"]["evidence_tasks"], 1);
 }
 
 #[test]

@@ -36,30 +36,34 @@ fn an_opening_order_to_change_code() {
         &[
             "Fix the rounding of refunds.",
             "Please refactor the ledger.",
-            "Can you rename Ledger to Journal?",
-            "I need you to add a limit to refunds.",
+            "Can you rename the Ledger class?",
+            "I need you to add validation to refunds.",
             "In `src/refunds.ts`, replace the float with cents.",
             "You are implementing Task 4: refund limits",
             "You're fixing a rounding bug in the ledger.",
-            "You are a senior engineer. Your task is to migrate the ledger to cents.",
-            "## Context\nRefunds round up.\nSupport has asked twice.\n\n## Task\nAdd a rounding mode.",
-            "**Task:** Remove the retry loop",
+            "You are a senior engineer. Your task is to migrate the ledger schema to cents.",
+            "## Context\nRefunds round up.\nSupport has asked twice.\n\n## Task\nAdd a rounding flag.",
+            "**Task:** Remove the retry logic",
             "<objective>\nImplement refund limits\n</objective>",
             "Fix: refunds round up",
             "Goal: refunds stay small\n- Add a limit to src/refunds.ts",
             "Make the following changes to the ledger:\n- A limit",
-            "Necesito que agregues un límite.",
-            "Read src/refunds.ts and add a limit.",
+            "Necesito que agregues una validación.",
+            "Read src/refunds.ts and add a limit parameter.",
             "Write failing tests for the refund limit.",
             "Implement the following plan:\n- A limit",
             "Create a component called RefundForm.",
             "Create src/limits.py with one function.",
             "Add a summary field to the refund model.",
             "Fix the bug described in docs/refunds.md.",
-            "Add a limit to refunds. Do not edit any other files.",
+            "Add a limit to the refund service. Do not edit any other files.",
             "Make the ledger read-only in src/ledger.rs.",
+            "Bump the timeout in src/client.ts.",
+            "Make the failing tests pass.",
+            "Optimize the cache in reports.",
+            "Haz que los tests pasen.",
             "Arreglá el redondeo de los reembolsos.",
-            "Por favor, añade un límite a los reembolsos.",
+            "Por favor, añade un límite en el servicio.",
         ],
     );
 }
@@ -85,11 +89,49 @@ fn a_change_in_passing_is_only_likely() {
 }
 
 #[test]
+fn a_change_to_what_may_not_be_code_is_only_likely() {
+    all_order(
+        Order::LikelyChange,
+        &[
+            "Split the backlog by owner.",
+            "Rewrite this email in a friendlier tone.",
+            "Update the test results.",
+            "Build the server.",
+            "Update the packages on the server.",
+            "Write a script for the demo.",
+            "Set up the service.",
+            "Create a bug in the tracker.",
+            "Extract the endpoints and return them.",
+            "Apply the migration to staging.",
+            "Change detection in Angular: explain it.",
+            "Mejora este texto.",
+        ],
+    );
+}
+
+#[test]
+fn a_role_may_hold_the_order() {
+    all_order(Order::Change, &["You are the engineer implementing the refund limit."]);
+    all_order(
+        Order::Inquiry,
+        &[
+            "You are the cofounder reviewing a proposal.\n\n## Proposal\nAdd a limit field.",
+            "You are the product manager for refunds.\n1. Fix rounding\n2. Add limits",
+            "You are a code refactoring specialist. Assess the ledger.",
+            "I need your opinion.\n\n## Plan\nMove the helpers to src/ledger.ts",
+        ],
+    );
+}
+
+#[test]
 fn changes_that_are_only_mentioned() {
     all_order(
         Order::Inquiry,
         &[
             "Review the commit that adds refund limits.",
+            "Split the work into tasks",
+            "Update me on the build.",
+            "Replace nothing; just list the callers.",
             "Explore how we create, update and delete the refunds.",
             "Where would I add a refund limit?",
             "I need to add refund limits. Find every caller of the ledger.",
@@ -159,6 +201,9 @@ fn what_is_not_understood_is_unclear() {
             "",
             "Run the suite.",
             "Write a haiku.",
+            "Make a request to the API.",
+            "Haz una prueba del endpoint.",
+            "Build the app and tell me whether it compiles.",
             "Create a map of the routes in src/app.ts",
             "Update these:\n- a.md\n- b.md",
             "fix-refunds.sh is slow",
@@ -198,6 +243,7 @@ fn done_whens() {
             "## Verification\n```\nmake refunds-smoke\n```",
             "The refund tests must pass.",
             "Make sure it compiles.",
+            "Use `pnpm build` at the end to verify.",
             "Afterwards run `cargo clippy`.",
             "Run:\n```sh\nnpm test\n```",
             "Given a half cent\nWhen it is refunded\nThen the customer receives nothing",

@@ -44,7 +44,7 @@ impl Openers {
     fn shortest_rest<'a>(&self, strip: impl Fn(&str) -> Option<&'a str>) -> Option<&'a str> {
         // `fix-it.sh` and `update.rs` are names.
         let is_break = |rest: &&str| {
-            let rest = rest.trim_start_matches(['.', ',', ':', '!', '?']);
+            let rest = rest.trim_start_matches(['.', ',', ':', ';', '!', '?']);
             rest.is_empty() || rest.starts_with(char::is_whitespace)
         };
         let rests = self.0.iter().filter_map(|entry| strip(entry)).filter(is_break);
@@ -86,10 +86,14 @@ pub struct PartWords {
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OrderWords {
-    /// Verbs that change code, unless their object is a document.
+    /// Verbs that are said only of code, unless their object is a document.
+    pub program: Openers,
+    /// Verbs that change something. Unless their object is code, the change to code is only likely.
     pub change: Openers,
     /// Verbs that change code only if their object is code.
     pub make: Openers,
+    /// Those of `change` and `make` that may leave even code as it is, as `Build the server` does.
+    pub loose: Openers,
     /// Verbs that ask for an answer.
     pub inquire: Openers,
     /// Verbs that ask for a document.
@@ -120,6 +124,8 @@ pub struct OrderWords {
     pub documents: Words,
     /// Objects that are code.
     pub code: Words,
+    /// Objects that may be code, or a thing that runs: a server, a script.
+    pub maybe_code: Words,
     /// The extensions of documents.
     pub document_extensions: Openers,
     /// Names for a plan file.
@@ -138,7 +144,7 @@ pub struct OrderWords {
     pub references: Openers,
     /// Words that open a clause in which verbs describe and do not order.
     pub subordinators: Openers,
-    /// Words that show that the word before them is a noun, as in `Fix for`.
+    /// Words that show that the word before them orders no change, as in `Fix for` and `Make sure`.
     pub after_nouns: Openers,
     /// Verbs that, as the second or third word, show that a clause is a statement: `Fix suggestions should`.
     pub auxiliaries: Openers,
