@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
 use gix::bstr::{BString, ByteSlice};
+use gix::dir::EntryRef;
 use gix::dir::entry::{Kind, Status};
-use gix::dir::walk::{Action, Delegate, EmissionMode};
+use gix::dir::walk::{Action, Delegate, EmissionMode, ForDeletionMode};
 use jiff::Timestamp;
 
 use super::{History, Repository};
@@ -55,23 +56,42 @@ impl Repository {
 
     /// The wanted files that are not as the range's head has them. None, unless it is checked out.
     pub fn uncommitted(&self, history: &History, wanted: impl Fn(&str) -> bool) -> Result<Vec<RepoPath>> {
+        self.uncommitted_in(history, wanted, |_| true)
+    }
+
+    /// The wanted files that are not as the range's head has them. None, unless it is checked out.
+    /// Untracked ones are looked for only in the folders that `may_hold` allows.
+    pub fn uncommitted_in(
+        &self,
+        history: &History,
+        wanted: impl Fn(&str) -> bool,
+        may_hold: impl Fn(&str) -> bool,
+    ) -> Result<Vec<RepoPath>> {
         let Some(root) = self.work_tree().filter(|_| self.find("HEAD") == Some(history.range.head)) else {
             return Ok(Vec::new());
         };
-        let mut collector = Collector { wanted, paths: Vec::new() };
-        self.objects.with(|reader| -> Result<()> {
-            let options = reader.git.dirwalk_options()?.emit_tracked(true).emit_untracked(EmissionMode::Matching);
+        let mut names = self.objects.with(|reader| -> Result<_> {
+            let options = reader.git.dirwalk_options()?.emit_untracked(EmissionMode::Matching);
             let (index, everything) = (reader.git.index_or_empty()?, None::<&str>);
-            reader.git.dirwalk(&index, everything, &AtomicBool::new(false), options, &mut collector)?;
-            Ok(())
+            let mut untracked = Untracked { may_hold, names: Vec::new() };
+            reader.git.dirwalk(&index, everything, &AtomicBool::new(false), options, &mut untracked)?;
+            let tracked = index
+                .entries()
+                .iter()
+                .filter(|entry| entry.mode.to_tree_entry_mode().is_some_and(|mode| mode.is_blob()));
+            let names = tracked.map(|entry| entry.path(&index)).chain(untracked.names.iter().map(AsRef::as_ref));
+            Ok(names.filter(|name| wanted(&name.to_str_lossy())).map(ToOwned::to_owned).collect::<Vec<_>>())
         })?;
+        names.dedup();
         let mut changed = Vec::new();
-        for name in collector.paths {
+        for name in names {
+            // A file that is not there may only be outside a sparse checkout.
+            let Ok(saved) = fs::read(root.join(name.to_path_lossy())) else { continue };
             let path = RepoPath::from(&*name.to_str_lossy());
-            let (saved, committed) =
-                (fs::read(root.join(name.to_path_lossy())).unwrap_or_default(), self.read(history.head(), &path)?);
             // By lines, since a checkout may convert their endings.
-            if committed.is_none_or(|bytes| !text::decode(&bytes).lines().eq(text::decode(&saved).lines())) {
+            let differs =
+                |bytes: Vec<u8>| bytes != saved && text::decode(&bytes).lines().ne(text::decode(&saved).lines());
+            if self.read(history.head(), &path)?.is_none_or(differs) {
                 changed.push(path);
             }
         }
@@ -79,17 +99,21 @@ impl Repository {
     }
 }
 
-struct Collector<F> {
-    wanted: F,
-    paths: Vec<BString>,
+struct Untracked<F> {
+    may_hold: F,
+    names: Vec<BString>,
 }
 
-impl<F: Fn(&str) -> bool> Delegate for Collector<F> {
-    fn emit(&mut self, entry: gix::dir::EntryRef<'_>, _: Option<Status>) -> Action {
-        let path = entry.rela_path.to_str_lossy();
-        if entry.disk_kind == Some(Kind::File) && (self.wanted)(&path) {
-            self.paths.push(entry.rela_path.to_vec().into());
+impl<F: Fn(&str) -> bool> Delegate for Untracked<F> {
+    fn emit(&mut self, entry: EntryRef<'_>, _: Option<Status>) -> Action {
+        if entry.disk_kind == Some(Kind::File) && entry.status == Status::Untracked {
+            self.names.push(entry.rela_path.to_vec().into());
         }
         Action::Continue(())
+    }
+
+    fn can_recurse(&mut self, entry: EntryRef<'_>, deletion: Option<ForDeletionMode>, is_repository: bool) -> bool {
+        entry.status.can_recurse(entry.disk_kind, entry.pathspec_match, deletion, is_repository)
+            && (self.may_hold)(&entry.rela_path.to_str_lossy())
     }
 }

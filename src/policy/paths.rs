@@ -96,6 +96,11 @@ impl Paths {
         serves_tests && !self.ignore.is_match(path) && self.role(path) == Role::Other
     }
 
+    /// Whether a folder holds only tests, their data or other people's code.
+    pub fn is_backstage(&self, folder: &str) -> bool {
+        matches!(self.area(folder), Area::Tests | Area::TestData | Area::Foreign)
+    }
+
     /// Whether its extension is that of source code.
     pub fn is_source(&self, path: &str) -> bool {
         path.rsplit_once('.').is_some_and(|(_, extension)| self.source_extensions.is_match(extension))

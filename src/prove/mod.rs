@@ -99,7 +99,7 @@ pub fn run(input: Input, code: &Code) -> Result<Proof> {
         other => Err(cause(test, &other, Side::Head)),
     };
     let judged = tests.iter().zip(at_head).map(judge).collect();
-    conclude(input, code, &tests, judged)
+    conclude(input, &tests, judged)
 }
 
 /// One outcome for each test, in order.
@@ -141,7 +141,7 @@ fn cause(test: &NewTest, outcome: &Outcome, side: Side) -> String {
     }
 }
 
-fn conclude(input: Input, code: &Code, tests: &[&NewTest], judged: Vec<Judged>) -> Result<Proof> {
+fn conclude(input: Input, tests: &[&NewTest], judged: Vec<Judged>) -> Result<Proof> {
     let unjudged = || tests.iter().zip(&judged).filter_map(|(test, judged)| Some((*test, judged.as_ref().err()?)));
     if judged.iter().all(Result::is_err) {
         return Err(nothing_judged(unjudged().collect()));
@@ -151,10 +151,9 @@ fn conclude(input: Input, code: &Code, tests: &[&NewTest], judged: Vec<Judged>) 
         let NewTest { name, scope, path, line, package, .. } = (*test).clone();
         TestProof { test: name, scope, path, line, package, verdict: judged.unwrap_or(Verdict::NotRun) }
     };
-    let tests: Vec<_> = tests.iter().zip(judged).map(proof).collect();
-    let proven = tests.iter().filter(|test| test.verdict == Verdict::Proven).map(|test| &test.package).unique();
-    let proven_files = proven.flat_map(|package| code.changed_sources(package)).cloned().collect();
-    Ok(Proof { tests, proven_files })
+    let proven = tests.iter().zip(&judged).filter(|(_, judged)| **judged == Ok(Verdict::Proven));
+    let proven_files = proven.flat_map(|(test, _)| &test.sources).unique().cloned().collect();
+    Ok(Proof { tests: tests.iter().zip(judged).map(proof).collect(), proven_files })
 }
 
 fn nothing_judged(causes: Vec<(&NewTest, &String)>) -> Error {

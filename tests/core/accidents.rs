@@ -144,3 +144,14 @@ fn a_ref_store_that_cannot_be_read_is_named() {
     repo.git(&["config", "extensions.refStorage", "reftable"]);
     repo.audit(&[]).refused(&["reftable", "git refs migrate"]);
 }
+
+#[test]
+fn an_uncommitted_list_is_named_wherever_it_could_be_one() {
+    let repo = Repo::default();
+    repo.commit(&[("tests/plan/tasks.md", PLANNED), (".gitignore", "scratch\n")]);
+    for path in ["tests/plan/tasks.md", "new/deep/tasks.md", "scratch/tasks.md", "tests/cases/one/tasks.md"] {
+        repo.write(path, CODE_TICKED);
+    }
+    let gaps = repo.audit(&[]).json()["unaudited"].as_array().unwrap().clone();
+    assert_eq!(gaps.iter().map(|gap| &gap["path"]).collect::<Vec<_>>(), ["new/deep/tasks.md", "tests/plan/tasks.md"]);
+}

@@ -101,3 +101,16 @@ fn a_job_that_holds_secrets_runs_nothing() {
     prove(&repo.pull_request(&[]).with_env("GITHUB_EVENT_NAME", "pull_request_target"))
         .refused(&["pull_request_target"]);
 }
+
+#[test]
+fn a_proof_does_not_speak_for_a_file_that_its_test_leaves_alone() {
+    let repo = broken_crate();
+    let tips = "pub fn tip(cents: u32) -> u32 {\n    cents / 7\n}\n";
+    repo.commit(&[
+        ("src/lib.rs", &format!("pub mod tips;\n{FIXED}")),
+        ("src/tips.rs", tips),
+        ("tests/fee.rs", ROUNDS_UP),
+    ]);
+    let run = expect_verdicts(&repo, &["rounds_up proven"]);
+    assert_eq!(run.json()["shown"], serde_json::json!({ "changed_files": 2, "test_first": 1 }));
+}

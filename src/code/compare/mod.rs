@@ -6,6 +6,7 @@ mod helpers;
 mod matching;
 mod merges;
 mod package;
+mod sources;
 mod tests;
 
 use std::collections::BTreeMap;
@@ -15,6 +16,7 @@ use itertools::Itertools;
 use self::functions::Gone;
 use self::matching::Item;
 pub use self::package::Package;
+use self::sources::Sources;
 use self::tests::Tests;
 pub use self::tests::{Weakened, Weakness};
 use super::changed::ChangedFile;
@@ -47,11 +49,12 @@ pub fn compare(files: &[ChangedFile], library: &Library) -> Result<Code> {
             packages.entry(folder).or_default().untested = untested.into_iter().map(named).collect();
         }
     }
+    let sources = Sources::new(files);
     Ok(Code {
         packages: packages.into_values().collect(),
         test_files: files.iter().filter(|file| has_tests(file)).count(),
         weakened: tests.weakened(&Gone::new(files, &functions), library)?,
-        new_tests: new_tests.into_iter().map(new_test).collect(),
+        new_tests: new_tests.into_iter().map(|test| new_test(test, &sources)).collect(),
         ..Code::default()
     })
 }
@@ -65,9 +68,16 @@ fn named(function: Item) -> Named {
     Named { name: function.name.clone(), location: function.file.location(function.line) }
 }
 
-fn new_test(test: Item) -> NewTest {
+fn new_test(test: Item, sources: &Sources) -> NewTest {
     let (path, package) = (test.file.path.clone(), test.file.package.clone());
-    NewTest { path, line: test.line, scope: test.scope.clone(), name: test.name.clone(), package }
+    NewTest {
+        path,
+        line: test.line,
+        scope: test.scope.clone(),
+        name: test.name.clone(),
+        package,
+        sources: sources.of(test),
+    }
 }
 
 /// At the base, and at the head.
