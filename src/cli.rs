@@ -47,7 +47,11 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    match parse().and_then(run) {
+    // A fault of ours must read as "could not audit", like any other.
+    let outcome = std::panic::catch_unwind(|| parse().and_then(run));
+    match outcome
+        .unwrap_or_else(|_| Err(refuse("tdd-audit failed on this input", "please report it, with the lines above")))
+    {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,
         Ok(Verdict::Failed) => ExitCode::from(1),
         Err(error) => {

@@ -19,6 +19,9 @@ const DEFAULTS: [&str; 7] = [
     include_str!("defaults/prove.toml"),
 ];
 
+/// How alike, from 0 to 1, a misspelt name is to the one that was meant.
+const CLOSE: f64 = 0.7;
+
 impl Policy {
     pub fn defaults() -> Result<Self> {
         Self::parse("the built-in policy", "")
@@ -61,14 +64,12 @@ pub(super) fn explain(name: &str, source: &str, error: &toml::de::Error) -> Erro
     let message = error.message().trim();
     // serde words it: unknown field `x`, expected one of `a`, `b`
     let mut quoted = message.split('`').skip(1).step_by(2).filter(|_| message.starts_with("unknown"));
-    let nearest = quoted.next().and_then(|wrong| {
-        let likeness = |name: &&str| strsim::jaro_winkler(wrong, name);
-        Some((wrong, quoted.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?))
-    });
-    match nearest {
-        Some((wrong, right)) => {
-            refuse(format!("{name}:{line}: unknown name `{wrong}`"), format!("did you mean `{right}`?"))
-        }
-        None => refuse(format!("{name}:{line}: {message}"), "correct that line"),
-    }
+    let Some(wrong) = quoted.next() else { return refuse(format!("{name}:{line}: {message}"), "correct that line") };
+    let valid: Vec<_> =
+        quoted.map(|name| (strsim::jaro_winkler(&wrong.to_lowercase(), name), format!("`{name}`"))).collect();
+    let fix = match valid.iter().max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((likeness, nearest)) if *likeness > CLOSE => format!("did you mean {nearest}?"),
+        _ => format!("use {}", text::listed(valid.iter().map(|(_, name)| name), "or").unwrap_or("none here".into())),
+    };
+    refuse(format!("{name}:{line}: unknown name `{wrong}`"), fix)
 }

@@ -10,6 +10,8 @@ fn a_wrong_policy_is_refused_with_its_line_and_the_nearest_name() {
         ("[paths]\ntest = ['a']\n", [".tdd-audit.toml:2", "test", "`tests`"]),
         ("waivers = 'reviewd'\n", [".tdd-audit.toml:1", "reviewd", "`reviewed`"]),
         ("\n\nbases = ['a[']\n", [".tdd-audit.toml:3", "a[", "glob"]),
+        ("preset = 'DEFAULT'\n", [".tdd-audit.toml:1", "DEFAULT", "mean `default`?"]),
+        ("preset = ''\n", [".tdd-audit.toml:1", "`default`", "`strict`"]),
         ("[rules\n", [".tdd-audit.toml:1", "]", "help:"]),
     ] {
         repo.write(POLICY, text);
