@@ -55,9 +55,13 @@ pub enum Cue {
     Implement,
     /// Other verbs of change.
     Change,
+    /// Verbs of taking away. Removing a test is not writing one.
+    Remove,
+    /// Verbs that ask for a behaviour among work, and for a check elsewhere.
+    Ensure,
     /// Verbs of setting up.
     Setup,
-    /// Verbs of running, reviewing and shipping.
+    /// Verbs of running, reviewing and shipping. One that is also under `change` changes the code that it names.
     Run,
     /// Verbs of checking.
     Check,

@@ -16,6 +16,8 @@ pub enum Clue {
     Changes,
     /// Says to check something, or states what should hold.
     Checks,
+    /// Says to ensure something, which may take a change or only a look.
+    Ensures,
     Chores,
     Nothing,
 }
@@ -34,7 +36,7 @@ impl Clue {
     }
 }
 
-const VERBS: &[Cue] = &[Write, Implement, Change, Setup, Run, Check];
+const VERBS: &[Cue] = &[Write, Implement, Change, Remove, Ensure, Setup, Run, Check];
 
 /// The first clause of a task.
 struct Clause<'a> {
@@ -63,7 +65,7 @@ impl<'a> Clause<'a> {
 
     /// Its verb makes or alters something.
     fn writes(&self) -> bool {
-        self.verb.any(&[Write, Change]) && !self.verb.has(Check)
+        self.verb.any(&[Write, Implement, Change, Remove]) && !self.verb.any(&[Check, Run])
     }
 
     /// None if tests are not what it is about.
@@ -81,7 +83,10 @@ impl<'a> Clause<'a> {
                 return Some(Clue::Chores);
             }
             Some(word) if self.writes() && path.is_none() => {
-                if self.is_second_job(word) {
+                if self.only_satisfies(word) || verb.has(Remove) && code.is_some() {
+                    return None;
+                }
+                if self.is_second_job(word) && !verb.has(Remove) {
                     return Some(Clue::CodeAndTests);
                 }
                 // "Add a flag for tests"
@@ -91,7 +96,8 @@ impl<'a> Clause<'a> {
             }
             _ => {}
         }
-        Some(if self.only_runs(word, has_file) || self.prepares() || !has_file && self.is_by_hand() {
+        let writes_none = verb.has(Remove) || self.only_runs(word, has_file) || self.prepares();
+        Some(if writes_none || !has_file && self.is_by_hand() {
             Clue::Chores
         } else if self.writes() {
             Clue::WritesTests
@@ -123,6 +129,25 @@ impl<'a> Clause<'a> {
         self.verb.has(Run) || self.verb.has(Check) && (!has_file || Cues::of(self.hits).has(Outcome)) || is_report
     }
 
+    /// "Make the tests pass", "Build the parser and run its tests", but not "write and run tests".
+    fn only_satisfies(&self, word: usize) -> bool {
+        let (before, test) = (&self.hits[..word], self.hits[word]);
+        let Some(and) = before.iter().rposition(|hit| hit.cues.has(And)) else {
+            let is_next = |next: &&Hit| next.start == test.end + 1;
+            return !self.verb.has(Write) && Cues::of(self.hits.get(word + 1).filter(is_next)).has(Outcome);
+        };
+        let verb = Cues::of(before.get(and + 1));
+        verb.has(Outcome) || verb.any(&[Run, Check]) && self.has_object(&before[..and], 0, before[and].start)
+    }
+
+    /// Whether a stretch of the clause, with these hits, holds more than verbs and sorts of test.
+    fn has_object(&self, hits: &[Hit], from: usize, to: usize) -> bool {
+        let listed = hits.iter().filter(|hit| hit.cues.any(&[Write, Sort, Filler]));
+        let letters = self.prose.get(from..to).unwrap_or_default().bytes().filter(|byte| !b" ,".contains(byte));
+        // The one to spare is for "a".
+        letters.count() > listed.map(|hit| hit.end - hit.start).sum::<usize>() + 1
+    }
+
     /// "Test fixtures" are not tests, where "fixture tests" are.
     fn prepares(&self) -> bool {
         let last_noun = self.object.iter().rfind(|hit| hit.cues.any(&[Test, Harness]));
@@ -137,22 +162,22 @@ impl<'a> Clause<'a> {
     /// "Build the parser and add its tests", but not "add unit and contract tests".
     fn is_second_job(&self, word: usize) -> bool {
         let Some(and) = self.hits[..word].iter().rposition(|hit| hit.cues.has(And)) else { return false };
-        let has_no_object = |hits: &[Hit], from: usize, to: usize| {
-            let listed = hits.iter().filter(|hit| hit.cues.any(&[Write, Sort, Filler]));
-            let letters = self.prose.get(from..to).unwrap_or_default().bytes().filter(|byte| !b" ,".contains(byte));
-            // The one to spare is for "a".
-            letters.count() <= listed.map(|hit| hit.end - hit.start).sum::<usize>() + 1
-        };
         let (first, second) = (&self.hits[..and], &self.hits[and + 1..word]);
         let is_about_tests =
-            Cues::of(second.first()).has(Write) || has_no_object(second, self.hits[and].end, self.hits[word].start);
-        is_about_tests && !has_no_object(first, 0, self.hits[and].start) && !self.prose.starts_with("cover")
+            Cues::of(second.first()).has(Write) || !self.has_object(second, self.hits[and].end, self.hits[word].start);
+        is_about_tests && self.has_object(first, 0, self.hits[and].start) && !self.prose.starts_with("cover")
     }
 
     /// "Audit log service", as against "Audit the log service".
     fn opens_with_part(&self) -> bool {
         let mut words = self.hits.iter().skip(1).take_while(|hit| !hit.cues.any(&[Link, And, Filler]));
         words.find(|hit| hit.cues.has(Part)).is_some_and(|part| self.prose[..part.start].split(' ').count() <= 3)
+    }
+
+    /// "Audit and update".
+    fn has_second_verb(&self) -> bool {
+        matches!(self.hits, [first, and, second, ..]
+            if and.start == first.end + 1 && and.cues.has(And) && second.cues.has(Change) && !second.cues.has(Run))
     }
 
     fn about_the_rest(&self) -> Clue {
@@ -162,11 +187,13 @@ impl<'a> Clause<'a> {
         let is_code = |mention: &Mention| mention.place == Place::Production && (mention.is_file || !is_chore);
         let (first, names_code) = (sentence.mentions.first(), sentence.mentions.iter().any(is_code));
         if verb.has(Run) {
-            if names_code && self.opens_with_part() { Clue::Code } else { Clue::Chores }
+            let changes = verb.has(Change) || self.opens_with_part() || self.has_second_verb();
+            if names_code && changes { Clue::Code } else { Clue::Chores }
         } else if object.has(Manual) && !self.writes() && !names_code || verb.has(Check) && sentence.has_command {
             Clue::Chores
-        } else if verb.has(Check) && !(names_code && verb.has(Change)) {
-            Clue::Checks
+        } else if verb.has(Check) && !(names_code && verb.any(&[Change, Ensure])) {
+            let is_behaviour = !is_chore && first.is_none() && !Cues::of(self.hits).any(&[Outcome, Test, Manual]);
+            if verb.has(Ensure) && is_behaviour { Clue::Ensures } else { Clue::Checks }
         } else if verb.has(Implement) || first.is_some_and(is_code) && !object.has(Harness) {
             Clue::Code
         } else if names_code {

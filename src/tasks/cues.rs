@@ -7,7 +7,7 @@ use crate::policy::{Folded, Policy, Words};
 
 /// A set of cues.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Cues(u32);
+pub struct Cues(u64);
 
 impl Cues {
     pub fn of<'a>(hits: impl IntoIterator<Item = &'a Hit>) -> Self {

@@ -5,6 +5,7 @@ use strum::Display;
 
 use super::clue::Clue;
 use super::cues::Cues;
+use super::wording::Wording;
 use crate::policy::tasks::Cue::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Display)]
@@ -41,10 +42,9 @@ pub enum Topic {
 }
 
 impl Topic {
-    /// None if the heading says nothing, and the one above it decides.
-    ///
-    /// `bare` holds the cues that the heading is wholly about: `Validation`, but not `Input validation`.
-    pub fn of_heading(cues: Cues, bare: Cues, has_story: bool) -> Option<Self> {
+    /// By these of a heading's cues. None if they say nothing, and the heading above decides.
+    pub fn of_heading(heading: &Wording, cues: Cues, has_story: bool) -> Option<Self> {
+        let bare = heading.bare;
         let builds = cues.any(&[Implement, Green]);
         if cues.has(Manual) && cues.any(&[Test, Review, Check]) {
             Some(Self::Manual)
@@ -52,7 +52,10 @@ impl Topic {
             Some(Self::Review)
         } else if cues.has(Checklist) && !has_story && !cues.has(Setup) {
             Some(Self::Checklist)
-        } else if cues.any(&[Test, Red]) && (!builds || cues.has(First)) && !cues.any(&[Chore, Review]) {
+        } else if cues.any(&[Test, Red])
+            && (!builds || cues.has(First) && !heading.puts_code_first)
+            && !cues.any(&[Chore, Review])
+        {
             Some(Self::Tests)
         } else if builds || has_story {
             Some(Self::Work)
@@ -63,15 +66,20 @@ impl Topic {
         }
     }
 
-    /// `is_numbered` is for ids such as `T012`, which criteria do not have.
-    pub fn kind(self, clue: Clue, is_numbered: bool) -> Kind {
-        match (self, clue) {
+    /// `marks` are those that the task inherits.
+    pub fn kind(self, task: &Wording, marks: Cues) -> Kind {
+        // Criteria have no ids such as `T012`.
+        let is_numbered = task.id.as_ref().is_some_and(|id| id.starts_with(['T', 't']));
+        match (self, task.clue) {
             (_, Clue::WritesTests) => Kind::Test,
             (Self::Checklist, _) if !is_numbered => Kind::Other,
             (Self::Manual, _) | (_, Clue::Chores) => Kind::Other,
-            (_, Clue::NamesTests) | (Self::Tests, Clue::Checks | Clue::Nothing | Clue::Changes) => Kind::Test,
+            (_, Clue::NamesTests) | (Self::Tests, Clue::Checks | Clue::Ensures | Clue::Nothing | Clue::Changes) => {
+                Kind::Test
+            }
             (_, Clue::CodeAndTests) => Kind::Both,
             (_, Clue::Code) | (Self::Work, Clue::Changes | Clue::Nothing) | (Self::Review, Clue::Changes) => Kind::Impl,
+            (Self::Work, Clue::Ensures) if !marks.has(Last) => Kind::Impl,
             _ => Kind::Other,
         }
     }

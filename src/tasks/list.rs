@@ -84,7 +84,12 @@ impl Task {
         iter::successors(Some(&*self.scope), |scope| scope.outer.as_deref()).filter(|scope| scope.outer.is_some())
     }
 
-    pub fn is_within(&self, key: u64) -> bool {
+    /// Of the scope that it holds, if any, and then of those that it is in.
+    pub fn scope_keys(&self) -> impl Iterator<Item = u64> {
+        self.inner.into_iter().chain(self.scopes().map(|scope| scope.key))
+    }
+
+    fn is_within(&self, key: u64) -> bool {
         self.scopes().any(|scope| scope.key == key)
     }
 

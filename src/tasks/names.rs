@@ -29,7 +29,8 @@ impl Names {
         let stems = files.take(MAX_SYMBOLS).map(|mention| parts(stem(mention.path), lexicon)).collect_vec();
         // Later clauses name what a task uses or checks, more than what it is.
         let telling = if sentence.lead_symbols > 0 { sentence.lead_symbols.min(MAX_SYMBOLS) } else { 2 };
-        let symbols = sentence.symbols.iter().take(telling).map(|symbol| parts(symbol, lexicon)).collect_vec();
+        let symbols = sentence.symbols.iter().take(telling).filter(|symbol| !lexicon.whole(symbol).has(Cue::Filler));
+        let symbols = symbols.map(|symbol| parts(symbol, lexicon)).collect_vec();
         let whole = |name: &Vec<Part>| {
             let is_telling =
                 name.iter().any(|part| !part.is_common) || name.len() > 1 && name.iter().all(|part| !part.is_link);

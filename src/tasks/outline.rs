@@ -19,8 +19,9 @@ const MAX_DEPTH: usize = 32;
 /// What a heading or a parent passes down to its tasks.
 const INHERITED: [Cue; 6] = [Cue::Red, Cue::Green, Cue::First, Cue::Last, Cue::Optional, Cue::Withdrawn];
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Depth {
+    #[default]
     List,
     Heading(u8),
     /// By its indent.
@@ -28,6 +29,7 @@ enum Depth {
 }
 
 /// A heading or an item that the lines being read are under.
+#[derive(Default)]
 struct Frame {
     depth: Depth,
     wording: Option<Rc<Wording>>,
@@ -61,19 +63,9 @@ pub struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     pub fn new(lexicon: &'a Lexicon) -> Self {
-        let root = Frame {
-            depth: Depth::List,
-            wording: None,
-            scope: Some(Rc::default()),
-            task: None,
-            topic: Topic::Work,
-            label: None,
-            story: None,
-            marks: Cues::default(),
-        };
         Self {
             lexicon,
-            root,
+            root: Frame { scope: Some(Rc::default()), ..Frame::default() },
             frames: Vec::new(),
             tasks: Vec::new(),
             keys: FxHashMap::default(),
@@ -127,7 +119,11 @@ impl<'a> Outline<'a> {
         let (story, cues) = (wording.heading_story(self.lexicon), wording.cues.and(wording.tags));
         let frame = self.open(depth, wording.clone());
         frame.story = story.or(frame.story);
-        frame.topic = Topic::of_heading(cues, wording.bare, story.is_some()).unwrap_or(frame.topic);
+        // In a checklist, a bare `Testing` or `Implementation` only sorts the criteria.
+        if frame.topic != Topic::Checklist || wording.bare == Cues::default() || wording.id.is_some() || story.is_some()
+        {
+            frame.topic = Topic::of_heading(&wording, cues, story.is_some()).unwrap_or(frame.topic);
+        }
         for cue in INHERITED {
             let applies = match cue {
                 Cue::Withdrawn => wording.tags.has(cue),
@@ -151,8 +147,7 @@ impl<'a> Outline<'a> {
         let scope = self.scope(&wording);
         let index = self.tasks.len();
         let frame = self.open(Depth::Item(item.indent), wording.clone());
-        let is_numbered = wording.id.as_ref().is_some_and(|id| id.starts_with(['T', 't']));
-        let kind = frame.topic.kind(wording.clue, is_numbered);
+        let kind = frame.topic.kind(&wording, frame.marks);
         frame.task = Some(index);
         frame.story = wording.story.or(frame.story);
         frame.marks = INHERITED.into_iter().filter(|&cue| wording.tags.has(cue)).fold(frame.marks, Cues::with);
@@ -229,7 +224,7 @@ impl<'a> Outline<'a> {
         let text = item.text.trim_end();
         let is_label =
             text.trim_end_matches('*').ends_with([':', '：']) || text.starts_with("**") && text.ends_with("**");
-        let topic = Topic::of_heading(wording.lead, wording.bare, false).filter(|_| is_label && text.len() < 60);
+        let topic = Topic::of_heading(&wording, wording.lead, false).filter(|_| is_label && text.len() < 60);
         if item.is_bullet {
             let frame = self.open(Depth::Item(item.indent), wording);
             frame.topic = topic.unwrap_or(frame.topic);

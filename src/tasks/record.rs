@@ -102,7 +102,7 @@ impl Line {
     }
 }
 
-/// Why a test covers an implementation task.
+/// Why a test covers an implementation task, from the closest tie to the loosest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 pub enum Tie {
     #[strum(to_string = "stated dependency")]
@@ -123,6 +123,8 @@ pub enum Tie {
     Section,
     #[strum(to_string = "tests-first phase")]
     Phase,
+    #[strum(to_string = "no test before it is done")]
+    Block,
     #[strum(to_string = "same file, in another section")]
     Elsewhere,
     #[strum(to_string = "same list")]
@@ -131,7 +133,7 @@ pub enum Tie {
 
 impl Tie {
     pub fn is_tight(self) -> bool {
-        !matches!(self, Self::Likeness | Self::Section | Self::Phase | Self::Elsewhere | Self::List)
+        self <= Self::Checkpoint
     }
 }
 

@@ -13,7 +13,6 @@ use super::parser::Parser;
 use super::sources::{self, Sources};
 use super::test_files::TestFiles;
 use super::ticks::{Ahead, Judge, Standing};
-
 use super::version::Version;
 use super::{
     AuditedList, EarlyTick, MAX_LIST_BYTES, OpenTest, Progress, Row, UNREAD, Unbacked, Untested, skips, too_large,

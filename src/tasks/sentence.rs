@@ -138,7 +138,10 @@ fn mention<'a>(path: &'a str, lexicon: &Lexicon) -> Option<Mention<'a>> {
         Role::Test => Place::Tests,
         Role::Production if is_product_name => return None,
         Role::Production => Place::Production,
-        _ if policy.paths.role(&format!("{stem}.rs")) == Role::Test => Place::Tests,
+        // In a language that has no patterns of its own. `test.describe` is a call.
+        _ if policy.paths.role(&format!("{stem}.rs")) == Role::Test && !lexicon.whole(stem).has(Cue::Test) => {
+            Place::Tests
+        }
         _ if policy.tasks.chore_extensions.iter().any(|listed| listed == extension) => Place::Chores,
         _ if name.starts_with('.') && name.ends_with("rc") || name.contains(".config.") => Place::Chores,
         _ if folder.is_empty() => return None,
@@ -173,7 +176,7 @@ fn lead_end(prose: &str) -> usize {
     let mut previous = ' ';
     for (offset, character) in prose.char_indices() {
         let is_break = match character {
-            '(' | '（' | '：' | '—' | '–' | '。' | '；' | ';' | '→' | '，' => true,
+            '(' | '（' | '：' | '—' | '–' | '。' | '；' | ';' | '→' | '，' | '✅' | '✓' | '✔' => true,
             ':' | '.' => prose[offset + 1..].starts_with(' '),
             '-' => previous == ' ' && prose[offset + 1..].starts_with(' '),
             _ => false,

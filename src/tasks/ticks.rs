@@ -45,6 +45,8 @@ pub struct Judge<'a> {
     finished: FxHashSet<u64>,
     /// By reach and size: a parent shares all of a group's tests, and its steps only some.
     shared: FxHashMap<(Reach, usize), Shared>,
+    /// Whether all the tests of a reach are open.
+    untouched: FxHashMap<Reach, bool>,
 }
 
 impl<'a> Judge<'a> {
@@ -56,6 +58,7 @@ impl<'a> Judge<'a> {
             lexicon,
             finished: parents.filter_map(|task| task.inner).collect(),
             shared: FxHashMap::default(),
+            untouched: FxHashMap::default(),
         }
     }
 
@@ -73,6 +76,23 @@ impl<'a> Judge<'a> {
         let has_just_ticked =
             tests.clone().any(|test| self.version.list.tasks[test].progress == Progress::TickedIn(self.commit));
         Shared { has_ticked: open.len() < tests.count(), open, has_just_ticked }
+    }
+
+    /// A task that no test names is still early if not one of the tests that lead up to it is done.
+    fn unnamed(&mut self, index: usize) -> Option<Ahead> {
+        let version = self.version;
+        let (reach, tests) =
+            version.ties().block_before(index).filter(|_| !version.list.tasks[index].tests_itself())?;
+        let is_untouched =
+            self.untouched.get(&reach).copied().unwrap_or_else(|| tests.iter().all(|&test| self.is_open(test)));
+        self.untouched.insert(reach, is_untouched);
+        let open = tests.iter().take(MAX_OPEN_TESTS).filter(|&&test| test < index).map(|&test| (test, Tie::Block));
+        is_untouched.then(|| Ahead {
+            open: open.collect(),
+            is_test_listed_first: true,
+            has_closer_test: false,
+            is_over_open_children: false,
+        })
     }
 
     pub fn standing(&mut self, index: usize) -> Standing {
@@ -93,11 +113,9 @@ impl<'a> Judge<'a> {
         let place = index + children.iter().position(|child| child.kind.changes_code()).map_or(0, |child| child + 1);
         let firsts = cover.own.iter().map(|(test, _)| *test).chain(cover.shared.iter().map(|(_, tests)| tests[0]));
         let Some(is_test_listed_first) = firsts.min().map(|first| first < place) else {
-            return Standing::Unjudged;
+            return self.unnamed(index).map_or(Standing::Unjudged, Standing::Ahead);
         };
-
         let has_own_test = own.has_ticked || task.tests_itself();
-
         // Where tests come first, those that come later may wait.
         let counts = |test: usize| if is_test_listed_first { test < place } else { !has_own_test };
         let mut open = cover

@@ -78,12 +78,7 @@ impl Ties {
         let mut reaches = vec![Vec::new(); tasks.len()];
         for &index in &everything.code {
             let task = &tasks[index];
-            let scopes = |story| {
-                task.inner
-                    .into_iter()
-                    .chain(task.scopes().map(|scope| scope.key))
-                    .map(move |key| Reach::Scope(story, key))
-            };
+            let scopes = |story| task.scope_keys().map(move |key| Reach::Scope(story, key));
             let in_story = task.story.into_iter().flat_map(|story| scopes(Some(story)).chain([Reach::Story(story)]));
             let above = leading[..leading.partition_point(|(first, _)| *first < index)].last();
             let below = closing.get(closing.partition_point(|(first, _)| *first < index));
@@ -142,6 +137,13 @@ impl Ties {
         cover
     }
 
+    /// The tests of its story, or else of the tests-first phase above it, if several stand before it.
+    pub fn block_before(&self, index: usize) -> Option<(Reach, &[usize])> {
+        let reach = self.reaches[index].iter().find(|reach| matches!(reach, Reach::Story(_) | Reach::AfterTests(_)))?;
+        let tests = &self.groups[reach].tests;
+        tests.get(1).is_some_and(|&second| second < index).then_some((*reach, tests))
+    }
+
     /// Whether any test could cover it, whatever the tests name.
     pub fn has_tests_in_scope(&self, tasks: &[Task], index: usize, lexicon: &Lexicon) -> bool {
         let is_stated = || self.stated.awaited.contains_key(&index) || self.stated.waiting.contains_key(&index);
@@ -164,11 +166,7 @@ impl Ties {
 /// A test belongs to the innermost scope that also holds code. One that has none, such as a test
 /// under a top-level `Tests` heading, belongs to a phase of tests.
 fn group_tests(tasks: &[Task], Group { tests, code, .. }: &Group) -> FxHashMap<Reach, Group> {
-    let code_scopes = |index: &usize| {
-        let task = &tasks[*index];
-        task.inner.into_iter().chain(task.scopes().map(|scope| scope.key))
-    };
-    let with_code: FxHashSet<u64> = code.iter().flat_map(code_scopes).collect();
+    let with_code: FxHashSet<u64> = code.iter().flat_map(|&index| tasks[index].scope_keys()).collect();
     let mut groups: FxHashMap<Reach, Group> = FxHashMap::default();
     let mut add = |reach, test| groups.entry(reach).or_default().tests.push(test);
     let mut phased = Vec::new();

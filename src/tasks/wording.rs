@@ -27,10 +27,12 @@ pub struct Wording {
     pub story: Option<Story>,
     /// Of its tags, labels and asides in brackets.
     pub tags: Cues,
-    /// What its first clause is wholly about.
+    /// What its first clause is wholly about: `Validation`, but not `Input validation`.
     pub bare: Cues,
     pub lead: Cues,
     pub cues: Cues,
+    /// It speaks of code before it speaks of tests: `Implementation (after the tests fail)`.
+    pub puts_code_first: bool,
     pub clue: Clue,
     /// The hash of `plain`.
     pub key: u64,
@@ -51,6 +53,7 @@ impl Wording {
         // A name that starts with `.` or `_`, or has braces, is what is left of a pattern.
         let is_named = |name: &&str| !name.starts_with(['.', '_', '-']) && !name.contains(['{', '}']);
         let trailing_story = || rest.split('[').skip(1).find_map(|tag| opening::story(tag.split_once(']')?.0, lexicon));
+        let work = sentence.hits.iter().find(|hit| hit.cues.any(&[Cue::Test, Cue::Red, Cue::Implement, Cue::Green]));
         Self {
             source: source.into(),
             body_start: text.len() - rest.len(),
@@ -60,6 +63,7 @@ impl Wording {
             bare: bare(&sentence),
             lead: Cues::of(sentence.lead()),
             cues: sentence.cues(),
+            puts_code_first: Cues::of(work).any(&[Cue::Implement, Cue::Green]),
             clue: Clue::read(&sentence, tags),
             key: names::hash(plain(rest)),
             test_files: test_files
@@ -93,9 +97,18 @@ impl Wording {
         self.id.is_some() && self.source.trim_start_matches(|c: char| !c.is_alphanumeric()).starts_with(['T', 't'])
     }
 
-    /// A heading names its story anywhere, and needs no brackets.
+    /// A heading names its story anywhere, and needs no brackets. `(finished in US2)` only refers to one.
     pub fn heading_story(&self, lexicon: &Lexicon) -> Option<Story> {
-        *self.heading_story.get_or_init(|| self.story.or_else(|| opening::story(self.body(), lexicon)))
+        let refers = |aside: &str| {
+            let hits = lexicon.hits(&Folded::new(&aside.replace(|c: char| c.is_ascii_digit(), " ")));
+            let mut before = hits.iter().take_while(|hit| !hit.cues.has(Cue::Story));
+            before.any(|hit| hit.start > 0 && hit.cues.has(Cue::Link))
+        };
+        let own = || {
+            let mut parts = self.body().split(['(', ')']).enumerate();
+            parts.find_map(|(at, part)| opening::story(part, lexicon).filter(|_| at % 2 == 0 || !refers(part)))
+        };
+        *self.heading_story.get_or_init(|| self.story.or_else(own))
     }
 
     pub fn names(&self, lexicon: &Lexicon) -> &Names {

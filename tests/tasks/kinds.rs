@@ -137,3 +137,69 @@ fn ids_and_tags_are_set_apart_from_the_text() {
     }
     assert_eq!(read("- [ ] S3 upload of labels").tasks[0].id, None);
 }
+
+#[test]
+fn a_heading_that_only_waits_for_tests_holds_implementation() {
+    let lines = ["Create the tariff service", "Parcel entity with a weight"];
+    all_are(Kind::Impl, "## Phase 3.3: Core Implementation (ONLY after tests are failing)\n### Tariffs\n", &lines);
+    all_are(Kind::Test, "## Tests first, before implementation\n", &["Heavy parcels"]);
+}
+
+#[test]
+fn making_tests_pass_is_implementation() {
+    all_are(
+        Kind::Impl,
+        "",
+        &[
+            "Implement and pass tests",
+            "Implement the tariff change and pass the unit tests",
+            "Make the tests pass",
+            "Add the zone lookup and ensure tests pass",
+            "Implement the scanner and run tests",
+        ],
+    );
+    all_are(Kind::Test, "", &["Write tests and make them pass", "Add a test that passes a negative weight"]);
+}
+
+#[test]
+fn a_note_after_a_tick_mark_changes_no_kind() {
+    all_are(Kind::Test, "", &["Integration test of the refund journey ✅ COMPLETED", "Contract test refunds ✓ passed"]);
+    all_are(Kind::Impl, "", &["Create the tariff table ✅ 12 tests"]);
+}
+
+#[test]
+fn removing_tests_is_not_writing_them() {
+    all_are(Kind::Other, "", &["Delete `internal/parcel_test.go`", "Remove the old tariff tests", "删除旧的运费测试"]);
+    all_are(Kind::Impl, "", &["Remove the tariff cache", "Delete src/parcel.go and its tests"]);
+}
+
+#[test]
+fn ensuring_is_work_unless_it_closes_the_list() {
+    all_are(Kind::Impl, "## Scanner\n", &["Ensure the lock is released on errors", "确保重量不为负"]);
+    all_are(Kind::Other, "## Scanner\n", &["Ensure the build passes", "Ensure the README is current"]);
+    all_are(Kind::Other, "## Polish\n", &["Ensure the pages look alike"]);
+    all_are(Kind::Other, "## Verification\n", &["Ensure the lock is released on errors"]);
+}
+
+#[test]
+fn a_verb_of_shipping_or_reviewing_can_change_the_code_that_it_names() {
+    all_are(
+        Kind::Impl,
+        "",
+        &[
+            "Merge the zones into each quote in src/quote.rs",
+            "Publish an event from src/parcel.rs",
+            "Audit and update `Button.tsx`",
+            "Support Homebrew on macOS",
+            "Update `ZoneReader` to parse `zones.txt`",
+        ],
+    );
+    all_are(Kind::Other, "", &["Merge to main", "Publish the release", "Start the MySQL test container"]);
+}
+
+#[test]
+fn a_checklist_keeps_its_plain_subheadings() {
+    all_are(Kind::Other, "## Validation checklist\n### Testing\n", &["Each route has a contract"]);
+    all_are(Kind::Other, "## Validation checklist\n### Implementation\n", &["Routes in src/api.rs"]);
+    all_are(Kind::Impl, "## Acceptance criteria\n### Task 2: Implement tariffs\n", &["Add the table"]);
+}

@@ -143,3 +143,16 @@ fn a_test_that_is_rewritten_or_cut_with_its_code_is_not_owed() {
     )]);
     repo.audit(&[]).expect("task-", &[]);
 }
+
+#[test]
+fn a_task_that_no_test_names_may_not_pass_a_whole_block_of_open_tests() {
+    let list = "\
+- [?] T1 [US1] Unit tests for `ZoneTable`
+- [?] T2 [US1] Unit tests for `ParcelScale`
+- [?] T3 [US1] Print labels
+- [?] T4 [US1] Create `ZoneTable`
+- [?] T5 [US1] Create `ParcelScale`
+";
+    gives(list, &["  x"], &["task-order warning test-open"]);
+    gives(list, &["x x"], &[]);
+}

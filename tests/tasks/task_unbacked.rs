@@ -44,3 +44,9 @@ fn it_can_be_waived() {
     ticked(&repo, LIST, TEST, &["x"]);
     repo.follow_waive_help(&[]);
 }
+
+#[test]
+fn a_call_or_a_deleted_test_is_no_missing_file() {
+    let list = "- [?] Add a test inside `test.describe`\n- [?] Delete tests/test_zones.py\n";
+    ticked(&Repo::default(), LIST, list, &["xx"]).expect("task-unbacked", &[]);
+}

@@ -137,3 +137,28 @@ fn a_withdrawn_test_covers_nothing() {
         covers(&format!("- [ ] {test}\n- [ ] T002 [US1] Implement quoting\n"), &[(2, &[], None)]);
     }
 }
+
+#[test]
+fn a_heading_that_only_refers_to_a_story_is_not_in_it() {
+    let list = "## Groundwork (finished in US2)\n- [ ] T001 Add zones\n## Quotes (P1, US2)\n- [ ] T002 Smoke test\n- [ ] T003 Add scales\n";
+    covers(list, &[(2, &[], None), (5, &[4], Some(Story))]);
+}
+
+#[test]
+fn the_name_of_a_technology_ties_nothing() {
+    let list = "- [ ] Write tests for quoting on PostgreSQL\n- [ ] Store labels in PostgreSQL\n";
+    covers(list, &[(2, &[1], Some(List))]);
+}
+
+#[test]
+fn tests_that_must_be_complete_before_the_next_phase_lead_it() {
+    let list = "\
+## Database
+- [ ] T001 Add the migration
+## Contract tests, must complete before 3.3
+- [ ] T002 Contract test of the happy path
+## Core
+- [ ] T003 Implement quoting
+";
+    covers(list, &[(2, &[], None), (6, &[4], Some(Phase))]);
+}
