@@ -78,10 +78,10 @@ impl<'a> Clause<'a> {
         let has_file = path.is_some_and(|mention| mention.is_file) || is_class && verb.has(Write);
         match word {
             None if path.is_none() && !is_class || verb.has(Implement) && !has_file => return None,
-            // "Create tests/", "Document tests/a.py"
-            None if self.writes() && !has_file && !is_class || Cues::of(self.object).has(Chore) => {
-                return Some(Clue::Chores);
-            }
+            // "Create tests/"
+            None if self.writes() && !has_file && !is_class => return Some(Clue::Chores),
+            // "Update the guide to tests/a.py"
+            None if self.is_about_chore() && !sentence.opens_with_code() => return Some(Clue::Chores),
             Some(word) if self.writes() && path.is_none() => {
                 if self.only_satisfies(word) || verb.has(Remove) && code.is_some() {
                     return None;
@@ -174,6 +174,13 @@ impl<'a> Clause<'a> {
         words.find(|hit| hit.cues.has(Part)).is_some_and(|part| self.prose[..part.start].split(' ').count() <= 3)
     }
 
+    /// "Service docs" are a chore, where a "comment form" is not.
+    fn is_about_chore(&self) -> bool {
+        let describes = |next: &Hit, chore: &Hit| next.start == chore.end + 1 && next.cues.has(Part);
+        let mut chores = self.object.iter().enumerate().filter(|(_, hit)| hit.cues.has(Chore));
+        chores.any(|(at, chore)| !self.object.get(at + 1).is_some_and(|next| describes(next, chore)))
+    }
+
     /// "Audit and update".
     fn has_second_verb(&self) -> bool {
         matches!(self.hits, [first, and, second, ..]
@@ -182,7 +189,8 @@ impl<'a> Clause<'a> {
 
     fn about_the_rest(&self) -> Clue {
         let (sentence, verb, object) = (self.sentence, self.verb, Cues::of(self.object));
-        let is_chore = object.any(&[Chore, Harness]) || verb.has(Setup);
+        let is_about_chore = self.is_about_chore() || object.has(Harness);
+        let is_chore = is_about_chore || verb.has(Setup);
         // Folders are made in setting up, too.
         let is_code = |mention: &Mention| mention.place == Place::Production && (mention.is_file || !is_chore);
         let (first, names_code) = (sentence.mentions.first(), sentence.mentions.iter().any(is_code));
@@ -197,12 +205,12 @@ impl<'a> Clause<'a> {
         } else if verb.has(Implement) || first.is_some_and(is_code) && !object.has(Harness) {
             Clue::Code
         } else if names_code {
-            if object.any(&[Chore, Harness]) { Clue::Chores } else { Clue::Code }
+            if is_about_chore { Clue::Chores } else { Clue::Code }
         } else if is_chore || first.is_some_and(|mention| mention.place == Place::Chores) {
             Clue::Chores
         } else if self.writes() {
             Clue::Changes
-        } else if sentence.opens_with_command() {
+        } else if sentence.has_command && sentence.opens_with_code() {
             Clue::Chores
         } else if object.any(&[Statement, Checklist]) {
             Clue::Checks

@@ -74,6 +74,8 @@ impl Topic {
             (_, Clue::WritesTests) => Kind::Test,
             (Self::Checklist, _) if !is_numbered => Kind::Other,
             (Self::Manual, _) | (_, Clue::Chores) => Kind::Other,
+            // It names only a folder of tests, which it makes.
+            (Self::Chores, Clue::NamesTests) if !task.cues.has(Test) && task.test_files.is_empty() => Kind::Other,
             (_, Clue::NamesTests) | (Self::Tests, Clue::Checks | Clue::Ensures | Clue::Nothing | Clue::Changes) => {
                 Kind::Test
             }

@@ -49,7 +49,10 @@ pub const MAX_LIST_BYTES: u64 = 8 << 20;
 pub const UNREAD: &str = "holds a task with no checkbox, or one in a fence or comment that is never closed";
 
 pub fn read(input: Input) -> Result<TaskLists> {
-    let uncommitted = || input.repo.uncommitted(input.history, |path| input.policy.is_task_list(path));
+    let uncommitted = || {
+        let may_hold = |folder: &str| !input.policy.paths.is_backstage(folder);
+        input.repo.uncommitted_in(input.history, |path| input.policy.is_task_list(path), may_hold)
+    };
     let (lists, uncommitted) = rayon::join(|| replay_all(input), uncommitted);
     for path in uncommitted? {
         input.gaps.add(path, "has uncommitted changes: commit them, or stage them and pass --staged");

@@ -58,7 +58,8 @@ impl<'a> Sentence<'a> {
                 let word_before = || prose.trim_end().rsplit([' ', '(']).next().unwrap_or_default();
                 let is_cited =
                     |mention: &Mention| mention.place == Place::Chores && lexicon.whole(word_before()).has(Cue::Source);
-                let is_word = mention.is_none() && !is_symbol;
+                // In capitals it is a method of HTTP, and no verb.
+                let is_word = mention.is_none() && !is_symbol && token != "DELETE";
                 mentions.extend(mention.filter(|mention| !is_cited(mention)));
                 if is_symbol {
                     symbols.push(token);
@@ -90,8 +91,9 @@ impl<'a> Sentence<'a> {
         &self.hits[..self.hits.partition_point(|hit| hit.start < self.lead_end)]
     }
 
-    pub fn opens_with_command(&self) -> bool {
-        self.has_command && self.prose.starts_with(CODE)
+    /// With a file, an identifier or a command.
+    pub fn opens_with_code(&self) -> bool {
+        self.prose.starts_with(CODE)
     }
 
     pub fn cues(&self) -> Cues {

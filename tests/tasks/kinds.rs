@@ -203,3 +203,21 @@ fn a_checklist_keeps_its_plain_subheadings() {
     all_are(Kind::Other, "## Validation checklist\n### Implementation\n", &["Routes in src/api.rs"]);
     all_are(Kind::Impl, "## Acceptance criteria\n### Task 2: Implement tariffs\n", &["Add the table"]);
 }
+
+#[test]
+fn a_chore_word_that_describes_a_part_is_no_chore() {
+    all_are(Kind::Impl, "", &["Create the comment form", "Add an auth dependency function", "Add a review button"]);
+    all_are(
+        Kind::Other,
+        "",
+        &["Add the service documentation", "Update the docs and list", "Ensure code coverage is high"],
+    );
+}
+
+#[test]
+fn a_method_or_a_remark_does_not_outweigh_a_test() {
+    let lines = ["DELETE /parcels contract test", "`tests/test_keys.py` (runbook case: a lost key)"];
+    all_are(Kind::Test, "", &lines);
+    all_are(Kind::Other, "## Setup\n", &["Ordner anlegen: cmd/, tests/"]);
+    all_are(Kind::Other, "", &["タスクは独立している"]);
+}

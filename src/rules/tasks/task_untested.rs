@@ -27,23 +27,22 @@ fn faults(list: &AuditedList) -> Vec<Finding> {
 }
 
 fn finding(list: &AuditedList, tasks: &[&Untested]) -> Finding {
-    let Untested { task: first, story, .. } = tasks[0];
+    let story = &tasks[0].story;
     let names = some_of(tasks.iter().map(|untested| untested.task.name()));
     let (have, them) = if tasks.len() == 1 { ("has", "it") } else { ("have", "them") };
     let (place, remedy) = match story {
         Some(story) => (format!(" in story {story}"), format!("add a test task tagged [{story}] before {them}")),
         None => (String::new(), format!("add a test task before {them}, in the same section")),
     };
-    let mut shown =
-        tasks.iter().map(|untested| untested.task.location(&list.path).labelled("no test task covers this"));
+    let shown = |untested: &&Untested| untested.task.location(&list.path).labelled("no test task covers this");
     Finding::new(
         RULE.id,
         if list.mandates_tests { Level::Error } else { Level::Warning },
         // Of them all: a waiver must not cover a task that is added later.
         &tasks.iter().map(|untested| &*untested.task.identity).sorted().collect_vec(),
-        shown.next().unwrap_or_else(|| first.location(&list.path)),
+        shown(&tasks[0]),
         format!("{names} {have} no test task{place}"),
         remedy,
     )
-    .with_related(shown.take(MAX_SHOWN))
+    .with_related(tasks[1..].iter().take(MAX_SHOWN).map(shown))
 }
