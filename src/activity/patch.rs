@@ -2,6 +2,9 @@
 
 use super::Step;
 
+/// Parts one hunk from the next. As a form feed, it is blank space to any reader that does not look for it.
+pub(super) const HUNK_BREAK: char = '\u{c}';
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FilePatch<'a> {
     /// Where the file ends up.
@@ -32,6 +35,10 @@ impl FilePatch<'_> {
 
     /// Takes one line of a hunk.
     fn push_line(&mut self, line: &str) {
+        if line.starts_with("@@") && !(self.old.is_empty() && self.new.is_empty()) {
+            self.old.extend([HUNK_BREAK, '\n']);
+            self.new.extend([HUNK_BREAK, '\n']);
+        }
         let (sign, text) = line.split_at_checked(1).unwrap_or((" ", ""));
         for (side, own_sign) in [(&mut self.old, "-"), (&mut self.new, "+")] {
             if sign == own_sign || sign == " " {

@@ -131,7 +131,12 @@ fn runners_and_wrappers() {
     each(
         &[
             "cargo +nightly test",
+            "cargo +nightly t",
             "cargo nextest run",
+            "npx vitest@latest run",
+            "npx jest@29.7",
+            "bundle exec parallel_rspec",
+            "& \".\\.venv\\Scripts\\python.exe\" -m pytest",
             "RUST_LOG=1 nice -n 5 timeout 60s cargo test",
             "uv run --with httpx python -m pytest",
             ".venv/bin/python3.12 -m unittest discover",
@@ -162,10 +167,56 @@ fn runners_and_wrappers() {
 
 #[test]
 fn another_task_counts_if_its_output_shows_tests() {
-    for command in ["make check", "npm run ci", "./verify.sh", "python3 tools/all.py", "./gradlew build"] {
+    for command in
+        ["make check", "npm run ci", "./verify.sh", "python3 tools/all.py", "make", "dotnet run --project Shop.Tests"]
+    {
         assert_eq!(told(&shell(command, 0, "2 passed in 0.10s\n")), "pass", "{command}");
         assert_eq!(told(&shell(command, 1, "error[E0425]: cannot find\n")), "", "{command}");
     }
+}
+
+#[test]
+fn tests_may_be_started_by_any_program() {
+    for command in [
+        "doppler run --project shop --config ci -- pytest",
+        "kubectl exec api -- pytest -q",
+        "rtk test python -m pytest",
+        "wsl pytest",
+        "vp test",
+        "cmd /c \"pytest -q\"",
+        "cmd.exe //c npm test",
+        "python tests/test_fee.py",
+    ] {
+        assert_eq!(told(&shell(command, 1, "2 failed in 0.10s\n")), "fail", "{command}");
+    }
+    for command in ["gh run view --job test --log", "grep -A3 pytest ci.log", "sed -n 1,9p test", "git show test"] {
+        assert_eq!(told(&shell(command, 0, "2 failed in 0.10s\n")), "", "{command}");
+    }
+    assert_eq!(told(&shell("pip install pytest", 1, "ModuleNotFoundError: No module named 'pip'\n")), "");
+}
+
+#[test]
+fn what_goes_on_to_run_tests_is_red_if_they_do_not_build() {
+    for (command, output) in [
+        ("./gradlew build", "> Task :compileTestJava FAILED\n"),
+        ("mvn -q clean package", "[ERROR] COMPILATION ERROR :\n"),
+        ("infisical run -- cargo test", "error[E0425]: cannot find function `fee`\n"),
+        ("python tests/test_fee.py", "ModuleNotFoundError: No module named 'fee'\n"),
+        ("ruby -Itest test/fee_test.rb", "test/fee_test.rb:2:in 'require': cannot load such file -- fee (LoadError)\n"),
+    ] {
+        assert_eq!(told(&shell(command, 1, output)), "fail", "{command}");
+        assert_eq!(told(&shell(command, 1, "3 style problems\n")), "", "{command}");
+    }
+    assert_eq!(told(&shell("./gradlew check", 0, "BUILD SUCCESSFUL in 2s\n")), "pass");
+    assert_eq!(told(&shell("./gradlew assemble", 1, "> Task :compileJava FAILED\n")), "");
+}
+
+#[test]
+fn a_commit_hook_may_run_the_tests() {
+    assert_eq!(told(&shell("git commit -m Work", 1, "1 failed in 0.10s\n")), "fail");
+    assert_eq!(told(&shell("git commit -m Work", 0, "1 passed in 0.10s\n[main 0a1b2c3] Work\n")), "pass, commit");
+    assert_eq!(told(&shell("make ci && git commit -m Work", 1, "1 failed in 0.10s\n")), "fail");
+    assert_eq!(told(&shell("make ci && git commit -m Work", 0, "1 passed in 0.10s\n")), "pass, commit");
 }
 
 #[test]
@@ -192,6 +243,11 @@ fn scopes() {
         ("go test ./ledger/... ./fees -run TestRate", "fees ledger", true),
         ("cargo test --release rate", "", true),
         ("mvn test -Dtest=FeeTest", "", true),
+        ("pytest --cov src/shop --deselect tests/test_a.py --ignore-glob tests/slow/", "", false),
+        ("python manage.py test shop.tests", "", true),
+        ("go test example.com/shop/fees", "", true),
+        ("npx vitest related src/fee.ts", "", true),
+        ("cd /d api && pytest tests", "api/tests", false),
     ] {
         let scope = test_scope(command, &POLICY).expect(command);
         assert_eq!((&*scope.paths.iter().join(" "), scope.by_name), (paths, by_name), "{command}");

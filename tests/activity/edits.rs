@@ -33,6 +33,7 @@ fn a_new_test_case_in_each_language() {
         ("FeeTest.java", "  @ParameterizedTest\n  void rounds() {}"),
         ("FeeTests.cs", "  [Fact]"),
         ("fee_spec.rb", "  it \"rounds\" do"),
+        ("fee_spec.rb", "  it { is_expected.to be_free }"),
         ("FeeTest.php", "  public function testRounds(): void"),
     ] {
         assert_eq!(last(&[edit(path, "", case)]), "test +1", "{case}");
@@ -131,6 +132,38 @@ fn rust_keeps_tests_inside_its_source_files() {
     assert_eq!(last(&[whole(path, &both), edit(path, "let fee = super::fee();", "let fee = 2;")]), "test");
     assert_eq!(last(&[whole(path, &both), edit(path, "    2\n}", "    3\n}")]), "production");
     assert_eq!(last(&[edit(path, TESTS, &[TESTS, FEE].concat())]), "production");
+}
+
+#[test]
+fn each_hunk_of_a_rust_patch_is_code_or_test_by_itself() {
+    let told_of = |hunks: &[&str]| {
+        let text = ["*** Update File: src/fee.rs\n", &hunks.concat()].concat();
+        told(&in_app().interpret("/app", patch::files(&text)[0].step(false)))
+    };
+    let code = "@@\n-    net / 4\n+    net / 5\n";
+    let test = "@@\n-        assert_eq!(fee(8), 2);\n+        assert_eq!(fee(10), 2);\n";
+    let helper = "@@\n-        Cart::of(8)\n+        Cart::of(10)\n";
+    assert_eq!(told_of(&[code, test]), "production src/fee.rs, test src/fee.rs");
+    assert_eq!(told_of(&[test, helper]), "test src/fee.rs");
+}
+
+#[test]
+fn a_body_after_an_arrow_is_code() {
+    for (path, line, wanted) in [
+        ("Fee.cs", "public int Of(int net) => net / 5;", "production"),
+        ("Fee.cs", "public int Of(int net) => throw new NotImplementedException();", "production stub"),
+        ("Fee.kt", "fun of(net: Int): Int = net / 5", "production"),
+        ("Fee.kt", "fun of(net: Int = 1): Int = TODO()", "production stub"),
+        ("fee.ts", "export function of(net = 1, round: (n: number) => number): number {\n}", "production stub"),
+    ] {
+        assert_eq!(last(&[whole(path, line)]), wanted, "{line}");
+    }
+}
+
+#[test]
+fn a_fixture_named_like_a_test_is_no_case() {
+    let text = "@pytest.fixture(scope='module')\ndef test_client():\n    return Client()\n";
+    assert_eq!(last(&[whole("tests/conftest.py", text)]), "test");
 }
 
 #[test]

@@ -121,6 +121,8 @@ fn the_status_counts_only_where_it_is_the_runners() {
         ("pytest", 127, "bash: line 1: pytest: command not found\n", "unknown"),
         ("cd nowhere && pytest", 1, "bash: line 1: cd: nowhere: No such file or directory\n", "unknown"),
         ("npm test", 1, "npm error Missing script: \"test\"\n", "unknown"),
+        ("rtk npm test", 2, "error: unrecognized subcommand 'npm'\n", "unknown"),
+        ("pnpm test", 1, "\u{2009}ERROR\u{2009} This project is configured to use bun\n", "unknown"),
         ("npx jest --coverage", 1, "Tests:       4 passed, 4 total\n", "unknown"),
         ("go test ./...", 1, OK, "fail"),
         ("ctest", 0, "SyntaxError: rejected, as it should be\n", "unknown"),
@@ -153,6 +155,16 @@ fn only_a_summary_counts_and_only_a_whole_one() {
         ),
         ("pytest | tail -1", "=== 3 passed, 1 xfailed, 2 warnings in 61.20s (0:01:01) ===\n", "pass"),
         ("pytest | tail -1", "=== 3 passed, 1 error in 1.20s ===\n", "fail"),
+        ("bun test | tail", " 6 pass\n 0 fail\n 2 errors\n 9 expect() calls\nRan 6 tests across 3 files.\n", "fail"),
+        ("bun test | tail -3", " 0 fail\n 9 expect() calls\nRan 6 tests across 3 files. [8.00ms]\n", "pass"),
+        ("bun test | tail", " 0 pass\n 2 skip\n 0 fail\nRan 2 tests across 1 file. [8.00ms]\n", "unknown"),
+        ("bun test | tail -1", "Ran 6 tests across 3 files. [8.00ms]\n", "unknown"),
+        ("bun test | tail; biome check", " 6 pass\n 0 fail\nRan 6 tests across 3 files.\n2 errors\n", "pass"),
+        ("bin/rails test | tail", "3 runs, 5 assertions, 0 failures, 0 errors, 0 skips\n", "pass"),
+        ("bin/rails test | tail", "3 runs, 5 assertions, 0 failures, 1 errors, 0 skips\n", "fail"),
+        ("bundle exec rake", "3 tests, 5 assertions, 2 failures, 0 errors, 0 pendings\n", "fail"),
+        ("go test ./... | Select-Object -Last 9", OK, "pass"),
+        ("go test ./... | Select-Object -First 1", OK, "unknown"),
     ] {
         assert_eq!(told(&shell(command, 0, output)), wanted, "{command}");
     }

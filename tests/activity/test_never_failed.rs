@@ -69,6 +69,29 @@ fn tests_that_moved_are_not_new() {
 }
 
 #[test]
+fn deleting_another_test_does_not_pay() {
+    const OLD: &str = "tests/test_all.py";
+    for (old, wanted) in [("def test_tax():\n    assert tax(10) == 2\n", &[NEVER_FAILED][..]), (TEST, &[EARLY])] {
+        for removal in [git(&format!("rm {OLD}")), edit(OLD, old, "")] {
+            let repo = Repo::default();
+            repo.on_main(&[(OLD, old)]);
+            work(&repo, [code(), test(), removal, green()]);
+            repo.commit(&[WORK[0], WORK[1], (OLD, "")]);
+            repo.audit(&ONLY).expect("", wanted);
+        }
+    }
+}
+
+#[test]
+fn a_test_may_move_within_the_range_that_adds_it() {
+    let repo = Repo::default();
+    let first = [write("tests/test_all.py", TEST), shell("pytest", 1, RED_OUTPUT), code(), suite(), commit()];
+    work(&repo, first.into_iter().chain([tidy(), test(), git("rm tests/test_all.py"), green()]));
+    repo.commit(&WORK);
+    repo.audit(&ONLY).expect("test-", &[]);
+}
+
+#[test]
 fn another_scopes_green_does_not_end_a_red() {
     expect(&[test(), red(), tax_green(), code(), green()], &[]);
 }
@@ -85,6 +108,8 @@ fn a_red_may_be_hidden() {
 #[test]
 fn what_comes_too_late_hides_nothing() {
     expect(&[code(), test(), unreadable_run(), green()], &[NEVER_FAILED]);
+    expect(&[code(), test(), green(), unreadable_run()], &[NEVER_FAILED]);
+    expect(&[code(), test(), red(), mend_test(), commit(), git("checkout main"), green()], &[NEVER_FAILED]);
     let search = delegate("Explore", "Where are refunds shown to the customer?");
     expect(&[code(), test(), green(), search, tidy(), green()], &[NEVER_FAILED]);
     expect(&[code(), test(), git("stash"), git("stash pop"), red(), mend_test(), green()], &[NEVER_FAILED]);

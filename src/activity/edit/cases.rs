@@ -1,5 +1,7 @@
 //! Counting the test cases in a piece of a test file.
 
+use itertools::Itertools;
+
 use crate::text::pattern;
 
 pub fn count_cases(text: &str) -> i32 {
@@ -16,10 +18,13 @@ pub fn count_cases(text: &str) -> i32 {
         r"| (?:public\s+)? function\s+test[A-Z_]\w*\s*\(\)",
         // JavaScript, RSpec, Elixir, Dart, Go's subtests and C++ declare it with a call.
         r"| (?:await\s+)? (?:Deno\.|t\.)? (?:it|test|specify|scenario|testWidgets|It)",
-        r#"    (?:\.(?:only|concurrent|serial|each|for|failing|fails|skipIf|runIf|effect))* (?:\s*[(`]|\s+["'])"#,
+        r#"    (?:\.(?:only|concurrent|serial|each|for|failing|fails|skipIf|runIf|effect))* (?:\s*[(`]|\s+["'{])"#,
         r#"| t\.Run\(" | TEST(?:_F|_P|_CASE)?\("#,
         r")"
     ));
-    let count = super::code_lines(text).filter(|line| case.is_match(line.trim_start())).count();
+    let is_fixture =
+        |above: &str| above.starts_with('@') && above.contains("fixture") && !above.contains("usefixtures");
+    let lines = std::iter::once("").chain(super::code_lines(text).map(str::trim_start));
+    let count = lines.tuple_windows().filter(|(above, line)| case.is_match(line) && !is_fixture(above)).count();
     i32::try_from(count).unwrap_or(i32::MAX)
 }

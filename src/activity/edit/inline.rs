@@ -2,9 +2,11 @@
 
 use std::hash::BuildHasher;
 
+use itertools::{EitherOrBoth, Itertools};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Texts, count_cases};
+use crate::activity::patch::HUNK_BREAK;
 
 #[derive(Default)]
 pub struct Parts {
@@ -25,15 +27,23 @@ impl InlineTests {
             (Some(old), Some(original)) if !old.is_empty() && original.contains(old) => {
                 (split(original), split(&original.replacen(old, new, 1)))
             }
-            (Some(old), _) if self.is_inside_tests(path, old, new) => {
-                let tests = |text: &str| Parts { tests: text.into(), ..Parts::default() };
-                (tests(old), tests(new))
-            }
-            (Some(old), _) => (split(old), split(new)),
+            (Some(old), _) => self.split_hunks(path, old, new),
         };
         self.0.extend(telling_lines(path, &after.tests));
         telling_lines(path, &after.code).for_each(|line| _ = self.0.remove(&line));
         (before, after)
+    }
+
+    /// Tests come last in a file, so the first hunk that lies among them takes the rest with it.
+    fn split_hunks(&self, path: &str, old: &str, new: &str) -> (Parts, Parts) {
+        let hunks = old.split_inclusive(HUNK_BREAK).zip_longest(new.split_inclusive(HUNK_BREAK));
+        let ahead = hunks.map(EitherOrBoth::or_default).take_while(|(old, new)| !self.is_inside_tests(path, old, new));
+        let (old_end, new_end) = ahead.fold((0, 0), |ends, (old, new)| (ends.0 + old.len(), ends.1 + new.len()));
+        let parts = |text: &str, end: usize| {
+            let ahead = split(&text[..end]);
+            Parts { tests: ahead.tests + &text[end..], ..ahead }
+        };
+        (parts(old, old_end), parts(new, new_end))
     }
 
     /// For a fragment that does not show where its module begins.

@@ -55,7 +55,12 @@ fn after_signature(line: &str) -> Option<Within> {
     }
     let body = match line.trim_end_matches(';').strip_suffix('}') {
         Some(rest) => rest.split_once(" {").map(|(_, body)| body),
-        None => line.rsplit_once("): ").filter(|_| line.contains("def ")).map(|(_, body)| body),
+        None if line.ends_with(['{', ':']) => None,
+        None => {
+            let after_colon = line.rsplit_once("): ").filter(|_| line.contains("def ")).map(|(_, body)| body);
+            let arrow = pattern!(r"(?-u)\)(?:: [\w<>?, ]+)? =>? ").find(line);
+            arrow.map(|arrow| &line[arrow.end()..]).or(after_colon)
+        }
     };
     match body.map(str::trim) {
         None => Some(Within::Body),

@@ -61,6 +61,11 @@ pub fn read_output(output: &str) -> Summary {
         found[at] = match (found[at - 1].1, found[at]) {
             (Sign::Counted, (_, Sign::Okay)) => (Some(Runner::Unittest), Sign::Passed),
             (Sign::CasePassed, (whose, Sign::BarePass)) => (whose, Sign::PartPassed),
+            (Sign::NoneFailed, (_, Sign::Errors)) => (Some(Runner::Bun), Sign::Failed),
+            // The count takes in skipped tests.
+            (Sign::NoneFailed, (_, Sign::Ran)) if at < 2 || found[at - 2].1 != Sign::NoTests => {
+                (Some(Runner::Bun), Sign::Passed)
+            }
             (_, other) => other,
         };
     }

@@ -35,6 +35,10 @@ pub enum Sign {
     /// Likewise for Go, whose `PASS` also follows a package with no tests.
     CasePassed,
     BarePass,
+    /// Bun's `0 fail`, which its next line completes: errors outside any test, or the count of those run.
+    NoneFailed,
+    Errors,
+    Ran,
 }
 
 impl Sign {
@@ -109,6 +113,9 @@ pub const SIGNS: &[(Option<Runner>, Sign, &str)] = &[
     (Some(Bun), Tally, r"N fail$"),
     (Some(Bun), Passed, r"N pass$"),
     (Some(Bun), NoTests, r"0 pass$|error: regex .* matched 0 tests|The following filters did not match"),
+    (None, NoneFailed, r"0 fail$"),
+    (None, Errors, r"N errors?$"),
+    (None, Ran, r"Ran N tests? across "),
     (Some(Bun), CaseFailed, r"\(fail\) \S"),
     (Some(Node), Failed, r"(?:#|ℹ) (?:fail|cancelled) N$|✖ failing tests:"),
     (Some(Node), Passed, r"(?:#|ℹ) pass N$"),
@@ -147,6 +154,10 @@ pub const SIGNS: &[(Option<Runner>, Sign, &str)] = &[
     (Some(Rspec), Passed, r"N examples?, 0 failures"),
     (Some(Rspec), NoTests, r"0 examples, 0 failures"),
     (Some(Rspec), BuildError, r"An error occurred while loading "),
+    // Ruby's Minitest and test-unit.
+    (None, Failed, r"\d+ (?:runs|tests), \d+ assertions, (?:N failures|0 failures, N errors)"),
+    (None, Passed, r"N (?:runs|tests), N assertions, 0 failures, 0 errors"),
+    (None, BuildError, r"\S+:\d+:in .*\((?:Load|Name)Error\)$"),
     (
         None,
         NoTests,
@@ -209,6 +220,11 @@ pub const SIGNS: &[(Option<Runner>, Sign, &str)] = &[
         None,
         NotStarted,
         r"MSBUILD : error MSB|.*Could not resolve (?:dependencies|all)|Cannot connect to the Docker|failed to load config",
+    ),
+    (
+        None,
+        NotStarted,
+        r"error: unrecognized |ERROR\S* +This project is configured to use|None of the selected packages",
     ),
     (
         None,

@@ -52,12 +52,14 @@ pub fn after<'a>(words: &'a [String], phrase: &str) -> Option<&'a [String]> {
     Some(rest)
 }
 
-/// Past options, settings such as `CI=1` and amounts such as `60s`.
+/// Past options, toolchains such as `+nightly`, settings such as `CI=1` and amounts such as `60s`.
 fn past_options(mut words: &[String]) -> &[String] {
     while let [word, rest @ ..] = words {
         if VALUED.contains(&word.as_str()) && rest.len() > 1 {
             words = &rest[1..];
-        } else if word.starts_with(|first: char| first == '-' || first.is_ascii_digit()) || word.contains('=') {
+        } else if word.starts_with(|first: char| matches!(first, '-' | '+') || first.is_ascii_digit())
+            || word.contains('=')
+        {
             words = rest;
         } else {
             break;

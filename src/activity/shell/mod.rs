@@ -31,7 +31,7 @@ use crate::text::pattern;
 pub fn test_scope(command: &str, policy: &Policy) -> Option<RunScope> {
     let around = Surroundings::new(policy, &[]);
     script::calls(command, "", &policy.sessions)?.iter().find_map(|call| {
-        let found = runners::invocation(&call.words, &policy.sessions).filter(|found| found.is_certain)?;
+        let found = runners::invocation(&call.words, &policy.sessions).filter(runners::Invocation::is_certain)?;
         Some(scope::scope(&found, &call.folder, &around))
     })
 }

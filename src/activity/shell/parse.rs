@@ -15,7 +15,8 @@ pub fn parse(command: &str) -> Option<Program> {
     if command.len() > MOST_BYTES || expansions.count() > MOST_EXPANSIONS {
         return None;
     }
-    let command = command.replace("\r\n", "\n") + "\n";
+    // PowerShell's call operator, which Bash has no use for at the start of a command.
+    let command = command.strip_prefix("& ").unwrap_or(command).replace("\r\n", "\n") + "\n";
     let options = ParserOptions::default();
     let parsed = catch_unwind(|| {
         let tokens = uncached_tokenize_str(&command, &options.tokenizer_options()).ok()?;

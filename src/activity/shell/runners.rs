@@ -1,7 +1,7 @@
 //! Whether a command runs tests, and with which runner.
 
 use super::launchers::{after, launched};
-use super::words::{has, option, program};
+use super::words::{READERS, has, option, program};
 use crate::activity::Runner::{self, *};
 use crate::policy::sessions::Sessions;
 
@@ -38,22 +38,39 @@ pub const RUNNERS: &[(&str, Runner)] = &[
 pub const INTERPRETERS: &[&str] = &["sh", "bash", "zsh", "node", "tsx", "ruby", "python", "py", "pwsh"];
 pub const BUILD_TOOLS: &[(&str, Runner)] = &[("mvn", Maven), ("mvnw", Maven), ("gradle", Gradle), ("gradlew", Gradle)];
 
+const PACKAGE_VERBS: &[&str] = &["install", "add", "remove", "i", "view", "why"];
 const FOLDER_OPTIONS: &[&str] = &["-C", "--prefix", "--dir", "--cwd", "--directory"];
 const PACKAGE_OPTIONS: &[&str] =
     &["--filter", "-F", "--workspace", "workspace", "--scope", "--package", "-f", "--file"];
+
+/// How far a command's words alone say that it runs tests.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Odds {
+    /// It counts if a runner speaks in its output.
+    #[default]
+    Possible,
+    /// It also counts if the output shows only how a build went.
+    Likely,
+    Certain,
+}
 
 #[derive(Debug, Default)]
 pub struct Invocation<'a> {
     /// None for a wrapper.
     pub runner: Option<Runner>,
-    /// Otherwise it is a task or script that counts only if its output shows tests.
-    pub is_certain: bool,
+    pub odds: Odds,
     /// Those that may choose tests.
     pub arguments: &'a [String],
     /// The suite or package that a wrapper picks.
     pub choices: Vec<&'a str>,
     /// Where it moves to before it runs.
     pub folder: Option<&'a str>,
+}
+
+impl Invocation<'_> {
+    pub fn is_certain(&self) -> bool {
+        self.odds == Odds::Certain
+    }
 }
 
 pub fn invocation<'a>(words: &'a [String], policy: &Sessions) -> Option<Invocation<'a>> {
@@ -86,7 +103,7 @@ pub fn invocation<'a>(words: &'a [String], policy: &Sessions) -> Option<Invocati
 fn recognise<'a>(words: &'a [String], policy: &Sessions, depth: usize) -> Option<Invocation<'a>> {
     let (first, arguments) = words.split_first().filter(|_| depth < 4)?;
     let name = program(first);
-    let certain = |runner, arguments| Invocation { runner, is_certain: true, arguments, ..Invocation::default() };
+    let certain = |runner, arguments| Invocation { runner, odds: Odds::Certain, arguments, ..Invocation::default() };
     let mut named = policy.test_commands.iter().chain(&policy.other_runners);
     if let Some(rest) = named.find_map(|command| after(words, command)) {
         return Some(certain(None, rest));
@@ -99,10 +116,7 @@ fn recognise<'a>(words: &'a [String], policy: &Sessions, depth: usize) -> Option
     }
     match (name, arguments) {
         ("node" | "tsx", _) if has(arguments, &["--test"]) => Some(certain(Some(Node), arguments)),
-        ("cargo", [toolchain, verb, rest @ ..]) if toolchain.starts_with('+') => match (verb.as_str(), rest) {
-            ("nextest", [run, rest @ ..]) if run == "run" => Some(certain(Some(Nextest), rest)),
-            _ => (verb == "test").then(|| certain(Some(Cargo), rest)),
-        },
+        ("dotnet", [verb, ..]) if verb == "run" => Some(Invocation::default()),
         ("cargo", [verb, ..]) if matches!(verb.as_str(), "llvm-cov" | "make" | "xtask") => Some(Invocation::default()),
         ("go", [flag, folder, verb, rest @ ..]) if flag == "-C" && verb == "test" => {
             Some(Invocation { folder: Some(folder), ..certain(Some(Go), rest) })
@@ -114,8 +128,22 @@ fn recognise<'a>(words: &'a [String], policy: &Sessions, depth: usize) -> Option
             (!is_inline).then(|| recognise(words, policy, depth + 1).or_else(|| script_file(words, policy)))?
         }
         _ if policy.task_runners.iter().any(|runner| runner == name) => task(name, arguments, policy, depth),
-        _ => first.contains(['/', '\\']).then(|| script_file(words, policy))?,
+        _ => {
+            let wrapped = (depth == 0).then(|| wrapped(name, arguments, policy)).flatten();
+            wrapped.or_else(|| first.contains(['/', '\\']).then(|| script_file(words, policy))?)
+        }
     }
+}
+
+/// No list holds every launcher, so any program may start a runner that it names: `kubectl exec api -- pytest`.
+fn wrapped<'a>(name: &str, arguments: &'a [String], policy: &Sessions) -> Option<Invocation<'a>> {
+    if READERS.contains(&name) || ["git", "sed", "awk", "find"].contains(&name) || has(arguments, PACKAGE_VERBS) {
+        return None;
+    }
+    let mut starts = (0..arguments.len().min(16)).filter(|&at| !arguments[at].contains(['/', '\\']));
+    let inner = starts.find_map(|at| recognise(&arguments[at..], policy, 1).filter(Invocation::is_certain));
+    let inner = inner.map(|inner| Invocation { odds: Odds::Likely, ..inner });
+    inner.or_else(|| has(arguments, &["test"]).then(Invocation::default))
 }
 
 pub fn is_interpreter(name: &str) -> bool {
@@ -128,8 +156,13 @@ fn script_file<'a>(words: &'a [String], policy: &Sessions) -> Option<Invocation<
     let name = program(path).trim_end_matches(".sh");
     // `test-login.sh` may be anything, but `run-tests.sh` and `bin/test` are not.
     let last = name.rsplit(['-', '_']).next().unwrap_or(name);
-    let is_certain = is_in_project && !name.contains('.') && names_tests(last, policy) && names_tests(name, policy);
-    Some(Invocation { is_certain, arguments, choices: vec![name], ..Invocation::default() })
+    let odds = match is_in_project && names_tests(name, policy) {
+        true if !name.contains('.') && names_tests(last, policy) => Odds::Certain,
+        // A test file, run as a program.
+        true if name.contains('.') && path.contains(['/', '\\']) => Odds::Likely,
+        _ => Odds::Possible,
+    };
+    Some(Invocation { odds, arguments, choices: vec![name], ..Invocation::default() })
 }
 
 /// `npm run test:unit`, `make -C api lint test`, `pnpm --filter web exec vitest`.
@@ -153,9 +186,12 @@ fn task<'a>(tool: &str, mut words: &'a [String], policy: &Sessions, depth: usize
             break;
         }
     }
-    let first =
-        words.first().filter(|word| !["install", "add", "remove", "i", "view", "why"].contains(&word.as_str()))?;
-    if let Some(inner) = recognise(launched(words, policy), policy, depth + 1).filter(|inner| inner.is_certain) {
+    // With no task named, it runs the default one.
+    let Some(first) = words.first() else { return Some(Invocation { choices, folder, ..Invocation::default() }) };
+    if PACKAGE_VERBS.contains(&first.as_str()) {
+        return None;
+    }
+    if let Some(inner) = recognise(launched(words, policy), policy, depth + 1).filter(Invocation::is_certain) {
         choices.extend(inner.choices.iter());
         return Some(Invocation { choices, folder: inner.folder.or(folder), ..inner });
     }
@@ -167,7 +203,8 @@ fn task<'a>(tool: &str, mut words: &'a [String], policy: &Sessions, depth: usize
     let arguments = &words[found.unwrap_or(0) + 1..];
     let is_only_targets = takes_many && arguments.iter().all(|word| word.chars().all(char::is_alphabetic));
     let arguments = if is_only_targets { &[] } else { arguments };
-    Some(Invocation { runner: None, is_certain: found.is_some(), arguments, choices, folder })
+    let odds = if found.is_some() { Odds::Certain } else { Odds::Possible };
+    Some(Invocation { runner: None, odds, arguments, choices, folder })
 }
 
 fn names_tests(name: &str, policy: &Sessions) -> bool {
@@ -184,9 +221,14 @@ fn build_tool(runner: Runner, arguments: &[String]) -> Option<Invocation<'_>> {
     };
     let is_left_out = option(arguments, &["-x", "--exclude-task"]).is_some_and(is_test);
     let choices = arguments.iter().map(String::as_str).filter(|goal| goal.starts_with(':') || goal.ends_with("Test"));
+    let odds = |goal| match goal {
+        "build" | "check" | "package" | "install" => Odds::Likely,
+        _ if is_test(goal) => Odds::Certain,
+        _ => Odds::Possible,
+    };
     let found = Invocation {
         runner: Some(runner),
-        is_certain: goals().any(is_test),
+        odds: goals().map(odds).max().unwrap_or_default(),
         arguments,
         choices: choices.collect(),
         folder: None,

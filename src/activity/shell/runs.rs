@@ -2,10 +2,11 @@
 
 use super::Surroundings;
 use super::call::Call;
-use super::runners::{Invocation, invocation};
+use super::git::{self, Action};
+use super::runners::{Invocation, Odds, invocation};
 use super::scope::scope;
 use super::words::{UNKNOWN, has, operands, option, program};
-use crate::activity::output::{Circumstances, read_output};
+use crate::activity::output::{Circumstances, Showing, read_output};
 use crate::activity::{Ending, Outcome, TestRun};
 
 /// The run, if any, that each call is. `acts` tells the calls that change files.
@@ -18,13 +19,18 @@ pub fn runs(
     let mut runs = vec![None; calls.len()];
     let found =
         calls.iter().enumerate().filter_map(|(at, call)| Some((at, invocation(&call.words, &around.policy.sessions)?)));
-    let (certain, possible): (Vec<_>, Vec<_>) = found.partition(|(_, found)| found.is_certain);
+    let (certain, possible): (Vec<_>, Vec<_>) = found.chain(hook(calls)).partition(|(_, found)| found.is_certain());
     if certain.is_empty() && possible.is_empty() {
         return runs;
     }
     let summary = read_output(output);
     let found: Vec<&(usize, Invocation)> = if certain.is_empty() {
-        possible.last().filter(|_| summary.shows_tests()).into_iter().collect()
+        let was_built = matches!(summary.showing, Showing::NotBuilt | Showing::Passed);
+        let likeliest = possible.iter().max_by_key(|(_, found)| found.odds);
+        likeliest
+            .filter(|(_, found)| summary.shows_tests() || was_built && found.odds == Odds::Likely)
+            .into_iter()
+            .collect()
     } else {
         certain.iter().collect()
     };
@@ -61,6 +67,13 @@ pub fn runs(
     runs
 }
 
+/// A commit's hook may run the tests. Where git is all that runs, nothing else can have printed their summary.
+fn hook(calls: &[Call]) -> Option<(usize, Invocation<'_>)> {
+    calls.iter().all(|call| call.program() == "git" || call.is_quiet()).then_some(())?;
+    let commits = |call: &Call| call.program() == "git" && matches!(git::action(call), Some((_, Action::Commit)));
+    Some((calls.iter().position(commits)?, Invocation::default()))
+}
+
 /// The status of the first call, where the command line's is its own or the next call echoes it.
 pub fn status(calls: &[Call], ending: Ending, output: &str) -> Option<i32> {
     let call = calls.first()?;
@@ -79,7 +92,8 @@ pub fn status(calls: &[Call], ending: Ending, output: &str) -> Option<i32> {
 fn hides_failures(filter: &[String], output: &str) -> bool {
     let Some((name, arguments)) = filter.split_first() else { return false };
     match program(name) {
-        "tail" | "tee" | "cat" | "sort" | "uniq" | "tr" | "cut" => false,
+        "tail" | "tee" | "cat" | "sort" | "uniq" | "tr" | "cut" | "Out-String" | "Tee-Object" => false,
+        "Select-Object" => !has(arguments, &["-Last"]),
         "head" => {
             let short = arguments.first().map(|count| count.trim_start_matches(['-', 'n']));
             let limit = option(arguments, &["-n"]).or(short).map_or(Ok(10), str::parse::<usize>);

@@ -57,6 +57,8 @@ const VALUED: &[&str] = &[
     "--timeout",
     "--tb",
     "--ignore",
+    "--ignore-glob",
+    "--deselect",
     "--cov",
     "--cov-report",
     "--format",
@@ -97,7 +99,7 @@ pub fn scope(found: &Invocation, folder: &str, around: &Surroundings) -> RunScop
         let is_switch = match name {
             "--run" => found.runner != Some(Runner::Go),
             "--test" => found.runner == Some(Runner::Node),
-            "-s" | "--cov" => found.runner != Some(Runner::Unittest),
+            "-s" => found.runner != Some(Runner::Unittest),
             _ => false,
         };
         if is_switch {
@@ -117,7 +119,9 @@ pub fn scope(found: &Invocation, folder: &str, around: &Surroundings) -> RunScop
             continue;
         } else if !takes_goals && word != "run" && !word.starts_with(|first: char| first.is_ascii_digit()) {
             let (path, test) = word.split_once(':').filter(|(path, _)| path.len() > 1).unwrap_or((word, ""));
-            let is_path = is_path(path, follows_option, around);
+            let is_import_path =
+                found.runner == Some(Runner::Go) && !path.starts_with(['.', '/']) && !path.ends_with(".go");
+            let is_path = !is_import_path && is_path(path, follows_option, around);
             match around.locate(&folder, path.trim_end_matches("...")) {
                 Located::Inside(path) if is_path => scope.paths.push(path),
                 _ if is_path => {}
@@ -142,11 +146,18 @@ pub fn scope(found: &Invocation, folder: &str, around: &Surroundings) -> RunScop
 fn is_path(word: &str, follows_option: bool, around: &Surroundings) -> bool {
     let is_plain = !word.contains([UNKNOWN, ' ', '|', '^', '$', '+']);
     let role = |path: &str| around.policy.paths.role(path);
-    let names_tests = role(word) == Role::Test || role(&format!("{}/a.py", word.trim_end_matches('/'))) == Role::Test;
+    let is_module = word.contains('.') && !word.contains(['/', '\\']);
+    let is_test_folder = || role(&format!("{}/a.py", word.trim_end_matches('/'))) == Role::Test;
     let is_relative = word == "." || word.starts_with("./") || word.starts_with(".\\");
     is_plain
-        && (names_tests && !word.starts_with("test_")
-            || is_relative
-            || role(word) != Role::Other
-            || !follows_option && word.contains('/'))
+        && match role(word) {
+            Role::Test => true,
+            // It picks the tests that are related to that file, wherever they are.
+            Role::Production => false,
+            Role::Other => {
+                is_relative
+                    || !follows_option && word.contains('/')
+                    || !is_module && !word.starts_with("test_") && is_test_folder()
+            }
+        }
 }

@@ -166,7 +166,7 @@ impl Walker<'_> {
             self.script(&command, Claim::default())?;
         }
         call.words = launched(&call.words, self.policy).to_vec();
-        let target = || operands(call.arguments(), &[]).first().map(|path| resolve(&call.folder, path));
+        let target = || operands(call.arguments(), &[]).last().map(|path| resolve(&call.folder, path));
         match call.program() {
             "popd" | "cd" if call.program() == "popd" || has(&call.words, &["-"]) => {
                 self.folder = self.earlier.pop().unwrap_or_else(|| UNKNOWN.into());
@@ -175,7 +175,7 @@ impl Walker<'_> {
                 self.earlier.push(std::mem::replace(&mut self.folder, target().unwrap_or_else(|| join("", "~"))));
             }
             "set" => self.pipefail |= has(&call.words, &["pipefail"]),
-            "sh" | "bash" | "zsh" | "dash" | "eval" | "pwsh" | "powershell" => {
+            "sh" | "bash" | "zsh" | "dash" | "eval" | "pwsh" | "powershell" | "cmd" => {
                 if let Some(script) = inner_script(&call) {
                     self.script(&script, claim)?;
                     call.words.clear();
@@ -225,10 +225,14 @@ impl Walker<'_> {
     }
 }
 
-/// What `sh -c`, `eval` or `bash <<EOF` runs.
+/// What `sh -c`, `cmd /c`, `eval` or `bash <<EOF` runs.
 fn inner_script(call: &Call) -> Option<String> {
     if call.program() == "eval" {
         return Some(call.arguments().join(" ")).filter(|script| !script.contains(UNKNOWN));
+    }
+    if call.program() == "cmd" {
+        let flag = call.words.iter().position(|word| word.trim_start_matches('/').eq_ignore_ascii_case("c"))?;
+        return Some(call.words[flag + 1..].join(" "));
     }
     let is_flag = |word: &String| word == "-Command" || word.starts_with('-') && word.len() < 6 && word.contains('c');
     match call.words.iter().position(is_flag) {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::files::WRITERS;
 use super::git::VERBS;
 use super::runners::{BUILD_TOOLS, RUNNERS, is_interpreter};
-use super::words::program;
+use super::words::{READERS, program};
 use crate::policy::sessions::Sessions;
 
 /// The programs that may write or run tests.
@@ -29,7 +29,7 @@ impl<'a> Skimmer<'a> {
     fn part_may_matter(&self, part: &str) -> bool {
         let mut words = part.split([' ', '\t', '\r', '"', '\'', ')']).filter(|word| !word.is_empty());
         match words.clone().next().unwrap_or_default() {
-            "cd" | "ls" | "cat" | "echo" | "grep" | "rg" | "head" | "tail" | "wc" | "gh" | "nl" | "#" => false,
+            first if READERS.contains(&first) => false,
             "git" => words.any(|word| VERBS.contains(&word)),
             // A script may hold any separator, so its options may lie in a later part.
             "sed" => !words.any(|word| word == "-n"),

@@ -9,6 +9,9 @@ pub const UNKNOWN: char = '\0';
 /// Stands for the repository's root.
 pub const ROOT: char = '\u{1}';
 
+/// Programs that only look around, whatever their arguments name.
+pub const READERS: &[&str] = &["cd", "ls", "cat", "echo", "grep", "rg", "head", "tail", "wc", "gh", "nl", "#"];
+
 /// Longer words, and those with more brackets, are messages and scripts rather than paths.
 const LONGEST: usize = 1024;
 const MOST_BRACKETS: usize = 6;
@@ -85,9 +88,11 @@ fn is_path_start(character: char) -> bool {
     character.is_alphanumeric() || character == '.'
 }
 
-/// A program's name, without its folder or its Windows extension.
+/// A program's name, without its folder, its Windows extension or the version that `npx` takes.
 pub fn program(word: &str) -> &str {
     let name = &word[memchr::memrchr2(b'/', b'\\', word.as_bytes()).map_or(0, |slash| slash + 1)..];
+    let is_version = |text: &str| text == "latest" || text.chars().all(|mark| mark.is_ascii_digit() || mark == '.');
+    let name = name.split_once('@').filter(|(_, version)| is_version(version)).map_or(name, |(name, _)| name);
     [".exe", ".cmd", ".bat"].iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(name)
 }
 

@@ -23,8 +23,10 @@ pub struct Cycle<'a> {
     /// This session's writes of new behaviour.
     code: Vec<Moment<'a>>,
     tests_added: i64,
-    /// It deletes a test file other than its own throwaways.
-    deletes_tests: bool,
+    /// The test files that it deletes, other than its own throwaways.
+    deleted: Vec<&'a RepoPath>,
+    /// Those from which it removes cases.
+    shrunk: Vec<&'a RepoPath>,
     throwaways: FxHashSet<&'a Option<RepoPath>>,
     /// A test was added, or changed ahead of any code, so a failure may be its red.
     has_led: bool,
@@ -41,7 +43,10 @@ pub struct Cycle<'a> {
     may_have_failed: bool,
     /// There was a driving red, or one may be hidden.
     may_be_driven: bool,
+    /// The latest run passed, or showed nothing and tried no newer test.
     is_passing: bool,
+    /// A commit came after the latest run.
+    is_committed: bool,
 }
 
 /// A run, after a new test, whose tests have not been seen to pass since.
@@ -69,8 +74,10 @@ impl<'a> Cycle<'a> {
     }
 
     pub fn into_unit(self) -> Unit<'a> {
-        let may_have_moved = self.tests_added <= 0 || self.deletes_tests;
-        let never_failed = self.found.filter(|_| self.is_passing && !self.may_be_driven && !may_have_moved);
+        let shrunk = self.shrunk.into_iter().filter(|_| self.tests_added <= 0);
+        let origins = self.deleted.into_iter().chain(shrunk).unique().collect();
+        let found = self.found.filter(|_| self.is_passing && !self.may_be_driven);
+        let never_failed = found.map(|found| NeverFailed { origins, ..found });
         Unit { never_failed, ..self.unit }
     }
 
@@ -78,6 +85,7 @@ impl<'a> Cycle<'a> {
         match &moment.event.kind {
             EventKind::Write(write) if !write.blocked => self.write(moment, write),
             EventKind::TestRun(run) => self.run(moment, run),
+            EventKind::Commit => self.is_committed = true,
             EventKind::Stash => self.take_back(&[]),
             EventKind::Revert { paths } => self.take_back(paths),
             EventKind::Unstash => {
@@ -102,7 +110,8 @@ impl<'a> Cycle<'a> {
             Role::Production => self.write_code(moment, write),
             Role::Test if !moment.is_scratch => {
                 self.tests_added += i64::from(write.tests_added);
-                self.deletes_tests |= write.effect == Effect::Delete;
+                self.deleted.extend(write.path.as_ref().filter(|_| write.effect == Effect::Delete));
+                self.shrunk.extend(write.path.as_ref().filter(|_| write.tests_added < 0));
                 self.has_unpassed_test = true;
                 self.has_led |= write.tests_added > 0 || !self.has_untested_code;
                 if write.tests_added > 0 && moment.event.in_range {
@@ -113,7 +122,8 @@ impl<'a> Cycle<'a> {
             Role::Test => {
                 self.has_led = true;
                 self.throwaways.extend((write.tests_added > 0).then_some(&write.path));
-                self.deletes_tests |= write.effect == Effect::Delete && !self.throwaways.contains(&write.path);
+                let is_lost = write.effect == Effect::Delete && !self.throwaways.contains(&write.path);
+                self.deleted.extend(write.path.as_ref().filter(|_| is_lost));
             }
             Role::Other if write.effect == Effect::Unknown => self.may_change_code(),
             Role::Other => {}
@@ -147,8 +157,10 @@ impl<'a> Cycle<'a> {
     }
 
     fn take_back(&mut self, paths: &'a [RepoPath]) {
-        // This is also how a deliberate fault is undone, once a test has caught it.
-        self.may_change_code();
+        // This is also how a deliberate fault is undone, once a test has caught it. Nobody commits one.
+        if !self.is_committed {
+            self.may_change_code();
+        }
         self.taken_back = Some(TakenBack { paths, has_failed: false });
     }
 
@@ -156,11 +168,12 @@ impl<'a> Cycle<'a> {
         let written = self.code.len();
         let room = if written == 0 { 0 } else { REMEMBERED - self.late.len() };
         self.late.extend(self.unrun.drain(..).take(room).map(|test| (test, written)));
-        self.is_passing = run.outcome == Outcome::Pass;
-        if self.is_passing {
+        self.is_committed = false;
+        if run.outcome == Outcome::Pass {
             return self.pass(moment, &run.scope);
         }
         let has_failed = run.outcome == Outcome::Fail;
+        self.is_passing &= !has_failed && !self.has_unpassed_test;
         self.may_have_failed = true;
         self.unit.first_failure = self.unit.first_failure.or(has_failed.then_some(moment));
         self.open_red(moment, Some(&run.scope), has_failed);
@@ -173,6 +186,7 @@ impl<'a> Cycle<'a> {
     }
 
     fn pass(&mut self, pass: Moment<'a>, scope: &RunScope) {
+        self.is_passing = true;
         let thread = pass.event.thread.as_deref();
         self.reds.retain(|red| {
             let is_another_subagents = thread.is_some() && thread != red.thread;
@@ -185,6 +199,7 @@ impl<'a> Cycle<'a> {
                 code: self.code[..written].iter().copied().unique_by(Moment::path).collect(),
                 tests: passed.iter().map(|(test, _)| *test).collect(),
                 pass,
+                origins: Vec::new(),
             });
         }
     }

@@ -88,6 +88,8 @@ pub struct NeverFailed<'a> {
     /// The writes that added them.
     pub tests: Vec<Moment<'a>>,
     pub pass: Moment<'a>,
+    /// The files that lost tests, from which these may only have moved.
+    pub origins: Vec<&'a RepoPath>,
 }
 
 /// Every unit, oldest first.

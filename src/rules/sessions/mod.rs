@@ -6,12 +6,31 @@ mod unverified_change;
 mod write_before_red;
 
 use super::Rule;
-use crate::activity::Moment;
+use crate::activity::{EventKind, Moment, NeverFailed, Unit};
 use crate::finding::{Finding, Level, Location};
+use crate::model::Model;
+use crate::path::RepoPath;
 use crate::rule_id::RuleId;
 
 pub const RULES: &[Rule] =
     &[test_never_failed::RULE, write_before_red::RULE, unverified_change::RULE, session_missing::RULE];
+
+/// A unit's tests that never failed, unless they may only have moved. Where the range shows that they are new,
+/// deleting other tests is no excuse.
+fn never_failed<'a>(unit: &'a Unit<'a>, model: &Model) -> Option<&'a NeverFailed<'a>> {
+    let found = unit.never_failed.as_ref()?;
+    let is_new = |test: &Moment| model.code.new_tests().iter().any(|new| *new.path == *test.path());
+    // The range's two ends do not show a test that it adds to one file and then moves to another.
+    let may_have_gained_tests = |origin: &&RepoPath| {
+        let mut changes =
+            model.history.commits.iter().flat_map(|commit| &commit.changes).filter(|change| change.path == **origin);
+        let mut events = model.sessions.all.iter().flat_map(|session| &session.events);
+        changes.nth(1).is_some()
+            || events.any(|event| matches!(&event.kind, EventKind::Write(write) if write.tests_added > 0 && write.path.as_ref() == Some(origin)))
+    };
+    let are_new = || found.tests.iter().any(is_new) && !found.origins.iter().any(may_have_gained_tests);
+    (found.origins.is_empty() || are_new()).then_some(found)
+}
 
 /// A finding about a source file, which one write of a session gave rise to.
 fn finding(rule: RuleId, level: Level, write: Moment, source: &str, message: String, help: String) -> Finding {

@@ -2,7 +2,7 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::{finding, step};
+use super::{finding, never_failed, step};
 use crate::activity::{Event, EventKind, NeverFailed, units};
 use crate::finding::{Finding, Level, Unaudited};
 use crate::model::Model;
@@ -13,14 +13,14 @@ use crate::rules::{Judgement, Rule, Source};
 pub const RULE: Rule = Rule {
     id: RuleId::TestNeverFailed,
     page: include_str!("../../../docs/rules/test-never-failed.md"),
-    reads: &[Source::Sessions],
+    reads: &[Source::Sessions, Source::Code],
     unit: "work unit",
     check,
 };
 
 fn check(model: &Model) -> Judgement {
     let units = units(&model.sessions, &model.history);
-    let findings = units.iter().filter_map(|unit| report(unit.never_failed.as_ref()?, model));
+    let findings = units.iter().filter_map(|unit| report(never_failed(unit, model)?, model));
     let events = model.sessions.judged().flat_map(|session| &session.events);
     let unread = events.filter(|event| event.in_range && event.kind == EventKind::UnreadCommand);
     let gap = |event: &Event| Unaudited::new(event.place.location(), "a shell command that could not be parsed");
@@ -28,7 +28,7 @@ fn check(model: &Model) -> Judgement {
     Judgement { unaudited: unread.map(gap).collect(), ..judgement }
 }
 
-fn report(NeverFailed { code, tests, pass }: &NeverFailed, model: &Model) -> Option<Finding> {
+fn report(NeverFailed { code, tests, pass, .. }: &NeverFailed, model: &Model) -> Option<Finding> {
     let pairs = tests.iter().cartesian_product(code);
     let (&test, &code) = pairs.min_by_key(|(test, code)| Reverse(kinship(code.path(), test.path())))?;
     let (source, test_file) = (code.path(), test.path());

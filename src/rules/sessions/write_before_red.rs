@@ -1,6 +1,6 @@
 use itertools::Itertools;
 
-use super::{finding, step};
+use super::{finding, never_failed, step};
 use crate::activity::{Unit, units};
 use crate::finding::{Finding, Level};
 use crate::model::Model;
@@ -11,14 +11,15 @@ use crate::text::counted;
 pub const RULE: Rule = Rule {
     id: RuleId::WriteBeforeRed,
     page: include_str!("../../../docs/rules/write-before-red.md"),
-    reads: &[Source::Sessions, Source::Evidence],
+    reads: &[Source::Sessions, Source::Evidence, Source::Code],
     unit: "work unit",
     check,
 };
 
 fn check(model: &Model) -> Judgement {
     let units = units(&model.sessions, &model.history);
-    let is_reported = |unit: &Unit| unit.never_failed.is_some() && !model.policy.is_off(RuleId::TestNeverFailed);
+    let is_reported =
+        |unit: &Unit| never_failed(unit, model).is_some() && !model.policy.is_off(RuleId::TestNeverFailed);
     let findings = units.iter().filter(|unit| !is_reported(unit)).filter_map(|unit| report(unit, model));
     Judgement::new(units.iter().filter(|unit| unit.is_judged).count(), findings)
 }
