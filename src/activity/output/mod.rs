@@ -99,8 +99,9 @@ fn showing(signs: &[Sign]) -> Showing {
     let has = |sign| signs.contains(&sign);
     let is_unbuilt = has(Sign::Unbuilt) && (has(Sign::BuildError) || !has(Sign::NotStarted));
     let has_passed = signs.iter().any(Sign::is_pass);
+    let last = |sign| signs.iter().rposition(|found| *found == sign);
     let has_failed =
-        has(Sign::Failed) || has(Sign::BareFail) && !has(Sign::Unbuilt) || has(Sign::CaseFailed) && !has(Sign::Passed);
+        has(Sign::Failed) || has(Sign::BareFail) && !has(Sign::Unbuilt) || last(Sign::CaseFailed) > last(Sign::Passed);
     if is_unbuilt || has(Sign::BuildError) && (has_failed || !has_passed && !has(Sign::NotStarted)) {
         Showing::NotBuilt
     } else if has_failed {
@@ -127,7 +128,7 @@ impl Summary {
         match (self.showing, status) {
             (Showing::Passed | Showing::Nothing, _) if is_stopped => Outcome::Unknown,
             (Showing::Passed | Showing::Nothing, Some(0)) => Outcome::Pass,
-            (Showing::Passed, Some(_)) if is_partial && run.is_direct => Outcome::Fail,
+            (Showing::Passed, Some(_)) if is_partial && run.is_direct || has(Sign::CaseFailed) => Outcome::Fail,
             // A coverage bar, or a linter after the tests.
             (Showing::Passed, Some(_)) => Outcome::Unknown,
             (Showing::Passed, None) if is_partial && run.may_hide_failures => Outcome::Unknown,

@@ -10,7 +10,7 @@ pub enum Sign {
     Failed,
     /// A count of failures so plain that a log may hold it. Another runner's passing summary outranks it.
     Tally,
-    /// One test failed. A passing summary outranks it, as after a retry.
+    /// One test failed. A later passing summary outranks it, as after a retry.
     CaseFailed,
     /// The summary of a whole run: at least one test passed, and none failed.
     Passed,

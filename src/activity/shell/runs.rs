@@ -74,11 +74,15 @@ fn hook(calls: &[Call]) -> Option<(usize, Invocation<'_>)> {
     Some((calls.iter().position(commits)?, Invocation::default()))
 }
 
-/// The status of the first call, where the command line's is its own or the next call echoes it.
+/// The status of the first call, where the command line's is its own or the next call echoes it or its success.
 pub fn status(calls: &[Call], ending: Ending, output: &str) -> Option<i32> {
     let call = calls.first()?;
     let echoed = || {
-        let echo = calls.get(1).filter(|next| call.filters.is_empty() && next.program() == "echo")?.printed()?;
+        let next = calls.get(1).filter(|next| call.filters.is_empty() && next.program() == "echo")?;
+        let echo = next.printed()?;
+        if next.is_conditional && echo.contains(char::is_alphabetic) && output.lines().any(|line| line == echo) {
+            return Some(0);
+        }
         let label = echo.strip_suffix(UNKNOWN).filter(|label| label.contains(char::is_alphabetic))?;
         output.lines().rev().find_map(|line| line.strip_prefix(label)?.trim().parse().ok())
     };

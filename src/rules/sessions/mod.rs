@@ -6,7 +6,7 @@ mod unverified_change;
 mod write_before_red;
 
 use super::Rule;
-use crate::activity::{EventKind, Moment, NeverFailed, Unit};
+use crate::activity::{Event, EventKind, Moment, NeverFailed, Unit};
 use crate::finding::{Finding, Level, Location};
 use crate::model::Model;
 use crate::path::RepoPath;
@@ -20,16 +20,18 @@ pub const RULES: &[Rule] =
 fn never_failed<'a>(unit: &'a Unit<'a>, model: &Model) -> Option<&'a NeverFailed<'a>> {
     let found = unit.never_failed.as_ref()?;
     let is_new = |test: &Moment| model.code.new_tests().iter().any(|new| *new.path == *test.path());
-    // The range's two ends do not show a test that it adds to one file and then moves to another.
-    let may_have_gained_tests = |origin: &&RepoPath| {
-        let mut changes =
-            model.history.commits.iter().flat_map(|commit| &commit.changes).filter(|change| change.path == **origin);
-        let mut events = model.sessions.all.iter().flat_map(|session| &session.events);
-        changes.nth(1).is_some()
-            || events.any(|event| matches!(&event.kind, EventKind::Write(write) if write.tests_added > 0 && write.path.as_ref() == Some(origin)))
-    };
-    let are_new = || found.tests.iter().any(is_new) && !found.origins.iter().any(may_have_gained_tests);
+    let are_new = || found.tests.iter().any(is_new) && !found.origins.iter().any(|path| may_gain_tests(path, model));
     (found.origins.is_empty() || are_new()).then_some(found)
+}
+
+/// The range's two ends do not show a test that it adds to this file and then moves to another.
+fn may_gain_tests(path: &RepoPath, Model { history, sessions, .. }: &Model) -> bool {
+    let changes = history.commits.iter().flat_map(|commit| &commit.changes).filter(|change| change.path == *path);
+    let adds_tests = |event: &Event| match &event.kind {
+        EventKind::Write(write) => write.tests_added > 0 && write.path.as_ref() == Some(path),
+        _ => false,
+    };
+    changes.count() > 1 || sessions.all.iter().flat_map(|session| &session.events).any(adds_tests)
 }
 
 /// A finding about a source file, which one write of a session gave rise to.
