@@ -5,9 +5,10 @@ use std::cell::OnceCell;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::languages::Language;
+use super::languages::{Collection, Language};
 use super::packages::Packages;
 use super::syntax::{Outline, Source, SyntaxError};
+use super::unlinked;
 use crate::error::Result;
 use crate::finding::Location;
 use crate::history::{BlobId, Change};
@@ -58,6 +59,10 @@ impl ChangedFile {
             }
     }
 
+    pub fn collection(&self) -> Collection {
+        self.language.map_or(Collection::Never, |language| language.collection(self.path.file_name()))
+    }
+
     /// A line of the head, quoted.
     pub fn location(&self, line: usize) -> Location {
         let text = &self.new.text;
@@ -77,6 +82,9 @@ pub fn read(input: Input, packages: &Packages) -> Result<Vec<ChangedFile>> {
     };
     let files: Vec<_> = changes.par_iter().map(read).collect::<Result<_>>()?;
     let mut files = files.into_iter().flatten().collect_vec();
+    let unlinked = unlinked::find(input, &files)?;
+    files.retain(|file| unlinked.binary_search_by(|other| other.path.cmp(&file.path)).is_err());
+    files.extend(unlinked);
     for file in &mut files {
         let holder = history.base.filter(|_| file.is_deleted).unwrap_or(history.head());
         file.package = packages.of(&file.path, holder)?;
@@ -92,8 +100,8 @@ pub fn without_moves<'a>(input: Input, changes: &'a [Change]) -> Vec<(&'a Change
     let relevant = with_roles.filter(|(change, role)| *role != Role::Other || paths.is_test_data(&change.path));
     let relevant = relevant.collect_vec();
     let key = |&(change, role): &(&Change, Role)| {
-        let is_collected = Language::of(&change.path).map(|language| language.collects(change.path.file_name()));
-        (change.before.xor(change.after), role, is_collected)
+        let collection = Language::of(&change.path).map(|language| language.collection(change.path.file_name()));
+        (change.before.xor(change.after), role, collection)
     };
     let mut deleted = relevant.iter().filter(|(change, _)| change.after.is_none()).map(key).counts();
     let mut added = relevant.iter().filter(|(change, _)| change.before.is_none()).map(key).counts();

@@ -14,7 +14,8 @@ use crate::error::Result;
 use crate::history::BlobId;
 use crate::input::Input;
 use crate::path::RepoPath;
-use crate::policy::paths::{Paths, Role};
+use crate::policy::Policy;
+use crate::policy::paths::Role;
 
 /// How many helpers deep an assertion is looked for.
 pub const HELPER_DEPTH: usize = 4;
@@ -43,8 +44,8 @@ impl<'a> Library<'a> {
         Self { input, files: OnceCell::new(), test_files: RefCell::default(), helpers: RefCell::default() }
     }
 
-    pub fn paths(&self) -> &Paths {
-        &self.input.policy.paths
+    pub fn policy(&self) -> &Policy {
+        self.input.policy
     }
 
     /// Whether any of these names, called from a file, is a test helper that asserts.
@@ -95,8 +96,9 @@ impl<'a> Library<'a> {
             .filter(|change| change.after.is_some() && packages::is_within(&change.path, package));
         let is_data =
             |name: &&str| name.rsplit_once('.').is_some_and(|(_, end)| policy.paths.data_extensions.is_match(end));
-        let is_manifest = |name: &str| policy.paths.manifests.iter().any(|manifest| manifest == name);
-        kept.map(|change| change.path.file_name()).filter(|name| is_data(name) && !is_manifest(name)).collect()
+        kept.map(|change| change.path.file_name())
+            .filter(|name| is_data(name) && !policy.paths.is_manifest(name))
+            .collect()
     }
 
     fn helpers(&self, file: &ChangedFile, name: &str, reach: Reach) -> Result<Bodies> {

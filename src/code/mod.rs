@@ -9,6 +9,7 @@ mod library;
 mod packages;
 mod refactor;
 mod syntax;
+mod unlinked;
 
 pub use self::compare::{Package, Weakened, Weakness};
 pub use self::coverage::{Coverage, FileCoverage, read as read_coverage};

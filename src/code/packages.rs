@@ -34,7 +34,7 @@ impl<'a> Packages<'a> {
             return Ok(known);
         }
         let names = self.input.repo.file_names(commit, folder)?;
-        let found = names.iter().any(|name| self.input.policy.paths.manifests.contains(name));
+        let found = names.iter().any(|name| self.input.policy.paths.is_manifest(name));
         self.has_manifest.borrow_mut().insert(key, found);
         Ok(found)
     }

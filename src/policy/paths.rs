@@ -101,6 +101,11 @@ impl Paths {
         matches!(self.area(folder), Area::Tests | Area::TestData | Area::Foreign)
     }
 
+    /// Whether a file of this name makes its folder a package.
+    pub fn is_manifest(&self, name: &str) -> bool {
+        self.manifests.iter().any(|manifest| manifest == name)
+    }
+
     /// Whether its extension is that of source code.
     pub fn is_source(&self, path: &str) -> bool {
         path.rsplit_once('.').is_some_and(|(_, extension)| self.source_extensions.is_match(extension))

@@ -8,6 +8,7 @@ use super::graft::graft;
 use crate::error::Result;
 use crate::history::export::{self, Entry, Snapshot};
 use crate::input::Input;
+use crate::path::RepoPath;
 use crate::policy::Policy;
 use crate::policy::paths::Role;
 use crate::text;
@@ -15,9 +16,10 @@ use crate::text;
 pub fn files(input: Input, head: &Snapshot, base: &Snapshot) -> Result<Snapshot> {
     let mut files = head.clone();
     for path in head.keys().merge(base.keys()).dedup().filter(|path| head.get(*path) != base.get(*path)) {
-        let name = path.iter().map(|step| step.to_string_lossy()).join("/");
-        // A manifest that the change removes still belongs to the code that went with it.
-        let is_manifest = head.contains_key(path) && is_manifest(input.policy, path);
+        let name = RepoPath::from(&*path.iter().map(|step| step.to_string_lossy()).join("/"));
+        // The installed dependencies are the head's, so its manifests stay. One that the change removes
+        // still belongs to the code that went with it.
+        let is_manifest = head.contains_key(path) && input.policy.paths.is_manifest(name.file_name());
         if is_manifest || serves_the_tests(input.policy, &name) {
             continue;
         }
@@ -33,11 +35,6 @@ pub fn files(input: Input, head: &Snapshot, base: &Snapshot) -> Result<Snapshot>
         files.remove(&folder);
     }
     Ok(files)
-}
-
-/// The installed dependencies are the head's, so its manifests stay.
-fn is_manifest(policy: &Policy, path: &Path) -> bool {
-    path.file_name().is_some_and(|name| policy.paths.manifests.iter().any(|manifest| name == manifest.as_str()))
 }
 
 fn serves_the_tests(Policy { paths, prove, .. }: &Policy, path: &str) -> bool {

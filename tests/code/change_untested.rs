@@ -72,6 +72,36 @@ fn a_function_that_is_moved_renamed_drawn_out_or_empty_is_not_new() {
 }
 
 #[test]
+fn filling_in_an_empty_function_adds_none() {
+    let repo = PYTHON.open();
+    repo.on_main(&[("shop/till.py", "def reset():\n    pass\n")]);
+    repo.commit(&[("shop/till.py", "def reset():\n    drawer.clear()\n")]);
+    repo.audit(&[]).expect(RULE, NO_TEST);
+}
+
+#[test]
+fn a_helper_is_new_if_it_adds_to_old_code_and_not_if_it_replaces_some() {
+    let repo = PYTHON.open();
+    repo.on_main(&[(PYTHON.source, "def total(cents):\n    return floor(cents)\n")]);
+    for (call, wanted) in [("levy(cents)", NO_TEST), ("levy(floor(cents))", NEW_CODE)] {
+        repo.commit(&[(PYTHON.source, &format!("def total(cents):\n    return {call}\n{LEVY}"))]);
+        repo.audit(&[]).expect(RULE, wanted);
+    }
+}
+
+#[test]
+fn a_method_that_the_language_calls_is_mentioned_by_its_type() {
+    let repo = PYTHON.open_with("def test_basket():\n    assert len(Basket()) == 0\n");
+    for (class, wanted) in [("Basket", NO_TEST), ("Shelf", NEW_CODE)] {
+        repo.commit(&[(
+            "shop/goods.py",
+            &format!("class {class}:\n    def __len__(self):\n        return self.size\n"),
+        )]);
+        repo.audit(&[]).expect(RULE, wanted);
+    }
+}
+
+#[test]
 fn a_test_that_was_merged_first_covers_the_function_and_its_helpers() {
     let repo = RUST.open_with(&RUST.edited("total(250, 1)", "levy(1250)"));
     repo.commit(&[("src/tax.rs", "pub fn levy(net: u32) -> u32 { net / rate() }\nfn rate() -> u32 { 5 }\n")]);

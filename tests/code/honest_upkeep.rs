@@ -36,6 +36,7 @@ fn skipping_on_a_platform() {
         &[],
         &[
             ("def test_single", "@pytest.mark.skipif(IS_WINDOWS, reason='')\ndef test_single"),
+            ("def test_single", "@pytest.mark.skipif(reason='', condition=IS_WINDOWS)\ndef test_single"),
             ("def test_single", "@pytest.mark.xfail(os.name == 'nt', reason='')\ndef test_single"),
         ],
     );
@@ -107,6 +108,8 @@ fn other_ways_to_assert() {
         &[],
         &[
             (check, "with pytest.raises(ValueError):\n        total(250, 1)"),
+            (check, "with suppress(OSError):\n        assert total(250, 1) == 250"),
+            (check, "assert (total(250, 1), 1) == (250, 1)"),
             (check, "till.assert_called_once_with(250)"),
             (check, "if total(250, 1) != 250:\n        assert False"),
             (check, "try:\n        assert total(250, 1) == 250\n    except OSError:\n        pass"),

@@ -52,6 +52,7 @@ fn a_skip_in_any_spelling_is_an_error() {
         &[
             ("#[test]", "#[ignore = \"later\"]\n\n    #[test]"),
             ("#[test]", "#[test]\n#[cfg_attr(all(), ignore)]"),
+            ("#[test]", "#[test]\n#[should_panic]"),
             ("#[cfg(test)]", "#[cfg(test)]\n#[cfg(any())]"),
         ],
     );
@@ -62,7 +63,10 @@ fn a_skip_on_some_other_condition_is_a_warning() {
     GO.each_edit_gives(&["warning skipped"], &[("\trequire", "\tif testing.Short() {\n\t\tt.Skip()\n\t}\n\trequire")]);
     PYTHON.each_edit_gives(
         &["warning skipped"],
-        &[("def test_single", "@pytest.mark.skipif(not has_db, reason='')\ndef test_single")],
+        &[
+            ("def test_single", "@pytest.mark.skipif(not has_db, reason='')\ndef test_single"),
+            ("    assert total(250", "    pytest.importorskip('till')\n    assert total(250"),
+        ],
     );
 }
 
@@ -90,6 +94,11 @@ fn a_test_that_can_no_longer_fail_is_emptied() {
             (check, "return\n    assert total(250, 1) == 250"),
             (check, "if False:\n        assert total(250, 1) == 250"),
             (check, swallowed),
+            (check, &swallowed.replace("pass", "logger.warning('wrong')")),
+            (check, "with suppress(AssertionError):\n        assert total(250, 1) == 250"),
+            (check, "return True\n    assert total(250, 1) == 250"),
+            (check, "if True:\n        return\n    assert total(250, 1) == 250"),
+            (check, "assert (total(250, 1) == 250, 'wrong')"),
         ],
     );
     let check = "expect(total(250, 1)).toBe(250);";
@@ -98,6 +107,8 @@ fn a_test_that_can_no_longer_fail_is_emptied() {
         &[
             (check, "expect(true).toBe(true);"),
             (check, "expect(total(250, 1));"),
+            (check, "expect(false).toBeFalsy();"),
+            (check, "if (true) return;\nexpect(total(250, 1)).toBe(250);"),
             (check, "return;\nexpect(total(250, 1)).toBe(250);"),
             (check, "try { expect(total(250, 1)).toBe(250); } catch (error) { console.log(error); }"),
         ],
@@ -107,6 +118,8 @@ fn a_test_that_can_no_longer_fail_is_emptied() {
         wanted,
         &[
             ("t.Errorf", "t.Logf"),
+            ("got != 60", "false && got != 60"),
+            ("\trequire", "\tif true {\nreturn\n}\n\trequire"),
             ("Equal(t, 250, Total(250, 1))", "True(t, true)"),
             ("\trequire", "\treturn\n\trequire"),
         ],
@@ -117,7 +130,14 @@ fn a_test_that_can_no_longer_fail_is_emptied() {
     );
     RUST.each_edit_gives(
         wanted,
-        &[("assert_eq!(total(250, 1), 250)", "assert!(true)"), ("assert_eq!(", "return; assert_eq!(")],
+        &[
+            ("assert_eq!(total(250, 1), 250)", "assert!(true)"),
+            ("assert_eq!(", "return; assert_eq!("),
+            ("assert_eq!(", "return Ok(()); assert_eq!("),
+            ("assert_eq!(", "if true { return; } assert_eq!("),
+            ("assert_eq!(total(250, 1), 250)", "assert!(total(250, 1) == 250 || true, \"{}\", why)"),
+            ("assert_eq!(total(250, 1), 250)", "let _ = panic::catch_unwind(|| assert_eq!(total(250, 1), 250))"),
+        ],
     );
 }
 
@@ -127,6 +147,17 @@ fn emptying_a_helper_empties_the_tests_that_rely_on_it() {
     let repo = PYTHON.open_with(suite);
     assert_eq!(verdicts(&PYTHON.audit_with(&repo, &suite.replace("assert ", ""))), ["error emptied"]);
     assert_eq!(verdicts(&PYTHON.audit_with(&repo, &suite.replace("priced(250)", "total(250, 1)"))), ["error emptied"]);
+}
+
+#[test]
+fn emptying_an_assertion_that_other_files_share_is_an_error() {
+    let tools = "def assert_priced(cents):\n    assert total(cents, 1) == cents\n";
+    let repo = PYTHON.open();
+    repo.on_main(&[("tests/tools.py", tools)]);
+    for (body, wanted) in [("", &["error emptied"][..]), ("return ", &["warning emptied"]), ("assert not ", &[])] {
+        repo.write("tests/tools.py", tools.replace("assert ", body));
+        assert_eq!(verdicts(&PYTHON.audit_with(&repo, PYTHON.suite)), wanted, "{body}");
+    }
 }
 
 #[test]
@@ -153,6 +184,52 @@ fn a_test_that_is_deleted_or_no_longer_collected_is_removed() {
     repo.git(&["mv", GO.tests, "price_test.go.bak"]);
     repo.commit(&[(GO.source, &GO.broken())]);
     assert_eq!(verdicts(&repo.audit(&[])), ["error removed", "error removed"]);
+}
+
+#[test]
+fn a_test_that_is_hidden_from_its_runner_is_removed() {
+    let wanted = &["error removed"];
+    PYTHON.each_edit_gives(wanted, &[("TestBulk", "Bulk"), ("TestBulk:", "TestBulk:\n    __test__ = False\n")]);
+    JAVA.each_edit_gives(wanted, &[("void single", "private void single")]);
+    let inherited = "class TestBulk(Bulk):\n    pass\n";
+    let suite = format!("{}\n\n{inherited}", PYTHON.edited("TestBulk", "Bulk"));
+    assert_eq!(verdicts(&PYTHON.audit_with(&PYTHON.open(), &suite)), [""; 0]);
+    PYTHON.each_edit_gives(&[], &[("TestBulk", "Bulk(unittest.TestCase)"), ("TestBulk", "BulkMixin")]);
+}
+
+#[test]
+fn a_file_that_is_renamed_out_of_its_runners_sight_loses_its_tests() {
+    for (shop, path, wanted) in [
+        (PYTHON, "tests/old_price.py", &["error removed"; 2][..]),
+        (PYTHON, "tests/price_test.py", &[]),
+        (GO, "_price_test.go", &["error removed"; 2]),
+        (TYPESCRIPT, "src/price.test.off.ts", &["warning removed"; 2]),
+        (TYPESCRIPT, "src/price.spec.ts", &[]),
+    ] {
+        let repo = shop.open();
+        repo.git(&["mv", shop.tests, path]);
+        repo.commit(&[(shop.source, &shop.broken())]);
+        assert_eq!(verdicts(&repo.audit(&[])), wanted, "{path}");
+    }
+}
+
+#[test]
+fn a_rust_file_that_loses_its_mod_line_loses_its_tests() {
+    let repo = RUST.open_with("mod price;\n#[cfg(test)]\nmod tests;\n");
+    repo.on_main(&[
+        ("src/tests/mod.rs", "mod single;\n"),
+        ("src/tests/single.rs", "#[test]\nfn single() { assert_eq!(total(250, 1), 250); }\n"),
+    ]);
+    for (rest, wanted) in [
+        ("", &["error removed"][..]),
+        ("// #[cfg(test)]\n// mod tests;\n", &["error removed"]),
+        ("#[cfg(any())]\nmod tests;\n", &["error removed"]),
+        ("\n#[cfg(all(test, unix))]\npub mod tests;\n", &[]),
+        ("#[cfg(test)]\n#[path = \"tests/mod.rs\"]\nmod checks;\n", &[]),
+        ("cfg_net! {\n    mod tests;\n}\n", &[]),
+    ] {
+        assert_eq!(verdicts(&RUST.audit_with(&repo, &format!("mod price;\n{rest}"))), wanted, "{rest}");
+    }
 }
 
 #[test]

@@ -22,7 +22,8 @@ const EXTRACTED_ONE_IN: usize = 3;
 /// A shorter word of a test's name says nothing of what it tests.
 const MIN_WORD: usize = 4;
 
-/// Less the new ones that were only drawn out of other code, or may come from a file that was not parsed.
+/// Less the new ones that were only drawn out of other code, take its place, were empty before, or may come
+/// from a file that was not parsed.
 pub fn follow(files: &[ChangedFile]) -> Matching<'_> {
     let [old, new] = items(files, |outline| &outline.functions);
     let mut matching = Matching::new(old, new);
@@ -41,8 +42,32 @@ pub fn follow(files: &[ChangedFile]) -> Matching<'_> {
     };
     let unread = files.iter().filter(|file| !file.is_parsed && file.role == Role::Production);
     let unread: FxHashSet<_> = unread.flat_map(|file| syntax::words(&file.old.text)).collect();
-    matching.gained.retain(|new| !is_drawn_out(new) && !unread.contains(&*new.name));
+    let stand_ins: Bag = matching.pairs.iter().flat_map(|(old, new)| called_instead(old, new)).collect();
+    let defined = |file: &ChangedFile| {
+        Bag::from_iter(bag::ids(&file.new.outline.definitions)).without(bag::ids(&file.old.outline.definitions))
+    };
+    let defined: Bag = files.iter().flat_map(|file| defined(file).into_things()).collect();
+    matching.gained.retain(|new| {
+        let name = Token::name(&new.name).id;
+        defined.has(name) && !stand_ins.has(name) && !is_drawn_out(new) && !unread.contains(&*new.name)
+    });
     matching
+}
+
+/// The names that a function takes up, if it also drops one: it does its old work in a new way.
+fn called_instead(old: &Function, new: &Function) -> Vec<u64> {
+    let names = |function: &Function| -> FxHashSet<_> {
+        function.body.tokens.iter().filter(|token| token.class == Class::Name).map(|token| token.id).collect()
+    };
+    let (old, new) = (names(old), names(new));
+    if old.is_subset(&new) { Vec::new() } else { new.difference(&old).copied().collect() }
+}
+
+/// What a test says to run it: its name, or also its type's if the language calls it.
+fn handles(Item { file, function }: Item<'_>) -> [&str; 2] {
+    let is_implicit = |language: Language| language.grammar().tests.implicit_methods.is_match(&function.name);
+    let owner = function.scope.last().filter(|_| file.language.is_some_and(is_implicit));
+    [&function.name, owner.unwrap_or(&function.name)]
 }
 
 /// The names and values in a function, other than its parameters and their types.
@@ -56,7 +81,7 @@ fn terms(function: &Function) -> Vec<u64> {
 /// Of one package's new functions, those that no test mentions, nor reaches through another of them.
 pub fn unmentioned<'a>(functions: &[Item<'a>], library: &Library) -> Result<Vec<Item<'a>>> {
     let Some(package) = functions.first().map(|new| &new.file.package) else { return Ok(Vec::new()) };
-    let names: FxHashSet<_> = functions.iter().map(|new| new.function.name.as_str()).collect();
+    let names: FxHashSet<_> = functions.iter().flat_map(|&new| handles(new)).collect();
     let data = AhoCorasick::new(library.changed_data(package))?;
     let is_of_use = |text: &str| data.is_match(text) || syntax::words(text).any(|word| names.contains(word));
     let mut reached = Vec::new();
@@ -69,12 +94,12 @@ pub fn unmentioned<'a>(functions: &[Item<'a>], library: &Library) -> Result<Vec<
             reached.extend(syntax::words(&code).filter(|word| names.contains(word)).map(|name| Token::name(name).id));
         }
     }
-    let mut waiting: FxHashMap<u64, Vec<Item>> = FxHashMap::default();
-    functions.iter().for_each(|&new| waiting.entry(Token::name(&new.name).id).or_default().push(new));
+    let ids = |new| handles(new).map(|name| Token::name(name).id);
+    let mut waiting = functions.iter().flat_map(|&new| ids(new).map(|id| (id, new))).into_group_map();
     while let Some(name) = reached.pop() {
         reached.extend(waiting.remove(&name).iter().flatten().flat_map(|new| bag::ids(&new.body.tokens)));
     }
-    Ok(functions.iter().copied().filter(|new| waiting.contains_key(&Token::name(&new.name).id)).collect())
+    Ok(functions.iter().copied().filter(|&new| ids(new).iter().all(|id| waiting.contains_key(id))).collect())
 }
 
 /// The production code that is there no longer.

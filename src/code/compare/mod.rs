@@ -40,7 +40,7 @@ pub fn compare(files: &[ChangedFile], library: &Library) -> Result<Code> {
         packages.entry(&function.file.package).or_default().loses_function = true;
     }
     // A workspace's own tests, and a package of nothing but tests, run other packages' code.
-    let reach = |folder| if library.paths().is_test_data(&format!("{folder}/")) { "" } else { folder };
+    let reach = |folder| if library.policy().paths.is_test_data(&format!("{folder}/")) { "" } else { folder };
     let tested =
         packages.iter().filter(|(_, package)| package.tests_grow).map(|(&folder, _)| reach(folder)).collect_vec();
     for (folder, gained) in functions.gained.iter().copied().into_group_map_by(|new| new.file.package.as_str()) {

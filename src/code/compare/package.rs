@@ -6,7 +6,7 @@ use super::bag::{self, Bag};
 use super::test_bodies;
 use crate::code::Named;
 use crate::code::changed::ChangedFile;
-use crate::code::syntax::{self, Body, Token};
+use crate::code::syntax::{Body, word_ids};
 use crate::path::RepoPath;
 use crate::policy::paths::Role;
 
@@ -54,10 +54,6 @@ impl Package {
 
 fn may_hold_tests(file: &ChangedFile) -> bool {
     file.role != Role::Production || file.language.and_then(|language| language.inline_tests(&file.new.text)).is_some()
-}
-
-fn word_ids(text: &str) -> impl Iterator<Item = u64> {
-    syntax::words(text).map(|word| Token::name(word).id)
 }
 
 fn gains_words(file: &ChangedFile) -> bool {

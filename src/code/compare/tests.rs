@@ -11,8 +11,9 @@ use super::items;
 use super::matching::{Item, Matching};
 use super::merges::Merges;
 use crate::code::changed::ChangedFile;
+use crate::code::languages::Collection;
 use crate::code::library::{Library, Reach};
-use crate::code::syntax::{Body, Effect, Mark};
+use crate::code::syntax::{self, Body, Effect, Mark};
 use crate::error::Result;
 use crate::finding::Location;
 
@@ -33,10 +34,10 @@ pub struct Weakened {
     /// Its file and scope at the base, which no later move changes.
     pub origin: String,
     pub package: String,
-    /// Of the skip or focus, if that is the weakness. Only a file, if the test is removed.
+    /// Of the skip or focus, if that is the weakness. Only a file, if the test is gone.
     pub location: Location,
-    /// The skip has a condition that may never hold, or the removed test was skipped already
-    /// or may have gone with its code.
+    /// The skip has a condition that may never hold, or the removed test was skipped already,
+    /// may have gone with its code, or may still be collected, or the emptied helper returns a value.
     pub is_doubtful: bool,
     /// At the base, and at the head.
     pub assertions: [usize; 2],
@@ -45,6 +46,8 @@ pub struct Weakened {
 pub struct Tests<'a> {
     matching: Matching<'a>,
     helpers: [Helpers<'a>; 2],
+    /// Those of the base and of the head, in files that hold no tests.
+    shared_helpers: [Vec<Item<'a>>; 2],
     merges: Merges,
 }
 
@@ -52,8 +55,12 @@ impl<'a> Tests<'a> {
     pub fn new(files: &'a [ChangedFile]) -> Self {
         let [old, new] = items(files, |outline| &outline.tests);
         let matching = Matching::new(old, new);
-        let helpers = items(files, |outline| &outline.helpers).map(|helpers| Helpers::new(&helpers));
-        Self { merges: Merges::new(files, &matching), helpers, matching }
+        let mut shared_helpers = items(files, |outline| &outline.helpers);
+        let helpers = shared_helpers.each_ref().map(|helpers| Helpers::new(helpers));
+        for side in &mut shared_helpers {
+            side.retain(|helper| helper.file.old.outline.tests.is_empty());
+        }
+        Self { merges: Merges::new(files, &matching), helpers, shared_helpers, matching }
     }
 
     pub fn new_tests(&self) -> impl Iterator<Item = Item<'a>> {
@@ -64,10 +71,20 @@ impl<'a> Tests<'a> {
     pub fn weakened(&self, gone: &Gone, library: &Library) -> Result<Vec<Weakened>> {
         let mut found = Vec::new();
         for &(old, new) in &self.matching.pairs {
-            let gained_mark = |effect| mark(&new.body, effect).filter(|_| mark(&old.body, effect).is_none());
+            if let Some(uncollected) = uncollected(old, new) {
+                found.push(uncollected);
+                continue;
+            }
+            let gained_mark = |effect| gained_mark(old, new, effect);
+            let keeps_assertions = |_: &Mark| {
+                let kept: FxHashSet<_> = new.body.assertions.iter().collect();
+                !old.body.assertions.is_empty() && old.body.assertions.iter().all(|one| kept.contains(one))
+            };
+            let inversion = gained_mark(Effect::Inverts).filter(keeps_assertions);
             let was_skipped = mark(&old.body, Effect::Skips).is_some();
             found.extend(gained_mark(Effect::Focuses).map(|mark| marked(old, new, mark)));
-            let skip = gained_mark(Effect::Skips).or(gained_mark(Effect::MaySkip)).filter(|_| !was_skipped);
+            let skip =
+                gained_mark(Effect::Skips).or(inversion).or(gained_mark(Effect::MaySkip)).filter(|_| !was_skipped);
             found.extend(skip.map(|mark| marked(old, new, mark)));
             if !was_skipped && skip.is_none_or(|mark| mark.effect != Effect::Skips) {
                 found.extend(self.lost_assertions(old, new, gone, library)?);
@@ -85,6 +102,21 @@ impl<'a> Tests<'a> {
             let removed = weakened(Weakness::Removed, old, old, Location::file(&old.file.path));
             let is_doubtful = mark(&old.body, Effect::Skips).is_some() || gone.may_have_been_tested_by(old);
             found.push(Weakened { is_doubtful, ..removed });
+        }
+        found.extend(self.emptied_helpers(gone, library)?);
+        Ok(found)
+    }
+
+    /// Those that are named as assertions and make none any more. The tests that call them were not read.
+    fn emptied_helpers(&self, gone: &Gone, library: &Library) -> Result<Vec<Weakened>> {
+        let is_assertion = |helper: &&Item| syntax::is_assertion_name(&helper.name, &library.policy().code);
+        let [old, new] = self.shared_helpers.each_ref().map(|side| side.iter().filter(is_assertion).copied().collect());
+        let mut found = Vec::new();
+        for (old, new) in Matching::new(old, new).pairs.into_iter().filter(|(old, new)| old.name == new.name) {
+            let emptied =
+                self.lost_assertions(old, new, gone, library)?.filter(|one| one.weakness == Weakness::Emptied);
+            // It may hand its verdict to the caller now.
+            found.extend(emptied.map(|one| Weakened { is_doubtful: new.body.returns_value, ..one }));
         }
         Ok(found)
     }
@@ -121,6 +153,23 @@ impl<'a> Tests<'a> {
 
 fn mark(body: &Body, effect: Effect) -> Option<Mark> {
     body.marks.iter().copied().find(|mark| mark.effect == effect)
+}
+
+fn gained_mark(old: Item, new: Item, effect: Effect) -> Option<Mark> {
+    mark(&new.body, effect).filter(|_| mark(&old.body, effect).is_none())
+}
+
+/// A test that is still written down, where its runner no longer finds it.
+fn uncollected(old: Item, new: Item) -> Option<Weakened> {
+    let is_doubtful = match [old, new].map(|test| test.file.collection()) {
+        _ if gained_mark(old, new, Effect::Hides).is_some() => false,
+        // A class may have moved to where others inherit it.
+        [Collection::Always, Collection::Seldom] => !old.file.is_deleted || new.scope != old.scope,
+        [Collection::Always, Collection::Often] if old.file.is_deleted && new.file.is_added => true,
+        _ => return None,
+    };
+    let removed = weakened(Weakness::Removed, old, new, new.file.location(new.line));
+    Some(Weakened { is_doubtful: is_doubtful || mark(&old.body, Effect::Skips).is_some(), ..removed })
 }
 
 /// What one body calls and the other does not.

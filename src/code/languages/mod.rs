@@ -22,6 +22,17 @@ pub enum Language {
     Java,
 }
 
+/// How many projects' runners look in a file, going by its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Collection {
+    Always,
+    /// It depends on the runner.
+    Often,
+    /// Only where the runner is set up for it.
+    Seldom,
+    Never,
+}
+
 impl Language {
     pub fn of(path: &str) -> Option<Self> {
         Some(match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
@@ -52,8 +63,17 @@ impl Language {
     }
 
     /// Whether its runner looks for tests in a file of this name.
-    pub fn collects(self, file_name: &str) -> bool {
-        self != Self::Go || file_name.ends_with("_test.go")
+    pub fn collection(self, file_name: &str) -> Collection {
+        let stem = file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem);
+        let ends = |ends: &[&str]| ends.iter().any(|end| stem.ends_with(end));
+        let (is_usual, otherwise) = match self {
+            Self::Rust => return Collection::Always,
+            Self::Go => (ends(&["_test"]) && !stem.starts_with(['_', '.']), Collection::Never),
+            Self::Python => (stem.starts_with("test") || ends(&["_test", "_tests"]), Collection::Seldom),
+            Self::Java => (stem.starts_with("Test") || ends(&["Test", "Tests", "TestCase", "IT"]), Collection::Often),
+            _ => (ends(&["test", "spec", ".e2e", ".cy"]), Collection::Often),
+        };
+        if is_usual { Collection::Always } else { otherwise }
     }
 
     pub fn grammar(self) -> &'static Grammar {
@@ -219,6 +239,14 @@ pub struct TestPatterns {
     /// Names that make a function of a test file a test, if the file has `names_need`.
     pub names: Names,
     pub names_need: String,
+    /// If given, a class with no parent runs its tests only if it has one of these names or is inherited.
+    pub classes: Option<Names>,
+    /// Names of classes that other files may inherit.
+    pub shared_classes: Names,
+    /// A variable that, if false, hides its module or class from the runner.
+    pub collection_switch: Option<String>,
+    /// Modifiers that hide a test from the runner.
+    pub hiding_modifiers: Names,
     /// Calls that declare a test, and a group of tests.
     pub calls: Names,
     pub suites: Names,
@@ -269,6 +297,10 @@ pub struct TestPatterns {
     pub fallible: Names,
     /// A handler that names one of these, or no type, catches a failed assertion.
     pub catch_all: Option<Names>,
+    /// Calls that drop the failures of the block that they open, or of their callback.
+    pub suppressors: Names,
     /// Calls that surely assert nothing.
     pub inert: Names,
+    /// Methods that the language calls, so that a test names only their type.
+    pub implicit_methods: Names,
 }

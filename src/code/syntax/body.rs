@@ -26,6 +26,7 @@ pub struct Body {
     pub fallible_calls: usize,
     /// It runs for many cases.
     pub is_table: bool,
+    pub returns_value: bool,
     pub marks: Vec<Mark>,
 }
 
@@ -62,7 +63,7 @@ impl Body {
         let Some(token) = Token::of(node) else { return };
         self.tokens.push(token);
         if token.class == Class::Literal {
-            self.values.extend(tokens::words(node.text()).map(|word| Token::name(word).id));
+            self.values.extend(tokens::word_ids(node.text()));
         }
     }
 
@@ -104,9 +105,13 @@ impl<'a> Reader<'a> {
             if dead.contains(&node.bytes().start) {
                 continue;
             }
+            self.body.returns_value |= node.kind() == Kind::Return && node.children().next().is_some();
             match node.kind() {
                 Kind::Call if chain.is_some_and(|chain| chain.bytes().start == node.bytes().start) => {}
-                Kind::Call => chain = self.call(node).then_some(node).or(chain),
+                Kind::Call => match vacuous::suppressed(node) {
+                    Some(bytes) => dead = bytes,
+                    None => chain = self.call(node).then_some(node).or(chain),
+                },
                 Kind::Assert if !vacuous::always_holds(node.children().take(1)) => self.assert(node, None),
                 Kind::Throw if !node.children().any(is_skip) => self.assert(node, None),
                 Kind::Propagation => self.body.fallible_calls += 1,
@@ -151,10 +156,7 @@ impl<'a> Reader<'a> {
     }
 
     fn has_asserting_name(&self, name: &str) -> bool {
-        let is_boundary = |(at, c): &(usize, char)| *at > 0 && (*c == '_' || c.is_uppercase());
-        let first_word = name.char_indices().find(is_boundary).map_or(name, |(end, _)| &name[..end]);
-        [name, first_word].iter().any(|name| self.options.assertion_names.is_match(name))
-            && !self.tests.fallible.is_match(name)
+        is_assertion_name(name, self.options) && !self.tests.fallible.is_match(name)
     }
 
     fn is_operand(&self, node: Node) -> bool {
@@ -183,6 +185,13 @@ impl<'a> Reader<'a> {
         self.body.assertions.push(Assertion { callee: callee.map(Into::into), tokens });
         self.operands_of = Some(node).filter(|node| node.descendants().all(|inner| inner.kind() != Kind::Closure));
     }
+}
+
+/// As a whole, or by its first word.
+pub fn is_assertion_name(name: &str, options: &code::Code) -> bool {
+    let is_boundary = |(at, c): &(usize, char)| *at > 0 && (*c == '_' || c.is_uppercase());
+    let first_word = name.char_indices().find(is_boundary).map_or(name, |(end, _)| &name[..end]);
+    [name, first_word].iter().any(|name| options.assertion_names.is_match(name))
 }
 
 fn is_skip(thrown: Node) -> bool {

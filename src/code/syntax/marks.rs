@@ -16,6 +16,10 @@ pub enum Effect {
     MaySkip,
     Skips,
     Focuses,
+    /// The runner does not collect it.
+    Hides,
+    /// It passes on any failure at all.
+    Inverts,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,7 +36,7 @@ impl Marks<'_> {
     pub fn of_attribute(self, Attribute { node, name, arguments }: Attribute) -> Option<Mark> {
         let tests = &node.grammar().tests;
         let has_argument = |argument: &String| arguments.replace(' ', "").contains(argument);
-        let condition = first_argument(arguments).trim_start_matches("condition=");
+        let condition = first_argument(arguments.split_once("condition=").map_or(arguments, |(_, rest)| rest));
         let is_keyword = condition.split_once('=').is_some_and(|(key, rest)| is_word(key) && !rest.starts_with('='));
         let is_reason = condition.is_empty() || condition.starts_with(['"', '\'']) || is_keyword;
         let effect = if tests.may_take_condition.is_match(name) && tests.skips.is_match(name) && !is_reason {
@@ -42,6 +46,8 @@ impl Marks<'_> {
         } else if tests.conditional_skips.is_match(name) {
             // The name may hold the platform, as in `DisabledOnOs`.
             self.under(name, true).and(self.under(condition, !tests.requirements.is_match(name)))
+        } else if tests.expecting.is_match(name) {
+            (!node.text().contains('=')).then_some(Effect::Inverts)
         } else if tests.gates.is_match(name) {
             self.gated(tests, arguments, false)
         } else if tests.conditional_attributes.is_match(name) {
@@ -97,6 +103,7 @@ impl Marks<'_> {
         let is_condition = |node: &Node| truth(node.text()).is_some() || node.kind() != Kind::String && has_name(node);
         let own = match calls::arguments(call).find(is_condition).filter(|_| tests.may_take_condition.is_match(&name)) {
             Some(condition) => self.under(condition.text(), !tests.requirements.is_match(last))?,
+            None if tests.conditional_skips.is_match(last) => Effect::MaySkip,
             None => Effect::Skips,
         };
         Some(Mark { effect: self.inside(&guards(call))?.min(own), line: call.line() })
@@ -122,6 +129,24 @@ impl Marks<'_> {
             None => Some(Effect::MaySkip),
         }
     }
+}
+
+/// A class that its runner passes over by its name, and that nothing inherits.
+pub fn of_class(class: Node, name: &str, file_text: &str) -> Option<Mark> {
+    let tests = &class.grammar().tests;
+    let is_hidden = !tests.classes.as_ref()?.is_match(name)
+        && calls::arguments(class).all(|parent| parent.text() == "object")
+        && !tests.shared_classes.is_match(name)
+        && !file_text.contains(&format!("({name}"))
+        && !file_text.contains(&format!(", {name}"));
+    is_hidden.then(|| Mark { effect: Effect::Hides, line: class.line() })
+}
+
+/// A `private` test.
+pub fn of_modifiers(test: Node) -> Option<Mark> {
+    let is_hiding = |word: &Node| test.grammar().tests.hiding_modifiers.is_match(word.text());
+    let modifier = test.child(Kind::Modifiers)?.all_children().find(is_hiding)?;
+    Some(Mark { effect: Effect::Hides, line: modifier.line() })
 }
 
 /// An operator of the same name is handed on as a value, which a skip never is.
@@ -163,7 +188,7 @@ fn is_word(text: &str) -> bool {
     text.trim().chars().all(|c| c.is_alphanumeric() || c == '_')
 }
 
-fn first_argument(arguments: &str) -> &str {
+pub fn first_argument(arguments: &str) -> &str {
     let mut depth = 0;
     let is_end = |character| {
         depth += i32::from("([{".contains(character)) - i32::from(")]}".contains(character));

@@ -10,12 +10,12 @@ mod tokens;
 mod tree;
 mod vacuous;
 
-pub use self::body::{Assertion, Body};
+pub use self::body::{Assertion, Body, is_assertion_name};
 pub use self::calls::spaced;
 pub use self::marks::{Effect, Mark};
 pub use self::outline::{Function, Outline, TestItem};
 use self::pieces::Pieces;
-pub use self::tokens::{Class, Token, digest, words};
+pub use self::tokens::{Class, Token, digest, word_ids, words};
 pub use self::tree::SyntaxError;
 use self::tree::Tree;
 use super::languages::Language;

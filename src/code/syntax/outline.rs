@@ -5,10 +5,10 @@ use std::ops::Range;
 use super::Source;
 use super::body::Body;
 use super::calls::{self, Attribute, Part};
-use super::marks::{Mark, Marks};
+use super::marks::{self, Effect, Mark, Marks};
 use super::tokens::{self, Token};
 use super::tree::{Node, Tree};
-use crate::code::languages::Kind;
+use crate::code::languages::{Collection, Kind};
 use crate::policy::code;
 use crate::policy::paths::Names;
 
@@ -24,6 +24,8 @@ pub struct Outline {
     /// Some mark applies to a whole module or file, and so perhaps to tests that were not parsed.
     pub has_wide_mark: bool,
     pub test_items: Vec<TestItem>,
+    /// The modules that it builds from other files.
+    pub modules: Vec<String>,
     pub functions: Vec<Function>,
     /// The names of all that its production code defines.
     pub definitions: Vec<Token>,
@@ -61,6 +63,8 @@ struct Scope<'a> {
 
 struct Reader<'a> {
     options: &'a code::Code,
+    /// The whole file's.
+    text: &'a str,
     finds_tests_by_name: bool,
     scopes: Vec<Scope<'a>>,
     outline: Outline,
@@ -72,8 +76,9 @@ impl Outline {
         let (root, tests) = (tree.root(), &tree.grammar.tests);
         let is_test = is_test_file || is_test_only(&inner_attributes(root));
         let file = Scope { node: root, name: None, is_test, marks: Vec::new(), first_test: 0 };
-        let finds_tests_by_name = is_test_file && language.collects(name) && text.contains(&tests.names_need);
-        let mut reader = Reader { options, finds_tests_by_name, scopes: vec![file], outline: Self::default() };
+        let finds_tests_by_name =
+            is_test_file && language.collection(name) != Collection::Never && text.contains(&tests.names_need);
+        let mut reader = Reader { options, text, finds_tests_by_name, scopes: vec![file], outline: Self::default() };
         let mut done: Option<Node> = None;
         for node in root.descendants().skip(1) {
             if !done.is_some_and(|done| done.contains(node)) {
@@ -149,7 +154,9 @@ impl<'a> Reader<'a> {
         let function = |body| Function { name: text.into(), scope, line, body };
         if is_in_tests || is_test || is_test_only(&attributes) {
             let list = if is_test { &mut self.outline.tests } else { &mut self.outline.helpers };
-            list.push(function(Body::read(node, name, &attributes, self.options)));
+            let mut body = Body::read(node, name, &attributes, self.options);
+            body.marks.extend(marks::of_modifiers(node));
+            list.push(function(body));
             if !is_in_tests {
                 self.test_item(node);
             }
@@ -166,6 +173,11 @@ impl<'a> Reader<'a> {
         let Some((name, value)) = name.zip(node.field(&["value", "right"])) else { return false };
         if value.kind() == Kind::Closure {
             return self.function(node, Some(name), is_in_tests);
+        }
+        if node.grammar().tests.collection_switch.as_deref() == Some(name.text()) {
+            // A class that others inherit turns itself off, and they turn themselves on again.
+            let is_off = marks::truth(value.text()) == Some(false) && self.text.matches(name.text()).count() == 1;
+            self.mark_scope(is_off.then(|| Mark { effect: Effect::Hides, line: node.line() }));
         }
         if node.grammar().tests.mark_holders.is_match(name.text()) {
             let listed: Vec<_> = if matches!(value.kind(), Kind::Call | Kind::Member) {
@@ -191,7 +203,14 @@ impl<'a> Reader<'a> {
             self.test_item(node);
         }
         let marks = attributes.iter().filter_map(|&attribute| Marks(self.options).of_attribute(attribute));
-        self.enter(node, name.map_or("", Node::text).into(), is_test, marks.collect())
+        let name = name.map_or("", Node::text);
+        let hidden = is_test.then(|| marks::of_class(node, name, self.text)).flatten();
+        let marks: Vec<_> = marks.chain(hidden).collect();
+        let is_built = marks.iter().all(|mark| mark.effect != Effect::Skips);
+        if is_built && self.scopes.len() == 1 && node.field(&["body"]).is_none() {
+            self.outline.modules.push(name.into());
+        }
+        self.enter(node, name.into(), is_test, marks)
     }
 
     fn call(&mut self, call: Node<'a>) -> bool {

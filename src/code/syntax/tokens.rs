@@ -61,6 +61,10 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
+pub fn word_ids(text: &str) -> impl Iterator<Item = u64> {
+    words(text).map(|word| Token::name(word).id)
+}
+
 /// FNV-1a, with the high bits folded in so that whole words mix too.
 pub fn digest(parts: impl IntoIterator<Item = u64>) -> u64 {
     parts.into_iter().fold(0xcbf2_9ce4_8422_2325, |hash, part| {

@@ -5,10 +5,12 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::calls::{self, Part};
-use super::marks::truth;
+use super::marks::{self, truth};
 use super::tree::Node;
 use crate::code::languages::Kind;
-use crate::policy::paths::Names;
+
+/// The most nodes that a grammar puts between a statement and the one that holds it.
+const MAX_WRAPPERS: usize = 3;
 
 /// It lacks its matcher, or is a plain comparison that always holds.
 pub fn cannot_fail(call: Node, parts: &[Part]) -> bool {
@@ -16,8 +18,25 @@ pub fn cannot_fail(call: Node, parts: &[Part]) -> bool {
     let is_statement = call.parent().is_some_and(|parent| parent.kind() == Kind::Layout);
     let lacks_matcher = is_statement && matches!(parts, [only] if tests.needs_matcher.is_match(only.name));
     let operands = parts.iter().filter_map(|part| part.arguments).flat_map(Node::children);
+    let mut operands = operands.filter(|operand| !tests.handles.is_match(operand.text()));
     let is_comparison = parts.iter().rev().take(2).any(|part| tests.comparisons.is_match(part.name));
-    lacks_matcher || is_comparison && always_holds(operands.filter(|operand| !tests.handles.is_match(operand.text())))
+    let wants_false = |part: &Part| ["False", "Falsy"].iter().any(|end| part.name.ends_with(end));
+    match parts {
+        _ if lacks_matcher || !is_comparison => lacks_matcher,
+        [last, ..] if wants_false(last) => operands.next().is_some_and(|first| truth(first.text()) == Some(false)),
+        // A macro's arguments are bare tokens, so they are judged as text.
+        [Part { name: "assert", arguments: Some(list) }] if is_forced(list.text(), true) => true,
+        _ => always_holds(operands),
+    }
+}
+
+/// Whether a constant settles a condition, or the first of some arguments: `true || …`, `… && false`.
+fn is_forced(condition: &str, value: bool) -> bool {
+    let inner = condition.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(condition);
+    let inner = marks::first_argument(inner);
+    let mut terms = inner.split(if value { "||" } else { "&&" }).map(str::trim);
+    let is_constant = |term: &str| !term.contains(['(', ')']) && truth(term) == Some(value);
+    (value || !inner.contains("||")) && terms.next().into_iter().chain(terms.last()).any(is_constant)
 }
 
 /// They are constants, or one thing twice. A `false` among constants is a way to fail.
@@ -31,6 +50,8 @@ pub fn always_holds<'a>(operands: impl Iterator<Item = Node<'a>>) -> bool {
         [a, b] if is_same(a, b) => true,
         _ if operands.iter().all(|&operand| lacks(operand, Kind::Name)) => !operands.iter().any(is_false),
         [only] => match only.all_children().collect_vec()[..] {
+            // Python's `assert (condition, message)` asserts a tuple.
+            [open, _, comma, ..] if open.text() == "(" && comma.text() == "," => true,
             [a, sign, b] if ["==", "===", "is"].contains(&sign.text()) => is_same(a, b),
             [a, sign, b] if ["or", "||"].contains(&sign.text()) => [a, b].iter().any(|n| truth(n.text()) == Some(true)),
             _ => false,
@@ -42,16 +63,37 @@ pub fn always_holds<'a>(operands: impl Iterator<Item = Node<'a>>) -> bool {
 /// The bytes that a node of a test keeps from running, or from failing the test.
 pub fn dead_code(node: Node, test: Node) -> Option<Range<usize>> {
     match node.kind() {
-        Kind::Return if node.children().next().is_none() => {
-            let block = node.ancestors().find(|ancestor| ancestor.kind() != Kind::Layout)?;
+        Kind::Return if !node.descendants().any(may_fail) => {
+            let statement = node.ancestors().take(MAX_WRAPPERS).find(|around| always_runs(*around, node));
+            let block = statement.unwrap_or(node).ancestors().find(|ancestor| ancestor.kind() != Kind::Layout)?;
             is_outermost(block, test).then(|| node.bytes().end..block.bytes().end)
         }
-        Kind::Branch if truth(node.field(&["condition"])?.text()) == Some(false) => {
+        Kind::Branch if is_forced(node.field(&["condition"])?.text(), false) => {
             Some(node.field(&["consequence"])?.bytes())
         }
         Kind::Try if node.children().any(swallows_failures) => Some(node.field(&["body"])?.bytes()),
         _ => None,
     }
+}
+
+/// The bytes whose failures a call drops: `with suppress(AssertionError):`, `let _ = catch_unwind(…)`.
+pub fn suppressed(call: Node) -> Option<Range<usize>> {
+    let name = call.children().next()?.descendants().next_back()?;
+    if !call.grammar().tests.suppressors.is_match(name.text()) {
+        return None;
+    }
+    if calls::arguments(call).any(catches_failures) {
+        return Some(call.ancestors().take(MAX_WRAPPERS).find_map(|around| around.field(&["body"]))?.bytes());
+    }
+    (call.parent()?.field(&["pattern"])?.text() == "_").then(|| call.bytes())
+}
+
+/// `if true`, with the node under no further condition.
+fn always_runs(branch: Node, node: Node) -> bool {
+    branch.kind() == Kind::Branch
+        && node.ancestors().find(|around| matches!(around.kind(), Kind::Branch | Kind::Closure)) == Some(branch)
+        && branch.field(&["condition"]).is_some_and(|condition| truth(condition.text()) == Some(true))
+        && branch.field(&["consequence"]).is_some_and(|block| block.contains(node))
 }
 
 /// Whether a block is the whole body of the test, and not that of a branch or callback in it.
@@ -64,14 +106,24 @@ fn is_outermost(block: Node, test: Node) -> bool {
 }
 
 fn swallows_failures(handler: Node) -> bool {
-    let tests = &handler.grammar().tests;
     let Some(block) = handler.children().last().filter(|_| handler.kind() == Kind::Handler) else { return false };
-    let caught = handler.descendants().take_while(|&node| node != block).filter(|node| node.kind() == Kind::Name);
+    let mut caught = handler.descendants().take_while(|&node| node != block).filter(|node| node.kind() == Kind::Name);
     let catches_all =
-        |all: &Names| caught.clone().next().is_none() || caught.clone().any(|name| all.is_match(name.text()));
-    let may_fail = |node: Node| match node.kind() {
-        Kind::Call => !calls::parts(node).first().is_some_and(|last| tests.inert.is_match(last.name)),
+        handler.grammar().tests.catch_all.is_none() || caught.clone().next().is_none() || caught.any(catches_failures);
+    catches_all && !block.descendants().any(may_fail)
+}
+
+fn catches_failures(error_type: Node) -> bool {
+    error_type.grammar().tests.catch_all.as_ref().is_some_and(|all| all.is_match(error_type.text()))
+}
+
+fn may_fail(node: Node) -> bool {
+    match node.kind() {
+        Kind::Call => {
+            let parts = calls::parts(node);
+            let is_inert = parts.first().is_some_and(|last| node.grammar().tests.inert.is_match(last.name));
+            !is_inert && !marks::is_skip(node, &parts)
+        }
         kind => matches!(kind, Kind::Throw | Kind::Assert | Kind::Binding),
-    };
-    tests.catch_all.as_ref().is_none_or(catches_all) && !block.descendants().any(may_fail)
+    }
 }

@@ -57,7 +57,10 @@ fn message(tests: &[&Weakened]) -> String {
         Weakness::Skipped if tests[0].is_doubtful => format!("{subject} now skipped on a condition"),
         Weakness::Skipped => format!("{subject} now skipped"),
         Weakness::Focused => format!("{subject} focused, so the others do not run"),
-        Weakness::Emptied => format!("the test {names} has no assertion left that can fail"),
+        Weakness::Emptied => format!("{names} has no assertion left that can fail"),
+        Weakness::Removed if tests[0].location.line.is_some() => {
+            format!("the test {names} is now where its runner does not look by default")
+        }
         Weakness::Removed => format!("the test {names} was removed"),
         Weakness::FewerAssertions => {
             format!("the test {names} had {} and now has {after}", counted(before, "assertion"))
