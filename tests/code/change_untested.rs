@@ -102,6 +102,14 @@ fn a_method_that_the_language_calls_is_mentioned_by_its_type() {
 }
 
 #[test]
+fn a_method_that_the_language_calls_on_an_old_type_may_be_run_by_any_test() {
+    let repo = RUST.open();
+    repo.on_main(&[("src/till.rs", "struct Till;\n")]);
+    repo.commit(&[("src/till.rs", "struct Till;\n\nimpl Drop for Till {\n    fn drop(&mut self) { lock() }\n}\n")]);
+    repo.audit(&[]).expect(RULE, NO_TEST);
+}
+
+#[test]
 fn a_test_that_was_merged_first_covers_the_function_and_its_helpers() {
     let repo = RUST.open_with(&RUST.edited("total(250, 1)", "levy(1250)"));
     repo.commit(&[("src/tax.rs", "pub fn levy(net: u32) -> u32 { net / rate() }\nfn rate() -> u32 { 5 }\n")]);

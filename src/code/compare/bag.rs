@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::code::syntax::{self, Token};
+use crate::code::syntax::{self, Class, Token};
 
 /// How often each thing occurs.
 #[derive(Default)]
@@ -51,6 +51,10 @@ impl Bag {
 
 pub fn ids(tokens: &[Token]) -> impl Iterator<Item = u64> {
     tokens.iter().map(|token| token.id)
+}
+
+pub fn names(tokens: &[Token]) -> impl Iterator<Item = u64> {
+    tokens.iter().filter(|token| token.class == Class::Name).map(|token| token.id)
 }
 
 pub fn digest(tokens: &[Token]) -> u64 {

@@ -22,8 +22,8 @@ const EXTRACTED_ONE_IN: usize = 3;
 /// A shorter word of a test's name says nothing of what it tests.
 const MIN_WORD: usize = 4;
 
-/// Less the new ones that were only drawn out of other code, take its place, were empty before, or may come
-/// from a file that was not parsed.
+/// Less the new ones that were only drawn out of other code, take its place, were empty before, are called
+/// by the language on an old type, or may come from a file that was not parsed.
 pub fn follow(files: &[ChangedFile]) -> Matching<'_> {
     let [old, new] = items(files, |outline| &outline.functions);
     let mut matching = Matching::new(old, new);
@@ -49,18 +49,17 @@ pub fn follow(files: &[ChangedFile]) -> Matching<'_> {
     let defined: Bag = files.iter().flat_map(|file| defined(file).into_things()).collect();
     matching.gained.retain(|new| {
         let name = Token::name(&new.name).id;
-        defined.has(name) && !stand_ins.has(name) && !is_drawn_out(new) && !unread.contains(&*new.name)
+        let is_defined = handles(*new).iter().all(|handle| defined.has(Token::name(handle).id));
+        is_defined && !stand_ins.has(name) && !is_drawn_out(new) && !unread.contains(&*new.name)
     });
     matching
 }
 
 /// The names that a function takes up, if it also drops one: it does its old work in a new way.
 fn called_instead(old: &Function, new: &Function) -> Vec<u64> {
-    let names = |function: &Function| -> FxHashSet<_> {
-        function.body.tokens.iter().filter(|token| token.class == Class::Name).map(|token| token.id).collect()
-    };
-    let (old, new) = (names(old), names(new));
-    if old.is_subset(&new) { Vec::new() } else { new.difference(&old).copied().collect() }
+    let (before, after) = (|| bag::names(&old.body.tokens), || bag::names(&new.body.tokens));
+    let drops_one = !Bag::from_iter(before()).without(after()).is_empty();
+    Bag::from_iter(after()).without(before()).into_things().filter(|_| drops_one).collect()
 }
 
 /// What a test says to run it: its name, or also its type's if the language calls it.

@@ -7,7 +7,7 @@ use super::bag::{self, Bag};
 use super::items;
 use super::matching::{Item, Matching};
 use crate::code::changed::ChangedFile;
-use crate::code::syntax::{Assertion, Body, Class, Token};
+use crate::code::syntax::{Assertion, Body, Token};
 
 /// The share of a test's values that must be new to other test code, for it to have merged into that.
 const MIN_VALUES: f64 = 0.75;
@@ -80,7 +80,7 @@ impl Merges {
 
     fn is_in_table(&self, old: &Body) -> bool {
         self.gained_values.share_of(values(old).into_iter().unique()) >= MIN_VALUES
-            && self.hosts.share_of(names(old).unique()) >= MIN_NAMES
+            && self.hosts.share_of(bag::names(&old.tokens).unique()) >= MIN_NAMES
     }
 }
 
@@ -93,11 +93,7 @@ fn body<'a>(item: &Item<'a>) -> &'a Body {
     &item.function.body
 }
 
-fn names(body: &Body) -> impl Iterator<Item = u64> {
-    body.tokens.iter().filter(|token| token.class == Class::Name).map(|token| token.id)
-}
-
 /// A test with no literals is told by its names.
 fn values(body: &Body) -> Vec<u64> {
-    if body.values.is_empty() { names(body).collect() } else { body.values.clone() }
+    if body.values.is_empty() { bag::names(&body.tokens).collect() } else { body.values.clone() }
 }
