@@ -123,6 +123,14 @@ fn a_command_that_cannot_be_parsed_is_listed_and_may_hide_a_red() {
 }
 
 #[test]
+fn a_descriptor_too_large_for_the_parser_is_listed_quietly() {
+    let run = replay(&[&[shell("pytest 55555555555555555555555555>/dev/null", 0, "")]]);
+    assert!(run.unaudited().contains("could not be parsed"));
+    assert_eq!(run.err, "");
+    assert!(!replay(&[&[shell("echo 55555555555 > id.txt", 0, "")]]).unaudited().contains("could not be parsed"));
+}
+
+#[test]
 fn a_commit_on_green_begins_a_new_unit() {
     expect(&[test(), red(), code(), green(), tax_code(), tax_test(), suite()], &[]);
     expect(&[test(), red(), code(), green(), commit(), tax_code(), tax_test(), suite()], &[NEVER_FAILED]);

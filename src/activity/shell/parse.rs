@@ -4,6 +4,7 @@ use std::panic::catch_unwind;
 
 use brush_parser::ast::Program;
 use brush_parser::{ParserOptions, Token, parse_tokens, uncached_tokenize_str};
+use itertools::Itertools;
 
 const MOST_BYTES: usize = 1 << 20;
 const MOST_EXPANSIONS: usize = 400;
@@ -20,9 +21,17 @@ pub fn parse(command: &str) -> Option<Program> {
     let options = ParserOptions::default();
     let parsed = catch_unwind(|| {
         let tokens = uncached_tokenize_str(&command, &options.tokenizer_options()).ok()?;
-        is_shallow(&tokens).then(|| parse_tokens(&tokens, &options).ok())?
+        (is_shallow(&tokens) && !has_huge_descriptor(&tokens)).then(|| parse_tokens(&tokens, &options).ok())?
     });
     parsed.ok().flatten()
+}
+
+/// The parser panics on the number in `99999999999>log`, and a caught panic is still printed.
+fn has_huge_descriptor(tokens: &[Token]) -> bool {
+    tokens.iter().tuple_windows().any(|(word, next)| {
+        let is_huge = word.to_str().len() > 9 && word.to_str().bytes().all(|byte| byte.is_ascii_digit());
+        is_huge && next.to_str().starts_with(['<', '>']) && word.location().end.index == next.location().start.index
+    })
 }
 
 fn is_shallow(tokens: &[Token]) -> bool {
