@@ -11,6 +11,7 @@ use super::scribe::Reading;
 use super::source::Source;
 use super::trouble::Unreadable;
 use crate::history::History;
+use crate::input::Gaps;
 use crate::report::progress::Progress;
 
 pub type Outcome = Result<Vec<Log>, Unreadable>;
@@ -34,6 +35,13 @@ pub fn read(sources: &[Source], reading: Reading) -> Vec<Outcome> {
     let roots: FxHashMap<_, _> = main.filter_map(|log| Some((log.session.clone(), log.folder.clone()?))).collect();
     reread(&mut outcomes, sources, reading, |log| inherited_root(log, &roots, reading));
     outcomes
+}
+
+/// What could be read. The rest is listed.
+pub fn readable(sources: &[Source], outcomes: Vec<Outcome>, gaps: &Gaps) -> Vec<Log> {
+    let listed =
+        |(source, outcome): (&Source, Outcome)| outcome.map_err(|trouble| gaps.add(&source.name, trouble)).ok();
+    sources.iter().zip(outcomes).filter_map(listed).flatten().collect()
 }
 
 /// For transcripts from git. They ran elsewhere, and perhaps not from the repository's root.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::activity::{Event, EventKind};
 use crate::evidence::Recorded;
 use crate::finding::Unaudited;
+use crate::path::RepoPath;
 
 #[derive(Debug, Default)]
 pub struct Log {
@@ -41,6 +42,8 @@ pub struct Entry {
     pub order: u32,
     /// It is a copy with less detail, which gives way to the original.
     pub is_copy: bool,
+    /// It writes a file that was not there.
+    pub creates: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -68,10 +71,19 @@ impl Log {
     }
 }
 
+/// Some models only number their calls, and redaction gives many calls one id.
+pub fn is_unique_call(id: &str) -> bool {
+    id.len() >= 12 && !id.contains(':') && !id.contains("REDACTED")
+}
+
 /// The file of the repository that an event changed.
 pub fn written(event: &Event) -> Option<&str> {
-    match &event.kind {
-        EventKind::Write(write) if !write.blocked => write.path.as_deref(),
+    written_by(&event.kind).map(|path| &**path)
+}
+
+pub fn written_by(kind: &EventKind) -> Option<&RepoPath> {
+    match kind {
+        EventKind::Write(write) if !write.blocked => write.path.as_ref(),
         _ => None,
     }
 }

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::log::{Entry, Log};
+use super::log::{Entry, Log, is_unique_call};
 use crate::activity::Event;
 
 /// One log for each session, oldest first.
@@ -47,9 +47,8 @@ fn leader(leaders: &mut [usize], mut index: usize) -> usize {
     index
 }
 
-/// Some models only number their calls, and redaction gives many calls one id.
 fn unique_call(event: &Event) -> Option<&str> {
-    event.call.as_deref().filter(|id| id.len() >= 12 && !id.contains(':') && !id.contains("REDACTED"))
+    event.call.as_deref().filter(|id| is_unique_call(id))
 }
 
 fn join(mut family: Vec<Log>) -> Log {

@@ -62,7 +62,7 @@ impl Sessions {
 pub fn read(input: Input) -> Result<Sessions> {
     let reading = Reading { policy: input.policy, roots: &roots(input.repo), since: None };
     let all = gather(input, reading, true)?.into_iter().map(|log| settle::settle(log, input.gaps)).collect();
-    Ok(Sessions { all, are_expected: find::committed::base_has_records(input)? })
+    Ok(Sessions { all, are_expected: !find::committed::records_in_base(input)?.is_empty() })
 }
 
 /// Each session once, with the events that are the range's marked.

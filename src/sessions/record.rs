@@ -69,6 +69,11 @@ fn worth_keeping(mut logs: Vec<Log>) -> Vec<Log> {
     logs
 }
 
+/// Whether a file name is that of one of the session's records, for any branch.
+pub(super) fn is_of(name: &str, log: &Log) -> bool {
+    log.ids().any(|id| name.split('.').next() == Some(&file_stem(id)))
+}
+
 /// An id comes from a transcript, so it may be anything.
 fn file_stem(id: &str) -> String {
     let is_plain = id.len() <= 80 && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));

@@ -7,16 +7,22 @@ use rustc_hash::FxHashMap;
 use typed_path::Utf8TypedPath;
 
 use super::action::{Action, Answer};
-use super::log::{Entry, Log, Thread};
+use super::log::{Entry, Log, Thread, written_by};
 use super::stream::Piece;
 use crate::activity::{Ending, Event, EventKind, Interpreter, Place, Roots, Step, patch};
 use crate::briefs::Handoff;
 use crate::finding::Unaudited;
+use crate::path::RepoPath;
 use crate::policy::Policy;
 use crate::text::counted;
 
 /// A subagent's name, until its delegation gives a better one.
 pub const UNNAMED: &str = "subagent";
+
+/// Growing a list copies it, and both copies are resident meanwhile. Room that is never used is not,
+/// so a long list grows in few, large steps.
+const LONG_LOG: usize = 4096;
+const LONG_LOG_GROWTH: usize = 32;
 
 /// What every reader is told.
 #[derive(Clone, Copy)]
@@ -70,6 +76,8 @@ pub struct Scribe<'a> {
     reading: Reading<'a>,
     roots: Vec<String>,
     interpreters: FxHashMap<Option<Arc<str>>, Interpreter<'a>>,
+    /// The files that the call in hand makes.
+    created: Vec<RepoPath>,
     unanswered_edits: usize,
     unread: usize,
     first_unread: Option<usize>,
@@ -83,6 +91,7 @@ impl<'a> Scribe<'a> {
             reading,
             roots: reading.roots.to_vec(),
             interpreters: FxHashMap::default(),
+            created: Vec::new(),
             unanswered_edits: 0,
             unread: 0,
             first_unread: None,
@@ -189,11 +198,20 @@ impl<'a> Scribe<'a> {
 
     fn interpret(&mut self, spot: &Spot, folder: &str, step: Step) -> Vec<EventKind> {
         let start = || Interpreter::new(self.reading.policy, &self.roots);
-        self.interpreters.entry(spot.thread.clone()).or_insert_with(start).interpret(folder, step)
+        let creates = matches!(step, Step::Write { original: Some(""), .. });
+        let kinds = self.interpreters.entry(spot.thread.clone()).or_insert_with(start).interpret(folder, step);
+        self.created.extend(kinds.iter().filter(|_| creates).filter_map(written_by).cloned());
+        kinds
     }
 
     pub fn add(&mut self, spot: &Spot, call: Option<Arc<str>>, kinds: impl IntoIterator<Item = EventKind>) {
-        self.log.entries.extend(kinds.into_iter().map(|kind| Entry {
+        let entries = &mut self.log.entries;
+        if entries.len() >= LONG_LOG && entries.capacity() - entries.len() < LONG_LOG / 2 {
+            // If that much is refused, it grows as usual.
+            _ = entries.try_reserve_exact(entries.len().saturating_mul(LONG_LOG_GROWTH));
+        }
+        entries.extend(kinds.into_iter().map(|kind| Entry {
+            creates: written_by(&kind).is_some_and(|path| self.created.contains(path)),
             event: Event {
                 agent: spot.agent.clone(),
                 thread: spot.thread.clone(),
@@ -207,6 +225,7 @@ impl<'a> Scribe<'a> {
             order: spot.order,
             is_copy: spot.is_copy,
         }));
+        self.created.clear();
     }
 
     pub fn skip_piece(&mut self, piece: &Piece) {

@@ -16,7 +16,7 @@ pub use steps::*;
 use crate::support::Repo;
 
 /// Where a session ran, unless it ran in the repository under test.
-pub const ELSEWHERE: &str = "/home/robin/shop";
+pub const ELSEWHERE: &str = "/home/dev/shop";
 
 /// Paths, relative to the folder in which the agent keeps this project's sessions.
 pub type Files = Vec<(String, Vec<u8>)>;

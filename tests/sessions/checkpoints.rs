@@ -89,7 +89,7 @@ fn a_session_that_began_in_a_subfolder_elsewhere_has_the_repositorys_paths() {
     let repo = Repo::default();
     let steps =
         [write("refund.py", CODE), write("../tests/test_refund.py", TEST), shell("pytest ../tests", 0, GREEN_OUTPUT)];
-    let (_, text) = Script::new(steps).files(&repo, Format::Codex, "/home/robin/store/shop").remove(0);
+    let (_, text) = Script::new(steps).files(&repo, Format::Codex, "/home/dev/store/shop").remove(0);
     commit_with_trailer(&repo, ID, &WORK);
     store(
         &repo,

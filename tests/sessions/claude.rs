@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::agents::{CODE, GREEN_OUTPUT, RED_OUTPUT};
+use crate::agents::*;
 use crate::support::Repo;
 use crate::{events, saved, story};
 
@@ -179,4 +179,25 @@ fn a_subagent_that_is_still_running_is_known_by_its_meta_file() {
     repo.write_home("s1/subagents/agent-a1.meta.json", r#"{"agentType":"coder","toolUseId":"d"}"#);
     let events = events(&repo, &main);
     assert_eq!((&events[0]["child"], &events[1]["agent"]), (&json!("a1"), &json!("coder")));
+}
+
+#[test]
+fn a_result_may_be_logged_before_its_call() {
+    let repo = Repo::init(&[]);
+    let long = write(CODE_PATH, &CODE.repeat(100));
+    let text = Script::new([test(), red(), long, green(), tidy().blocked()]).text(&repo, Format::Claude);
+    let mut lines: Vec<_> = text.lines().collect();
+    let results: Vec<_> = (0..lines.len()).filter(|&at| lines[at].contains("tool_result")).collect();
+    assert_eq!(results.len(), 5);
+    results.into_iter().for_each(|at| lines.swap(at - 1, at));
+    let in_order = story(&repo, &repo.write_home("log", &text));
+    assert_eq!(story(&repo, &repo.write_home("log", lines.join("\n"))), in_order);
+}
+
+#[test]
+fn a_workflows_journal_is_not_taken_for_a_transcript() {
+    let repo = Repo::default();
+    let folder = Script::new(test_first()).with_id("main").export(&repo, Format::Claude);
+    repo.write_home("transcripts/main/subagents/workflows/one/journal.jsonl", "{\"type\":\"started\"}\n");
+    assert_eq!(repo.audit(&["--transcripts", &folder]).unaudited(), "[]");
 }

@@ -131,3 +131,17 @@ fn no_damage_is_silent_or_fatal() {
         }
     });
 }
+
+#[test]
+fn a_transcript_that_a_later_commit_repaired_is_listed() {
+    let repo = Repo::default();
+    let (path, text) = (".tdd-audit/sessions/log.jsonl", Script::new(test_first()).text(&repo, Format::Claude));
+    let broken = repo.commit(&[(path, "Not a transcript\n")]);
+    repo.audit(&[]).refused(&[path]);
+    repo.commit(&[(path, text.split_inclusive('\n').next().expect("a line"))]);
+    repo.commit(&[(path, &text), WORK[0], WORK[1]]);
+    let run = repo.audit(&[]);
+    expect(&run, 1, false);
+    assert_eq!(run.json()["unaudited"].as_array().map(Vec::len), Some(1));
+    assert!(run.unaudited().contains(path) && run.unaudited().contains(&broken[..7]));
+}

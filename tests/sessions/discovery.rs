@@ -195,3 +195,35 @@ fn a_broken_file_is_listed_only_if_it_may_be_the_ranges() {
     assert!(run.unaudited().contains("~/.claude/projects") && run.unaudited().contains("new.jsonl"));
     assert!(!run.unaudited().contains("old.jsonl"));
 }
+
+#[test]
+fn a_change_that_reached_the_base_from_elsewhere_does_not_claim_the_work() {
+    let repo = Repo::default();
+    repo.git(&["clone", "-qb", "main", ".", "../clone"]);
+    Script::new(code_first()).run_here(&repo, Format::Claude);
+    repo.beside("clone").commit(&[TIDIED, (TEST_PATH, "# To do\n")]);
+    repo.git(&["fetch", "-q", "../clone", "main:main"]);
+    repo.commit(&WORK);
+    expect(&repo.audit(&[]), 1, true);
+    repo.tool(&["record"]).succeeded();
+    repo.commit_as("Record", &[]);
+    expect(&repo.pull_request(&[]).audit(&[]), 1, true);
+}
+
+#[test]
+fn an_attempt_that_was_thrown_away_and_done_again_test_first_is_no_fault() {
+    for format in [Format::Claude, Format::Codex, Format::OpenCodeTree] {
+        for (again, is_caught) in [(&test_first()[..], false), (&[ask(), code(), green()], true)] {
+            let repo = Repo::default();
+            Script::new(code_first()).run_here(&repo, format);
+            repo.commit(&WORK);
+            repo.git(&["reset", "-q", "--hard", "HEAD~"]);
+            Script::new(again.to_vec()).run_here(&repo, format);
+            repo.commit(&WORK);
+            expect(&repo.audit(&[]), 2, is_caught);
+            repo.tool(&["record"]).succeeded();
+            repo.commit_as("Record", &[]);
+            expect(&repo.pull_request(&[]).audit(&[]), 2, is_caught);
+        }
+    }
+}

@@ -92,8 +92,8 @@ fn sessions_that_number_their_calls_alike_stay_apart() {
 fn windows_paths_are_the_repositorys_paths() {
     for format in Format::AGENTS {
         let repo = Repo::init(&[]);
-        let script = Script::new([write(r"C:\Users\robin\shop\shop\refund.py", CODE)]);
-        let (_, text) = script.files(&repo, format, r"c:\Users\robin\shop").remove(0);
+        let script = Script::new([write(r"C:\Users\dev\shop\shop\refund.py", CODE)]);
+        let (_, text) = script.files(&repo, format, r"c:\Users\dev\shop").remove(0);
         assert_eq!(story(&repo, &repo.write_home("log", text)), ["write shop/refund.py"], "{format:?}");
     }
 }

@@ -72,7 +72,7 @@ fn the_schema_is_closed() {
         (json!({ "kind": "commit", "message": "Work" }), "message"),
         (json!({ "kind": "todos", "count": 1, "items": [] }), "items"),
         (json!({ "kind": "write", "path": "a.py", "text": "x = 1" }), "write"),
-        (json!({ "kind": "write", "path": "/home/robin/a.py" }), "path"),
+        (json!({ "kind": "write", "path": "/home/dev/a.py" }), "path"),
         (json!({ "kind": "dance" }), "dance"),
         (json!({ "kind": "test_run" }), "outcome"),
         (header(), "kind"),

@@ -44,14 +44,7 @@ pub fn read(input: Input, reading: Reading) -> Result<Vec<Log>> {
         })
     });
     let sources = without_repeats(repo, found.collect());
-    let mut logs = Vec::new();
-    for (source, outcome) in sources.iter().zip(batch::read_for(history, &sources, reading)) {
-        match outcome {
-            Ok(read) => logs.extend(read),
-            Err(trouble) => gaps.add(&source.name, trouble),
-        }
-    }
-    Ok(merge(logs))
+    Ok(merge(batch::readable(&sources, batch::read_for(history, &sources, reading), gaps)))
 }
 
 /// A checkpoint usually repeats its session from the start, and comparing bytes is far cheaper than

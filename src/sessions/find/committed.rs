@@ -2,15 +2,18 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+use rayon::prelude::*;
+
 use super::named::is_side_file;
 use crate::error::Result;
-use crate::history::BlobId;
+use crate::history::{BlobId, CommitId};
 use crate::input::Input;
 use crate::sessions::log::Log;
 use crate::sessions::merge::merge;
 use crate::sessions::scribe::Reading;
 use crate::sessions::source::{Source, Store};
-use crate::sessions::{batch, record};
+use crate::sessions::{batch, formats, record};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Presence {
@@ -23,8 +26,7 @@ enum Presence {
 
 pub fn read(input: Input, reading: Reading) -> Result<Vec<Log>> {
     let files = files(input)?;
-    let source = |name: &str, id| Source { name: name.into(), store: Store::Git(input.repo, vec![id]) };
-    let sources: Vec<_> = files.iter().map(|(name, &(id, _))| source(name, id)).collect();
+    let sources: Vec<_> = files.iter().map(|(name, &(id, _))| source(input, name, id)).collect();
     let mut logs = Vec::new();
     for ((name, (_, presence)), outcome) in files.into_iter().zip(batch::read_for(input.history, &sources, reading)) {
         match outcome {
@@ -37,18 +39,46 @@ pub fn read(input: Input, reading: Reading) -> Result<Vec<Log>> {
             Err(trouble) => input.gaps.add(name, trouble),
         }
     }
+    list_repaired(input, reading);
     Ok(merge(logs))
 }
 
-/// The last version of each.
-fn files(Input { history, policy, repo, .. }: Input) -> Result<BTreeMap<String, (BlobId, Presence)>> {
+fn source<'a>(input: Input<'a>, name: &str, id: BlobId) -> Source<'a> {
+    Source { name: name.into(), store: Store::Git(input.repo, vec![id]) }
+}
+
+/// Each version of a record or transcript that the range commits, oldest first.
+fn versions<'a>(Input { history, policy, .. }: Input<'a>) -> impl Iterator<Item = (&'a str, (CommitId, BlobId))> {
     let is_session = |path: &str| {
         (record::is_in_folder(path) || policy.sessions.paths.is_match(path)) && !is_side_file(path) && !is_note(path)
     };
+    history.commits.iter().flat_map(move |commit| {
+        let changes = commit.changes.iter().filter(move |change| is_session(&change.path));
+        changes.filter_map(|change| Some((&*change.path, (commit.id, change.after?))))
+    })
+}
+
+/// A version that the next one only adds to is read as part of it.
+fn list_repaired(input: Input, reading: Reading) {
+    versions(input).into_group_map().into_par_iter().for_each(|(name, versions)| {
+        let content = |id| input.repo.blob(id).unwrap_or_default();
+        let broken = versions.par_windows(2).find_map_first(|pair| {
+            let ((commit, old), (_, new)) = (pair[0], pair[1]);
+            let text = content(old);
+            let is_kept = text.ends_with(b"}\n") && content(new).starts_with(&text);
+            if is_kept { None } else { Some((commit, formats::read(&source(input, name, old), reading).err()?)) }
+        });
+        if let Some((commit, trouble)) = broken {
+            input.gaps.add(name, format!("as of {}, {trouble}; a later commit replaced it", commit.short()));
+        }
+    });
+}
+
+/// The last version of each.
+fn files(input: Input) -> Result<BTreeMap<String, (BlobId, Presence)>> {
+    let Input { history, repo, .. } = input;
     let mut files = BTreeMap::new();
-    for change in history.commits.iter().flat_map(|commit| &commit.changes).filter(|change| is_session(&change.path)) {
-        files.extend(change.after.map(|id| (change.path.to_string(), (id, Presence::Deleted))));
-    }
+    files.extend(versions(input).map(|(path, (_, id))| (path.to_string(), (id, Presence::Deleted))));
     for (path, file) in &mut files {
         *file = history.change(path).and_then(|change| change.after).map_or(*file, |id| (id, Presence::AtHead));
     }
@@ -70,7 +100,8 @@ fn is_note(path: &str) -> bool {
     name.starts_with(".git") || name.starts_with("readme") || name.ends_with(".md")
 }
 
-pub fn base_has_records(Input { history, repo, .. }: Input) -> Result<bool> {
+/// Their file names.
+pub fn records_in_base(Input { history, repo, .. }: Input) -> Result<Vec<String>> {
     let names = history.base.map(|base| repo.file_names(base, record::FOLDER)).transpose()?;
-    Ok(names.iter().flatten().any(|name| !is_note(name)))
+    Ok(names.into_iter().flatten().filter(|name| !is_note(name)).collect())
 }

@@ -35,14 +35,7 @@ pub fn read(reading: Reading, gaps: &Gaps) -> Vec<Log> {
             Err(trouble) => gaps.add(Source::on_disk(file).name, trouble),
         }
     }
-    let mut logs = Vec::new();
-    for (source, outcome) in sources.iter().zip(batch::read(&sources, reading)) {
-        match outcome {
-            Ok(read) => logs.extend(read),
-            Err(trouble) => gaps.add(&source.name, trouble),
-        }
-    }
-    let mut logs = merge(logs);
+    let mut logs = merge(batch::readable(&sources, batch::read(&sources, reading), gaps));
     logs.retain(|log| log.folder.as_ref().map_or(log.is_damaged, |folder| ran_here(folder, reading)));
     logs
 }

@@ -52,10 +52,12 @@ pub fn looks_like_transcript(name: &str) -> bool {
     [".jsonl", ".ndjson", ".zst"].iter().any(|extension| name.ends_with(extension))
 }
 
-/// What an agent keeps beside a transcript, and its reader looks up when needed.
+/// What an agent keeps beside a transcript.
 pub fn is_side_file(name: &str) -> bool {
+    let is_in = |wanted| name.split(['/', '\\']).any(|folder| folder == wanted);
     [".meta.json", "-wal", "-shm", ".DS_Store"].iter().any(|ending| name.ends_with(ending))
-        || name.split(['/', '\\']).any(|folder| folder == "tool-results")
+        || is_in("tool-results")
+        || is_in("workflows") && name.ends_with("journal.jsonl")
 }
 
 /// A file brings its subagents along.

@@ -4,9 +4,9 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Landed, is_by};
+use super::{Landed, commit_times, is_by};
 use crate::error::Result;
-use crate::history::{Commit, CommitId};
+use crate::history::{Commit, CommitId, HeadLog};
 use crate::input::Input;
 use crate::path::RepoPath;
 
@@ -28,6 +28,16 @@ impl Times {
     }
 }
 
+/// What is known of a write, beside its file and time.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    Unknown,
+    /// It was made on the range's own branch, so it has no rival on another.
+    OwnBranch,
+    /// Its record gives it to the range, and no work of that session is merged.
+    Recorded,
+}
+
 #[derive(Default)]
 pub struct Landings {
     /// An author time survives a rebase.
@@ -36,6 +46,8 @@ pub struct Landings {
     amended: Times,
     merged: Times,
     on_other_branches: Times,
+    /// When this clone's reflogs began, and when commits were made in it, in order.
+    made_here: Vec<Timestamp>,
 }
 
 impl Landings {
@@ -62,15 +74,35 @@ impl Landings {
         Ok(landings)
     }
 
-    /// None if no commit did. A write made on the range's own branch has no rival on another.
-    pub fn of(&self, path: &str, time: Option<Timestamp>, is_on_branch: bool) -> Option<Landed> {
+    /// For sessions that ran in this clone.
+    pub fn with_reflogs(mut self, reflogs: &[HeadLog]) -> Self {
+        let starts = reflogs.iter().filter_map(|log| Some(log.entries.first()?.0));
+        self.made_here = commit_times(reflogs).chain(starts).collect();
+        self.made_here.sort_unstable();
+        self
+    }
+
+    /// None if no commit did.
+    pub fn of(&self, path: &str, time: Option<Timestamp>, origin: Origin) -> Option<Landed> {
         let after = |times: &Times| times.first_after(path, time.unwrap_or(Timestamp::MIN));
         let own = after(&self.authored).or_else(|| after(&self.amended));
-        let rivals = [after(&self.merged), after(&self.on_other_branches).filter(|_| !is_on_branch)];
-        let rival = rivals.into_iter().flatten().min().filter(|_| time.is_some());
+        let rival = time.and_then(|time| match origin {
+            Origin::Unknown => after(&self.merged).into_iter().chain(after(&self.on_other_branches)).min(),
+            Origin::OwnBranch => self.merged.first_after(path, self.first_chance(time)),
+            Origin::Recorded => after(&self.merged).filter(|_| own.is_none()),
+        });
         match rival.filter(|&rival| own.is_none_or(|own| rival < own)) {
             Some(time) => Some(Landed { in_range: false, time }),
             None => own.map(|time| Landed { in_range: true, time }),
+        }
+    }
+
+    /// A write leaves this clone only by a commit, so until the next one a change to its file is someone else's.
+    fn first_chance(&self, write: Timestamp) -> Timestamp {
+        match self.made_here.partition_point(|&commit| !is_by(write, commit)) {
+            // The reflog is off, or does not go back that far.
+            0 => write,
+            next => self.made_here.get(next).copied().unwrap_or(Timestamp::MAX),
         }
     }
 }

@@ -4,15 +4,18 @@
 //! with the writes around it.
 
 mod branches;
+mod discarded;
 mod landings;
 mod period;
 
 use jiff::Timestamp;
 
 use self::branches::{Branches, Standing};
-use self::landings::Landings;
+use self::landings::{Landings, Origin};
 pub use self::period::Period;
+use super::find::committed::records_in_base;
 use super::log::{Entry, Log, written};
+use super::record;
 use crate::activity::{Event, EventKind};
 use crate::error::Result;
 use crate::history::HeadLog;
@@ -56,12 +59,25 @@ impl Scope<'_> {
             || writes().filter(|(event, standing)| written(event).is_some() && **standing != Standing::Foreign);
         let earliest = writes().filter_map(|(event, _)| event.time).min();
         let may_be_anyones = tie == Tie::Local && writes().any(|(_, standing)| *standing == Standing::Unknown);
-        let landings = Landings::new(self.input, earliest, self.period.end, may_be_anyones)?;
+        let reflogs = if tie == Tie::Local { self.reflogs } else { &[] };
+        let landings = Landings::new(self.input, earliest, self.period.end, may_be_anyones)?.with_reflogs(reflogs);
+        let merged_records = if tie == Tie::Committed { records_in_base(self.input)? } else { Vec::new() };
 
         let mut standings = standings.into_iter();
         logs.retain_mut(|log| {
             let standings = standings.next().unwrap_or_default();
-            self.mark(&mut log.entries, &standings, &landings, tie);
+            let is_trusted = log.is_record && !merged_records.iter().any(|name| record::is_of(name, log));
+            let land = |event: &Event, standing| {
+                let origin = match standing {
+                    Standing::Foreign => return None,
+                    _ if is_trusted && event.in_range => Origin::Recorded,
+                    Standing::Own => Origin::OwnBranch,
+                    Standing::Unknown => Origin::Unknown,
+                };
+                landings.of(written(event)?, event.time, origin)
+            };
+            let landed: Vec<_> = log.events().zip(&standings).map(|(event, &it)| land(event, it)).collect();
+            self.mark(&mut log.entries, &standings, &landed, tie);
             // What it went on to run on another branch says nothing of this one.
             let left = standings.iter().rposition(|&it| it != Standing::Foreign).map_or(0, |last| last + 1);
             log.entries.extract_if(left.., |entry| matches!(entry.event.kind, EventKind::TestRun(_))).for_each(drop);
@@ -70,15 +86,13 @@ impl Scope<'_> {
                 || standings.contains(&Standing::Own)
                 || log.is_damaged && log.records == 0
         });
+        if tie == Tie::Local {
+            discarded::note(&mut logs, &landings);
+        }
         Ok(logs)
     }
 
-    fn mark(&self, entries: &mut [Entry], standings: &[Standing], landings: &Landings, tie: Tie) {
-        let land = |(entry, &standing): (&Entry, &Standing)| match standing {
-            Standing::Foreign => None,
-            _ => landings.of(written(&entry.event)?, entry.event.time, standing == Standing::Own),
-        };
-        let landed: Vec<Option<Landed>> = entries.iter().zip(standings).map(land).collect();
+    fn mark(&self, entries: &mut [Entry], standings: &[Standing], landed: &[Option<Landed>], tie: Tie) {
         let has_work_here = landed.iter().flatten().any(|landed| landed.in_range);
         let is_bystander = !has_work_here && entries.iter().any(|entry| writes_source(&entry.event));
 
@@ -118,6 +132,11 @@ fn by_neighbours(stretch: &[Entry], landed: &[Option<Landed>]) -> Vec<Option<boo
         }
     }
     verdicts
+}
+
+fn commit_times(reflogs: &[HeadLog]) -> impl Iterator<Item = Timestamp> {
+    let entries = reflogs.iter().flat_map(|log| &log.entries);
+    entries.filter(|(_, message)| message.starts_with("commit")).map(|&(time, _)| time)
 }
 
 /// Git counts whole seconds.

@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::is_by;
+use super::{commit_times, is_by};
 use crate::history::HeadLog;
 use crate::input::Input;
 
@@ -30,9 +30,7 @@ impl Period {
         let start =
             older.find(|commit| commit.commit_time <= first).map(|commit| commit.commit_time).unwrap_or_default();
 
-        let entries = reflogs.iter().flat_map(|log| &log.entries);
-        let made_here = entries.filter(|(time, message)| *time < first && message.starts_with("commit"));
-        let carried_since = made_here.map(|&(time, _)| time).fold(before(first, CARRY), Ord::max);
+        let carried_since = commit_times(reflogs).filter(|&time| time < first).fold(before(first, CARRY), Ord::max);
         Self { start, end: last.unwrap_or_default(), horizon: before(start.min(carried_since), LINGER) }
     }
 

@@ -8,6 +8,7 @@ mod skim;
 mod speech;
 mod tools;
 
+use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -15,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 use self::background::Background;
 use self::record::{Block, BlockKind, Kind, Outline, Record};
+use self::results::EarlyResult;
 use self::tools::{Follow, Request};
 use super::RecordReader;
 use crate::sessions::json::TextOrList;
@@ -34,6 +36,8 @@ pub fn wrote(record: &str) -> bool {
 enum Pending {
     Call(Call),
     Follow(Follow),
+    /// Kept so that its result is not taken for one that came early.
+    Ignored,
 }
 
 pub struct Reader<'a> {
@@ -44,6 +48,7 @@ pub struct Reader<'a> {
     agents: FxHashMap<Arc<str>, Arc<str>>,
     has_main_thread: bool,
     pending: FxHashMap<String, Pending>,
+    early: VecDeque<EarlyResult>,
     background: Background,
     /// What was typed mid-turn. Most of it is never logged again.
     queued: FxHashMap<String, Spot>,
@@ -100,6 +105,7 @@ impl<'a> Reader<'a> {
             agents: FxHashMap::default(),
             has_main_thread: false,
             pending: FxHashMap::default(),
+            early: VecDeque::new(),
             background: Background::default(),
             queued: FxHashMap::default(),
             todos: 0,
@@ -196,17 +202,18 @@ impl<'a> Reader<'a> {
     }
 
     fn call(&mut self, block: &Block) {
+        let id = block.id.as_deref().unwrap_or_default();
         let pending = match tools::request(&block.name, block.input) {
             Some(Request::Act(action)) => Pending::Call(self.scribe.begin(block.id.as_deref(), action)),
             Some(Request::Follow(follow)) => Pending::Follow(follow),
-            None => return,
+            None if self.pending.contains_key(id) => return,
+            None => Pending::Ignored,
         };
         // Redaction can give two calls one id.
-        if let Some(Pending::Call(earlier)) =
-            self.pending.insert(block.id.as_deref().unwrap_or_default().into(), pending)
-        {
+        if let Some(Pending::Call(earlier)) = self.pending.insert(id.into(), pending) {
             self.scribe.abandon(earlier);
         }
+        self.claim_early_result(id);
     }
 
     fn heard<'t>(&mut self, texts: impl IntoIterator<Item = &'t str>, is_person: bool) {

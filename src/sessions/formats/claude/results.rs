@@ -10,7 +10,20 @@ use super::{Pending, Reader, side_files, speech};
 use crate::activity::Ending;
 use crate::sessions::action::{Action, Answer};
 use crate::sessions::json::Lazy;
+use crate::sessions::log::is_unique_call;
 use crate::sessions::scribe::Call;
+
+/// How many results may wait for their calls. Some never get one, as after a rewind.
+const EARLY_RESULTS: usize = 16;
+
+/// Claude Code sometimes logs a result a line or two ahead of its call.
+pub struct EarlyResult {
+    id: String,
+    is_error: bool,
+    /// These two are JSON.
+    content: String,
+    detail: String,
+}
 
 impl Reader<'_> {
     /// Whether a line could be dealt with unparsed.
@@ -20,15 +33,14 @@ impl Reader<'_> {
             other => return other.is_some(),
         };
         match self.pending.get(id) {
-            None => true,
-            Some(Pending::Call(call)) if call.action.needs_only_success() => {
-                if let Some(Pending::Call(call)) = self.pending.remove(id) {
-                    self.scribe.finish(call, Answer::DONE);
-                }
-                true
-            }
-            Some(_) => false,
+            Some(Pending::Ignored) => {}
+            Some(Pending::Call(call)) if call.action.needs_only_success() => {}
+            _ => return false,
         }
+        if let Some(Pending::Call(call)) = self.pending.remove(id) {
+            self.scribe.finish(call, Answer::DONE);
+        }
+        true
     }
 
     pub(super) fn result(&mut self, block: &Block, detail: Lazy) {
@@ -36,14 +48,35 @@ impl Reader<'_> {
         if is_error && let Some(said) = speech::feedback(&block.content.joined_text()) {
             self.scribe.message(said);
         }
-        let Some(pending) = self.pending.remove(&*block.tool_use_id) else { return };
+        let id = &*block.tool_use_id;
+        if let Some(pending) = self.pending.remove(id) {
+            self.answer(pending, block.content, is_error, detail);
+        } else if is_unique_call(id) {
+            let (content, detail) = (block.content.source().into(), detail.source().into());
+            self.early.truncate(EARLY_RESULTS - 1);
+            self.early.push_front(EarlyResult { id: id.into(), is_error, content, detail });
+        }
+    }
+
+    pub(super) fn claim_early_result(&mut self, id: &str) {
+        if let Some(result) = self.early.iter().position(|result| result.id == id).and_then(|at| self.early.remove(at))
+            && let Some(pending) = self.pending.remove(id)
+        {
+            let [content, detail] =
+                [&result.content, &result.detail].map(|json| serde_json::from_str(json).unwrap_or_default());
+            self.answer(pending, content, result.is_error, detail);
+        }
+    }
+
+    fn answer(&mut self, pending: Pending, content: Lazy, is_error: bool, detail: Lazy) {
         let detail = || detail.read::<Detail>().unwrap_or_default();
         match pending {
+            Pending::Ignored => {}
             Pending::Follow(_) if is_error => {}
-            Pending::Follow(follow) => self.followed(follow, &block.content.joined_text(), &detail()),
+            Pending::Follow(follow) => self.followed(follow, &content.joined_text(), &detail()),
             Pending::Call(call) => match call.action {
-                Action::Shell { .. } => self.ran(call, block.content.joined_text(), is_error, &detail()),
-                Action::Delegation(_) => self.delegated(call, &block.content.joined_text(), is_error, &detail()),
+                Action::Shell { .. } => self.ran(call, content.joined_text(), is_error, &detail()),
+                Action::Delegation(_) => self.delegated(call, &content.joined_text(), is_error, &detail()),
                 _ if is_error => self.scribe.finish(call, Answer::BLOCKED),
                 _ if call.action.needs_only_success() => self.scribe.finish(call, Answer::DONE),
                 _ => {
