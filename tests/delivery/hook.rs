@@ -152,3 +152,20 @@ fn pre_commits_variables_stand_in_for_the_input() {
     assert_stopped(&fed(&with_root, ""));
     fed(&with_root.with_env("PRE_COMMIT_TO_REF", &repo.id("main")), "").succeeded();
 }
+
+#[test]
+fn a_push_is_told_when_only_an_unrecorded_session_clears_it() {
+    use crate::agents::*;
+    let repo = with_remote();
+    repo.tool(&["hook", "install", "--record"]).succeeded();
+    Script::new(code_first()).run_here(&repo, Format::Claude);
+    repo.commit(&WORK);
+    assert_ne!(push(&repo, &["feature"]).status, 0);
+    let revert = shell(&format!("git restore --source main {CODE_PATH}"), 0, "");
+    Script::new([ask(), revert, red(), shell("git restore .", 0, ""), green()]).run_here(&repo, Format::Claude);
+    assert!(push(&repo, &["--dry-run", "feature"]).succeeded().out.contains("tdd-audit record"));
+    repo.tool(&["record"]).succeeded();
+    repo.commit(&[]);
+    assert!(!push(&repo, &["feature"]).succeeded().out.contains("tdd-audit record"));
+    repo.pull_request(&[]).audit(&["--only", "test-never-failed"]).succeeded();
+}

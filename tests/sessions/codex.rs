@@ -122,3 +122,13 @@ fn a_compressed_rollout_is_found_and_read_to_its_last_frame() {
     repo.commit(&WORK);
     expect(&repo.audit(&[]), 1, true);
 }
+
+#[test]
+fn an_item_of_an_unknown_shape_is_listed() {
+    let repo = Repo::default();
+    for item in [json!({ "type": "FileChange", "changes": ["a.py"] }), json!({ "type": "CommandExecution" })] {
+        let item = line("event_msg", json!({ "type": "item_completed", "item": item }));
+        let run = repo.audit(&["--transcripts", &saved(&repo, "rollout", &[meta("paginated"), item])]);
+        assert!(run.unaudited().contains("line 2"), "{}", run.out);
+    }
+}

@@ -12,6 +12,7 @@ use crate::history::{CommitId, Repository, Selection};
 use crate::host::{Push, variable};
 use crate::input::{FailOn, Request};
 use crate::report::{Report, console, human};
+use crate::sessions::record;
 use crate::{audit, text};
 
 /// Refs that hold notes or agents' checkpoints, and no code.
@@ -49,11 +50,27 @@ pub fn run(args: Args) -> Result<Verdict> {
         let report = audit::run(&request)?;
         tell(&report)?;
         passed &= report.passed;
+        if report.passed && fails_as_recorded(&request, &report) {
+            console::say(&format!(
+                "tdd-audit: CI will fail, since it sees only the recorded sessions.\n\
+                 Run `tdd-audit record`, commit {}, and push again.",
+                record::FOLDER
+            ))?;
+        }
     }
     if !passed {
         console::say("tdd-audit stopped the push. To push all the same: git push --no-verify")?;
     }
     Ok(Verdict::of(passed))
+}
+
+/// A test run after the last commit can clear a finding here, and is in no record yet.
+fn fails_as_recorded(request: &Request, report: &Report) -> bool {
+    let mut changes = report.model.history.commits.iter().flat_map(|commit| &commit.changes);
+    !request.prove
+        && changes.any(|change| record::is_in_folder(&change.path))
+        && !request.no_discover
+        && audit::run(&Request { no_discover: true, ..request.clone() }).is_ok_and(|recorded| !recorded.passed)
 }
 
 /// One line, unless there is something to act on.

@@ -159,20 +159,19 @@ impl<'a> Reader<'a> {
     }
 
     fn item(&mut self, item: &Payload, started: Option<Timestamp>) {
+        let line = self.scribe.here.line;
         match &*item.r#type {
             "UserMessage" => self.heard(item.content),
             "CommandExecution" => {
-                if let Some(command) = tools::command_line(item.command) {
-                    let call = self.began(item, started, Action::Shell { command, folder: local_path(item.cwd) });
-                    self.finish_command(call, item);
-                }
+                let Some(command) = tools::command_line(item.command) else { return self.scribe.skip(line) };
+                let call = self.began(item, started, Action::Shell { command, folder: local_path(item.cwd) });
+                self.finish_command(call, item);
             }
             "FileChange" => {
-                if let Some(patch) = tools::patch_of(item.changes) {
-                    let is_applied = item.status.text().as_deref() == Some("completed");
-                    let call = self.began(item, started, patch);
-                    self.scribe.finish(call, if is_applied { Answer::DONE } else { Answer::BLOCKED });
-                }
+                let Some(patch) = tools::patch_of(item.changes) else { return self.scribe.skip(line) };
+                let is_applied = item.status.text().as_deref() == Some("completed");
+                let call = self.began(item, started, patch);
+                self.scribe.finish(call, if is_applied { Answer::DONE } else { Answer::BLOCKED });
             }
             _ => {}
         }
