@@ -111,6 +111,9 @@ impl Reader<'_> {
 /// Anywhere in the message, since a squash indents the trailers of the commits that it joins.
 fn checkpoints(message: &[u8]) -> Vec<String> {
     const TRAILER: &str = "Entire-Checkpoint:";
+    if !message.contains_str(TRAILER) {
+        return Vec::new();
+    }
     let values = message.lines().filter_map(|line| line.trim_ascii_start().strip_prefix(TRAILER.as_bytes()));
     values.map(|value| value.trim_ascii().to_str_lossy().into()).collect()
 }
