@@ -14,7 +14,7 @@ use super::objects::{Reader, damaged};
 use super::{BlobId, Change};
 use crate::error::{Result, refuse};
 
-const TREE_CACHE_BYTES: usize = 2 << 20;
+const TREE_CACHE_BYTES: usize = 8 << 20;
 const MAX_DEPTH: usize = 512;
 
 pub(super) struct Differ<'a> {

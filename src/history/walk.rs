@@ -17,7 +17,7 @@ use crate::host::Host;
 use crate::report::progress::Progress;
 
 /// Long enough for a thread's caches to pay off.
-const BATCH: usize = 512;
+const BATCH: usize = 1024;
 
 /// A commit, and the trees of its parents.
 type Job = (Box<Commit>, Vec<ObjectId>);

@@ -55,13 +55,8 @@ impl Repository {
     }
 
     /// The wanted files that are not as the range's head has them. None, unless it is checked out.
-    pub fn uncommitted(&self, history: &History, wanted: impl Fn(&str) -> bool) -> Result<Vec<RepoPath>> {
-        self.uncommitted_in(history, wanted, |_| true)
-    }
-
-    /// The wanted files that are not as the range's head has them. None, unless it is checked out.
     /// Untracked ones are looked for only in the folders that `may_hold` allows.
-    pub fn uncommitted_in(
+    pub fn uncommitted(
         &self,
         history: &History,
         wanted: impl Fn(&str) -> bool,

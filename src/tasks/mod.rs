@@ -51,7 +51,7 @@ pub const UNREAD: &str = "holds a task with no checkbox, or one in a fence or co
 pub fn read(input: Input) -> Result<TaskLists> {
     let uncommitted = || {
         let may_hold = |folder: &str| !input.policy.paths.is_backstage(folder);
-        input.repo.uncommitted_in(input.history, |path| input.policy.is_task_list(path), may_hold)
+        input.repo.uncommitted(input.history, |path| input.policy.is_task_list(path), may_hold)
     };
     let (lists, uncommitted) = rayon::join(|| replay_all(input), uncommitted);
     for path in uncommitted? {
