@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use typed_path::Utf8TypedPath;
 
 use super::action::{Action, Answer};
@@ -18,11 +18,6 @@ use crate::text::counted;
 
 /// A subagent's name, until its delegation gives a better one.
 pub const UNNAMED: &str = "subagent";
-
-/// Growing a list copies it, and both copies are resident meanwhile. Room that is never used is not,
-/// so a long list grows in few, large steps.
-const LONG_LOG: usize = 4096;
-const LONG_LOG_GROWTH: usize = 32;
 
 /// What every reader is told.
 #[derive(Clone, Copy)]
@@ -76,6 +71,7 @@ pub struct Scribe<'a> {
     reading: Reading<'a>,
     roots: Vec<String>,
     interpreters: FxHashMap<Option<Arc<str>>, Interpreter<'a>>,
+    paths: FxHashSet<RepoPath>,
     /// The files that the call in hand makes.
     created: Vec<RepoPath>,
     unanswered_edits: usize,
@@ -91,6 +87,7 @@ impl<'a> Scribe<'a> {
             reading,
             roots: reading.roots.to_vec(),
             interpreters: FxHashMap::default(),
+            paths: FxHashSet::default(),
             created: Vec::new(),
             unanswered_edits: 0,
             unread: 0,
@@ -199,18 +196,33 @@ impl<'a> Scribe<'a> {
     fn interpret(&mut self, spot: &Spot, folder: &str, step: Step) -> Vec<EventKind> {
         let start = || Interpreter::new(self.reading.policy, &self.roots);
         let creates = matches!(step, Step::Write { original: Some(""), .. });
-        let kinds = self.interpreters.entry(spot.thread.clone()).or_insert_with(start).interpret(folder, step);
+        let mut kinds = self.interpreters.entry(spot.thread.clone()).or_insert_with(start).interpret(folder, step);
         self.created.extend(kinds.iter().filter(|_| creates).filter_map(written_by).cloned());
+        kinds.iter_mut().for_each(|kind| self.share_paths(kind));
         kinds
     }
 
-    pub fn add(&mut self, spot: &Spot, call: Option<Arc<str>>, kinds: impl IntoIterator<Item = EventKind>) {
-        let entries = &mut self.log.entries;
-        if entries.len() >= LONG_LOG && entries.capacity() - entries.len() < LONG_LOG / 2 {
-            // If that much is refused, it grows as usual.
-            _ = entries.try_reserve_exact(entries.len().saturating_mul(LONG_LOG_GROWTH));
+    /// A long session names the same few files over and over.
+    fn share_paths(&mut self, kind: &mut EventKind) {
+        let paths = match kind {
+            EventKind::Write(write) => write.path.as_mut_slice(),
+            EventKind::TestRun(run) => {
+                // In a list of its exact size.
+                run.scope.paths = run.scope.paths.clone();
+                &mut run.scope.paths
+            }
+            _ => return,
+        };
+        for path in paths {
+            match self.paths.get(path) {
+                Some(known) => path.clone_from(known),
+                None => _ = self.paths.insert(path.clone()),
+            }
         }
-        entries.extend(kinds.into_iter().map(|kind| Entry {
+    }
+
+    pub fn add(&mut self, spot: &Spot, call: Option<Arc<str>>, kinds: impl IntoIterator<Item = EventKind>) {
+        self.log.entries.extend(kinds.into_iter().map(|kind| Entry {
             creates: written_by(&kind).is_some_and(|path| self.created.contains(path)),
             event: Event {
                 agent: spot.agent.clone(),
