@@ -38,12 +38,13 @@ type Group = fn(&Machine, &Inputs) -> Result<()>;
 
 fn main() -> Result<()> {
     let inputs = Inputs::parse();
-    let groups: [(&str, Group); 7] = [
+    let groups: [(&str, Group); 8] = [
         ("history", history),
         ("lists", lists),
         ("branch", branch),
         ("transcripts", transcripts),
         ("hook", hook),
+        ("action", action),
         ("html", html),
         ("scaling", scaling),
     ];
@@ -151,6 +152,23 @@ fn hook(machine: &Machine, _: &Inputs) -> Result<()> {
     let push = |flag| machine.git(&repo, &["push", "--dry-run", flag, "origin", "feature"]);
     push("--verify").output()?;
     compare("a push of those 20 commits, with the hook", push("--verify"), "the same without it", push("--no-verify"))
+}
+
+/// The Action's own step, which writes six formats. Fetching and installing depend on the network.
+fn action(machine: &Machine, _: &Inputs) -> Result<()> {
+    let (repo, temp, root) = (worked_branch(machine)?, machine.folder()?, env!("CARGO_MANIFEST_DIR"));
+    let temp = temp.display();
+    let mut words = vec![
+        format!("GITHUB_ACTION_PATH={root}"),
+        format!("RUNNER_TEMP={temp}"),
+        format!("GITHUB_OUTPUT={temp}/outputs"),
+        format!("GITHUB_STEP_SUMMARY={temp}/summary"),
+    ];
+    let inputs = ["BINARY=tdd-audit", "FAIL_ON=error", "PROVE=", "COVERAGE=", "RANGE=", "ARGS="];
+    words.extend(inputs.map(|input| format!("TDD_AUDIT_{input}")));
+    words.extend(["bash".into(), format!("{root}/action/audit.sh")]);
+    let step = machine.job(&repo, "env", &words.iter().map(String::as_str).collect::<Vec<_>>());
+    compare("the Action's step on those 20 commits", step, "the command", machine.audit(&repo, &[]))
 }
 
 fn html(machine: &Machine, _: &Inputs) -> Result<()> {
