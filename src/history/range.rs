@@ -84,7 +84,7 @@ impl<'a> Selector<'a> {
         if let Some(since) = since {
             let tip = self.resolve(since).map_err(|error| error.context("the policy's `since` cannot be used"))?;
             if range.hidden.is_empty() {
-                range.why += ", after the policy's `since`";
+                range.why = "the history after the policy's `since`".into();
             }
             range = range.hiding(&tip.short(), tip);
         }
