@@ -4,6 +4,7 @@ mod anchor;
 mod setting;
 
 use std::collections::HashSet;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
@@ -68,6 +69,7 @@ pub fn run(request: &Request) -> Result<Report> {
         notes,
         unaudited: gaps.into_sorted(),
         model,
+        shown: OnceLock::new(),
     })
 }
 

@@ -14,7 +14,7 @@ use super::objects::{Reader, damaged};
 use super::{BlobId, Change};
 use crate::error::{Result, refuse};
 
-const TREE_CACHE_BYTES: usize = 8 << 20;
+const TREE_CACHE_BYTES: usize = 3 << 20;
 const MAX_DEPTH: usize = 512;
 
 pub(super) struct Differ<'a> {
@@ -44,7 +44,8 @@ impl<'a> Differ<'a> {
         if !sides[1..].contains(&sides[0]) {
             self.compare(&sides, 0)?;
         }
-        Ok(std::mem::take(&mut self.found))
+        // Drained, so that a long history keeps no spare capacity.
+        Ok(self.found.drain(..).collect())
     }
 
     fn tree(&mut self, id: Option<ObjectId>) -> Result<Rc<Vec<u8>>> {

@@ -14,6 +14,7 @@ mod walk;
 mod work_tree;
 
 use std::fmt;
+use std::sync::OnceLock;
 
 use gix::ObjectId;
 use jiff::Timestamp;
@@ -91,7 +92,7 @@ pub struct History {
     pub changes: Vec<Change>,
     /// The commit, held in memory, that stands for what is staged.
     pub staged: Option<CommitId>,
-    positions: FxHashMap<CommitId, usize>,
+    positions: OnceLock<FxHashMap<CommitId, usize>>,
 }
 
 impl History {
@@ -101,7 +102,8 @@ impl History {
 
     /// Its place in `commits`, if it is in the range.
     pub fn position(&self, id: CommitId) -> Option<usize> {
-        self.positions.get(&id).copied()
+        let index = || self.commits.iter().enumerate().map(|(position, commit)| (commit.id, position)).collect();
+        self.positions.get_or_init(index).get(&id).copied()
     }
 
     pub fn commit(&self, id: CommitId) -> Option<&Commit> {

@@ -14,7 +14,7 @@ use super::{Commit, CommitId};
 use crate::error::{Error, Result, refuse};
 
 /// For each thread. Neighbouring commits share their delta chains.
-const DELTA_CACHE_BYTES: usize = 8 << 20;
+const DELTA_CACHE_BYTES: usize = 3 << 20;
 
 pub(super) struct Objects {
     shared: gix::ThreadSafeRepository,

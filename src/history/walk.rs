@@ -1,12 +1,13 @@
 //! From a range to its commits. One thread follows parents while the others compare trees.
 
 use std::collections::BinaryHeap;
+use std::sync::OnceLock;
 
 use gix::ObjectId;
 use itertools::Itertools;
 use jiff::Timestamp;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::diff::Differ;
 use super::objects::{Reader, unwalkable};
@@ -17,7 +18,7 @@ use crate::host::Host;
 use crate::report::progress::Progress;
 
 /// Long enough for a thread's caches to pay off.
-const BATCH: usize = 1024;
+const BATCH: usize = 512;
 
 /// A commit, and the trees of its parents.
 type Job = (Box<Commit>, Vec<ObjectId>);
@@ -33,15 +34,14 @@ impl Repository {
         let staged = staged_commit.as_ref().map(|commit| commit.id);
         found.extend(staged.zip(staged_commit.map(Box::new)));
         let head = staged.unwrap_or(range.head);
-        let commits = parents_first(head, found);
-        let mut changes = self.diff(base, head)?;
+        let (commits, changes) = rayon::join(|| parents_first(head, found), || self.diff(base, head));
+        let mut changes = changes?;
         if base.is_some() {
             // A range that merges two hidden lines differs from either of them in others' work.
             let own: FxHashSet<_> = commits.iter().flat_map(|commit| &commit.changes).map(|c| &c.path).collect();
             changes.retain(|change| own.contains(&change.path));
         }
-        let positions = commits.iter().enumerate().map(|(position, commit)| (commit.id, position)).collect();
-        Ok(History { range, base, commits, changes, staged, positions })
+        Ok(History { range, base, commits, changes, staged, positions: OnceLock::new() })
     }
 
     fn commits(&self, range: &Range, cuts: &Cuts) -> Result<Commits> {
@@ -60,13 +60,18 @@ impl Repository {
                 Ok(jobs)
             })
             .collect::<Result<_>>()?;
-        Ok(batches.into_iter().concat().into_iter().map(|(commit, _)| (commit.id, commit)).collect())
+        let mut commits = Commits::with_capacity_and_hasher(batches.iter().map(Vec::len).sum(), FxBuildHasher);
+        commits.extend(batches.into_iter().flatten().map(|(commit, _)| (commit.id, commit)));
+        Ok(commits)
     }
 
     /// The newest of the commits at which the range meets the older history.
     fn base(&self, range: &Range, commits: &Commits) -> Result<Option<CommitId>> {
         if commits.is_empty() {
             return Ok(Some(range.head));
+        }
+        if range.hidden.is_empty() {
+            return Ok(None);
         }
         let parents = commits.values().flat_map(|commit| &commit.parents);
         let outside = parents.filter(|id| !commits.contains_key(id)).map(|id| id.0).sorted().dedup().collect_vec();

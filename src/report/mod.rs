@@ -18,6 +18,8 @@ pub mod summary;
 pub mod table;
 pub mod task_table;
 
+use std::sync::OnceLock;
+
 use crate::finding::{Finding, Level, Unaudited};
 use crate::input::FailOn;
 use crate::model::Model;
@@ -36,6 +38,8 @@ pub struct Report {
     pub notes: Vec<String>,
     pub unaudited: Vec<Unaudited>,
     pub model: Model,
+    /// Worked out once, for any number of formats.
+    pub(crate) shown: OnceLock<Vec<summary::Shown>>,
 }
 
 pub struct RuleRun {

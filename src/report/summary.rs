@@ -11,15 +11,15 @@ use crate::rules::Source;
 use crate::text::{counted, listed};
 
 /// What shows that a changed source file was written test-first.
-pub struct Shown<'a> {
-    pub path: &'a RepoPath,
+pub struct Shown {
+    pub path: RepoPath,
     /// A session saw a new test fail, then wrote the file.
     pub by_red: bool,
     /// `--prove` saw a new test fail without the change.
     pub by_proof: bool,
 }
 
-impl Shown<'_> {
+impl Shown {
     pub fn is_test_first(&self) -> bool {
         self.by_red || self.by_proof
     }
@@ -48,13 +48,19 @@ impl Report {
     }
 
     /// Each source file that the range changes and keeps.
-    pub fn shown(&self) -> Vec<Shown<'_>> {
+    pub fn shown(&self) -> &[Shown] {
+        self.shown.get_or_init(|| self.work_out_shown())
+    }
+
+    fn work_out_shown(&self) -> Vec<Shown> {
         let model = &self.model;
         let driven = crate::activity::driven_files(&model.sessions, &model.history);
         let proven: HashSet<_> = model.proof.iter().flat_map(|proof| &proof.proven_files).collect();
         let kept = model.history.changes.iter().filter(|change| change.after.is_some());
         let sources = kept.map(|change| &change.path).filter(|path| model.policy.paths.role(path) == Role::Production);
-        sources.map(|path| Shown { path, by_red: driven.contains(path), by_proof: proven.contains(path) }).collect()
+        sources
+            .map(|path| Shown { path: path.clone(), by_red: driven.contains(path), by_proof: proven.contains(path) })
+            .collect()
     }
 
     /// One or two sentences that never claim more than was read.

@@ -37,12 +37,9 @@ pub fn find(input: Input) -> Result<Vec<Lineage>> {
     let mut lineages: Vec<Lineage> = Vec::new();
     let mut by_path: FxHashMap<RepoPath, usize> = FxHashMap::default();
     let mut by_feature: FxHashMap<String, RepoPath> = FxHashMap::default();
-    let mut is_list: FxHashMap<&str, bool> = FxHashMap::default();
     for commit in &input.history.commits {
         let kept = commit.changes.iter().filter(|change| change.after.is_some());
-        let lists = kept
-            .filter(|change| *is_list.entry(&change.path).or_insert_with(|| input.policy.is_task_list(&change.path)))
-            .collect_vec();
+        let lists = kept.filter(|change| input.policy.is_task_list(&change.path)).collect_vec();
         let added = lists.iter().copied().filter(|change| parents(change).next().is_none()).collect_vec();
         let mut sources = moved_from(input, commit, &added)?;
         for change in lists {

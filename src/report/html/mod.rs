@@ -25,7 +25,7 @@ const HEADLINES: usize = 3;
 struct Page<'a> {
     report: &'a Report,
     /// Those with findings come first.
-    files: Vec<(Shown<'a>, Vec<Numbered<'a>>)>,
+    files: Vec<(&'a Shown, Vec<Numbered<'a>>)>,
     findings: Vec<Numbered<'a>>,
     timelines: Vec<Timeline<'a>>,
     grids: Vec<Grid<'a>>,
@@ -58,8 +58,8 @@ impl Numbered<'_> {
 pub fn render(report: &Report) -> Result<String> {
     let findings = (1..).zip(&report.findings).map(|(number, finding)| Numbered { number, finding }).collect_vec();
     let mut by_file = findings.iter().copied().into_group_map_by(|mark| mark.finding.location.path.as_str());
-    let files = report.shown().into_iter().map(|file| {
-        let findings = by_file.remove(&**file.path).unwrap_or_default();
+    let files = report.shown().iter().map(|file| {
+        let findings = by_file.remove(&*file.path).unwrap_or_default();
         (file, findings)
     });
     let page = Page {
