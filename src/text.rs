@@ -43,7 +43,9 @@ macro_rules! pattern {
         #[allow(clippy::expect_used)]
         static PATTERN: std::sync::LazyLock<regex::Regex> =
             std::sync::LazyLock::new(|| regex::Regex::new($source).expect("a constant pattern is valid"));
-        &*PATTERN
+        // Threads that share one pattern contend for its scratch space. A clone shares the rest.
+        thread_local!(static OWN: &'static regex::Regex = Box::leak(Box::new(PATTERN.clone())));
+        OWN.with(|own| *own)
     }};
 }
 pub use pattern;

@@ -88,7 +88,10 @@ fn sign(line: &str) -> Option<(Option<Runner>, Sign)> {
         let sources = SIGNS.iter().map(|(_, _, source)| format!("^(?:{})", expand(source)));
         RegexSetBuilder::new(sources).unicode(false).build().expect("constant patterns are valid")
     });
-    let find = |line: &str| SET.is_match(line.as_bytes()).then(|| SET.matches(line.as_bytes()).iter().next())?;
+    // As in `pattern!`, each thread has scratch space of its own.
+    thread_local!(static OWN: RegexSet = SET.clone());
+    let first = |set: &RegexSet, line: &[u8]| set.is_match(line).then(|| set.matches(line).iter().next())?;
+    let find = |line: &str| OWN.with(|set| first(set, line.as_bytes()));
     // The label that mise, Maven, Turborepo, pnpm, Compose or `grep -n` puts before each line.
     let label = pattern!(r"(?-u)^(?:\[[\w:./@ -]+\] |[\w@/.-]+(?::| test)[\w:-]*: |[\w.-]+ +\| |\d+[:-])");
     let (runner, sign, _) = SIGNS[find(line).or_else(|| find(line[label.find(line)?.end()..].trim_start()))?];
