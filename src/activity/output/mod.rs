@@ -55,7 +55,9 @@ pub(super) struct Circumstances {
 
 pub fn read_output(output: &str) -> Summary {
     let plain = pattern!(r"(?-u)\x1b\[[0-9;?]*[A-Za-z]").replace_all(output, "");
-    let lines = plain.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
+    let ends = memchr::memchr2_iter(b'\n', b'\r', plain.as_bytes()).chain([plain.len()]);
+    let lines = ends.scan(0, |start, end| plain.get(std::mem::replace(start, end + 1)..end));
+    let lines = lines.map(str::trim).filter(|line| !line.is_empty());
     let mut found: Vec<_> = lines.filter_map(sign).dedup().collect();
     for at in 1..found.len() {
         found[at] = match (found[at - 1].1, found[at]) {
@@ -94,7 +96,13 @@ fn sign(line: &str) -> Option<(Option<Runner>, Sign)> {
     let find = |line: &str| OWN.with(|set| first(set, line.as_bytes()));
     // The label that mise, Maven, Turborepo, pnpm, Compose or `grep -n` puts before each line.
     let label = pattern!(r"(?-u)^(?:\[[\w:./@ -]+\] |[\w@/.-]+(?::| test)[\w:-]*: |[\w.-]+ +\| |\d+[:-])");
-    let (runner, sign, _) = SIGNS[find(line).or_else(|| find(line[label.find(line)?.end()..].trim_start()))?];
+    let unlabelled = || {
+        // Most lines have none of a label's marks, and that is quicker to see.
+        memchr::memchr3(b':', b'|', b']', line.as_bytes())
+            .or(line.starts_with(|c: char| c.is_ascii_digit()).then_some(0))?;
+        find(line[label.find(line)?.end()..].trim_start())
+    };
+    let (runner, sign, _) = SIGNS[find(line).or_else(unlabelled)?];
     Some((runner, sign))
 }
 
