@@ -8,3 +8,8 @@ pub use anyhow::{Context, Error, Result};
 pub fn refuse(cause: impl Display, fix: impl Display) -> Error {
     anyhow::anyhow!("{cause}\n  help: {fix}")
 }
+
+/// The cause without the fix, for an error that does not end the audit.
+pub fn cause(error: &Error) -> String {
+    error.to_string().lines().next().unwrap_or_default().into()
+}

@@ -8,6 +8,7 @@ use strum::Display;
 
 use crate::error::{Error, Result, refuse};
 use crate::history::CommitId;
+use crate::path::last_written_name;
 use crate::rule_id::RuleId;
 use crate::text;
 
@@ -149,7 +150,7 @@ impl Location {
     }
 
     pub fn file_name(&self) -> &str {
-        self.path.rsplit(['/', '\\']).next().unwrap_or_default()
+        last_written_name(&self.path)
     }
 
     pub fn labelled(self, label: impl Into<String>) -> Self {

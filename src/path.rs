@@ -11,9 +11,19 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct RepoPath(Arc<str>);
 
+/// What follows the last slash. In git a backslash is part of a name.
+pub fn last_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or_default()
+}
+
+/// The same, for a path that a person or an agent wrote, with either slash.
+pub fn last_written_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or_default()
+}
+
 impl RepoPath {
     pub fn file_name(&self) -> &str {
-        self.rsplit('/').next().unwrap_or_default()
+        last_name(self)
     }
 
     /// Empty for a file at the root.

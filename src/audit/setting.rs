@@ -1,6 +1,6 @@
 //! The policy and the range, each of which depends on the other.
 
-use crate::error::Result;
+use crate::error::{Result, cause};
 use crate::history::{History, Repository, Selection, Selector};
 use crate::host::Host;
 use crate::input::{Gaps, Input, Request};
@@ -64,8 +64,7 @@ fn load_policy(repo: &Repository, host: &Host, request: &Request, notices: &mut 
     };
     Policy::load(Some(Origin::Commit(repo, base)), config).or_else(|error| {
         // Refusing here would keep the repair from ever being merged.
-        let cause = error.to_string();
-        let cause = cause.lines().next().unwrap_or_default();
+        let cause = cause(&error);
         notices.push(format!("The base's policy is invalid, so the defaults apply ({cause})."));
         Policy::load(None, config)
     })

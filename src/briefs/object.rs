@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::outline::words;
+use crate::path::last_written_name;
 use crate::policy::gates::OrderWords;
 use crate::policy::paths::Role;
 use crate::policy::{Folded, Policy, Words};
@@ -60,7 +61,7 @@ pub fn phrase<'a>(text: &'a str, vocabulary: &OrderWords) -> Vec<&'a str> {
 
 pub fn of_file(word: &str, policy: &Policy) -> Object {
     // Without a line number, and under no folder: `docs/site.ts` is still code.
-    let name = word.rsplit(['/', '\\']).next().and_then(|name| name.split(':').next()).unwrap_or_default();
+    let name = last_written_name(word).split(':').next().unwrap_or_default();
     match name.rsplit_once('.') {
         Some((_, extension)) if policy.delegation_brief.orders.document_extensions.has(extension) => Object::Document,
         Some(_) if policy.paths.role(name) != Role::Other => Object::Code,

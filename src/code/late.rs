@@ -11,7 +11,7 @@ use super::packages::Packages;
 use crate::error::Result;
 use crate::history::{Change, Commit, CommitId};
 use crate::input::Input;
-use crate::path::RepoPath;
+use crate::path::{RepoPath, last_name};
 use crate::policy::paths::Role;
 
 /// Past this many files of one name, the name ties nothing together.
@@ -106,7 +106,7 @@ pub fn subject(path: &RepoPath) -> (String, String) {
     let name =
         ["_test", "_tests", "_spec", "Test", "Tests"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);
     let is_its_folder = ["", "index", "mod", "__init__", "tests"].contains(&name);
-    let name = if is_its_folder { path.folder().rsplit('/').next().unwrap_or_default() } else { name };
+    let name = if is_its_folder { last_name(path.folder()) } else { name };
     let family = Language::of(path).map_or(extension.into(), |language| format!("{:?}", language.family()));
     (name.to_lowercase().replace(['-', '_'], ""), family)
 }

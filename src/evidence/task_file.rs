@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use super::entry::{self, Statement};
 use super::{Claim, Entry, Period, Phase, Run, Task};
 use crate::error::Result;
-use crate::path::RepoPath;
+use crate::path::{RepoPath, last_written_name};
 use crate::policy::Policy;
 use crate::policy::paths::Role;
 use crate::text;
@@ -102,7 +102,7 @@ impl File<'_> {
         let id = match &self.id {
             Some(Value::String(id)) => id.clone(),
             Some(Value::Number(id)) => id.to_string(),
-            _ => file_name.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(".json").into(),
+            _ => last_written_name(file_name).trim_end_matches(".json").into(),
         };
         let is_name = id.len() <= LONGEST_ID && id.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
         if is_name && !id.is_empty() { id } else { text::digest([id.as_str()]) }

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{CaselessGlobs, Policy, Words};
+use crate::path::last_name;
 
 /// Markdown task lists.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -121,7 +122,7 @@ impl Policy {
 
     /// Whether each implementation task of a list needs a test task.
     pub fn mandates_tests(&self, path: &str, has_stories: bool) -> bool {
-        let (tasks, name) = (&self.tasks, path.rsplit('/').next().unwrap_or(path));
+        let (tasks, name) = (&self.tasks, last_name(path));
         folder_among(path, &tasks.test_first_folders).is_some()
             || has_stories && tasks.test_first_names.iter().any(|listed| listed == name)
             || tasks.test_first.is_match(path)

@@ -92,7 +92,7 @@ impl Report {
         verdict
     }
 
-    /// `Read 4 commits and 1 task list; no sessions or evidence found.`
+    /// `Read 4 commits and 1 task list; no sessions or evidence files found.`
     pub fn what_was_read(&self) -> String {
         let model = &self.model;
         let parts = [

@@ -10,6 +10,7 @@ use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
 
 use super::stream::Stream;
 use super::trouble::Unreadable;
+use crate::error::cause;
 use crate::history::{BlobId, Repository};
 
 const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
@@ -75,13 +76,9 @@ pub fn modified(path: &Path) -> Option<jiff::Timestamp> {
     path.metadata().ok()?.modified().ok()?.try_into().ok()
 }
 
-pub fn first_line(error: &crate::error::Error) -> String {
-    error.to_string().lines().next().unwrap_or_default().into()
-}
-
 /// A long transcript is split between lines, and the line break is dropped.
 pub fn joined(repo: &Repository, parts: &[BlobId]) -> Result<Vec<u8>, Unreadable> {
-    let mut parts = parts.iter().map(|&id| repo.blob(id).map_err(|error| Unreadable::Failed(first_line(&error))));
+    let mut parts = parts.iter().map(|&id| repo.blob(id).map_err(|error| Unreadable::Failed(cause(&error))));
     let mut whole = parts.next().transpose()?.unwrap_or_default();
     for part in parts {
         whole.extend((!whole.ends_with(b"\n")).then_some(b'\n'));

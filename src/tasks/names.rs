@@ -7,6 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::cues::Lexicon;
 use super::sentence::{Place, Sentence, is_unspaced};
+use crate::path::last_written_name;
 use crate::policy::Folded;
 use crate::policy::tasks::Cue;
 
@@ -58,7 +59,7 @@ struct Part {
 }
 
 fn stem(path: &str) -> &str {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    let name = last_written_name(path);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 

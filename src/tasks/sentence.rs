@@ -1,6 +1,7 @@
 //! A task's own words, with the files and code that they name set apart.
 
 use super::cues::{Cues, Hit, Lexicon};
+use crate::path::last_name;
 use crate::policy::Folded;
 use crate::policy::paths::Role;
 use crate::policy::tasks::Cue;
@@ -132,9 +133,7 @@ fn mention<'a>(path: &'a str, lexicon: &Lexicon) -> Option<Mention<'a>> {
     };
     let is_product_name = folder.is_empty() && extension == "js" && name.starts_with(char::is_uppercase);
     let stem = &name[..name.len() - extension.len() - 1];
-    let supports_tests = || {
-        [stem, folder.rsplit('/').next().unwrap_or_default()].iter().any(|word| lexicon.whole(word).has(Cue::Harness))
-    };
+    let supports_tests = || [stem, last_name(folder)].iter().any(|word| lexicon.whole(word).has(Cue::Harness));
     let place = match policy.paths.role(&plain) {
         Role::Test | Role::Other if supports_tests() => Place::Chores,
         Role::Test => Place::Tests,

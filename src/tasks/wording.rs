@@ -13,6 +13,7 @@ use super::cues::{Cues, Lexicon};
 use super::names::{self, Names};
 use super::opening::{self, Opening, Story};
 use super::sentence::{Place, Sentence};
+use crate::path::last_written_name;
 use crate::policy::Folded;
 use crate::policy::tasks::Cue;
 
@@ -66,11 +67,7 @@ impl Wording {
             puts_code_first: Cues::of(work).any(&[Cue::Implement, Cue::Green]),
             clue: Clue::read(&sentence, tags),
             key: names::hash(plain(rest)),
-            test_files: test_files
-                .filter_map(|file| file.path.rsplit(['/', '\\']).next())
-                .filter(is_named)
-                .map(Into::into)
-                .collect(),
+            test_files: test_files.map(|file| last_written_name(file.path)).filter(is_named).map(Into::into).collect(),
             depends: if mentions_dependency(&sentence, rest) { depends(rest, lexicon) } else { Vec::new() },
             heading_story: OnceCell::new(),
             names: OnceCell::new(),

@@ -6,6 +6,7 @@ use super::{finding, never_failed, step};
 use crate::activity::{Event, EventKind, NeverFailed, units};
 use crate::finding::{Finding, Level, Unaudited};
 use crate::model::Model;
+use crate::path::last_name;
 use crate::prove::Verdict;
 use crate::rule_id::RuleId;
 use crate::rules::{Judgement, Rule, Source};
@@ -50,7 +51,7 @@ fn report(NeverFailed { code, tests, pass, .. }: &NeverFailed, model: &Model) ->
 
 /// How likely it is that a test file is about a source file: by name, then by folder.
 fn kinship(source: &str, test: &str) -> (bool, usize) {
-    let name = |path: &str| path.rsplit('/').next().unwrap_or(path).to_lowercase();
+    let name = |path: &str| last_name(path).to_lowercase();
     let is_namesake = name(source).split('.').next().is_some_and(|stem| name(test).contains(stem));
     (is_namesake, source.split('/').zip(test.split('/')).take_while(|(ours, theirs)| ours == theirs).count())
 }

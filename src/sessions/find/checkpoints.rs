@@ -8,14 +8,15 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use crate::error::Result;
+use crate::error::{Result, cause};
 use crate::history::{BlobId, CommitId, Repository};
 use crate::input::Input;
+use crate::path::last_name;
 use crate::sessions::batch;
 use crate::sessions::log::Log;
 use crate::sessions::merge::merge;
 use crate::sessions::scribe::Reading;
-use crate::sessions::source::{Source, Store, first_line, joined};
+use crate::sessions::source::{Source, Store, joined};
 
 const STORE: &str = "entire/checkpoints/";
 const BRANCH: &str = "v1";
@@ -76,7 +77,7 @@ impl Stores {
         let mut stores = Self::default();
         for prefix in ["refs/entire/", "refs/heads/entire/", "refs/remotes/"] {
             for name in repo.refs(prefix)?.into_iter().filter(|name| name.contains(STORE)) {
-                match name.rsplit('/').next().unwrap_or_default() {
+                match last_name(&name) {
                     BRANCH => stores.branches.extend(repo.find(&name).map(|tip| (name.clone(), tip))),
                     id => stores.refs.entry(id.into()).or_default().push(name.clone()),
                 }
@@ -94,7 +95,7 @@ impl Stores {
         let own = self.refs.get(id).into_iter().flatten().filter_map(|name| Some((name, repo.find(name)?, "")));
         let (mut copies, mut is_present) = (Vec::new(), false);
         for (name, tip, folder) in own.chain(self.branches.iter().map(|(name, tip)| (name, *tip, &*folder))) {
-            let files = repo.files(tip, folder).map_err(|error| first_line(&error))?;
+            let files = repo.files(tip, folder).map_err(|error| cause(&error))?;
             let files: BTreeMap<&str, BlobId> = files.iter().map(|(path, id)| (&**path, *id)).collect();
             is_present |= !files.is_empty();
             let store = name.trim_start_matches("refs/heads/").trim_start_matches("refs/remotes/");
@@ -113,7 +114,7 @@ fn copy(repo: &Repository, store: &str, path: &str, files: &BTreeMap<&str, BlobI
     struct Metadata {
         session_id: String,
     }
-    let name = path.rsplit('/').next()?;
+    let name = last_name(path);
     let session = match path.strip_suffix(TRANSCRIPT) {
         Some(folder) => {
             let metadata = files.get(&*format!("{folder}metadata.json")).and_then(|&id| repo.blob(id).ok());

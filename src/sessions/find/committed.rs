@@ -9,6 +9,7 @@ use super::named::is_side_file;
 use crate::error::Result;
 use crate::history::{BlobId, CommitId};
 use crate::input::Input;
+use crate::path::last_name;
 use crate::sessions::log::Log;
 use crate::sessions::merge::merge;
 use crate::sessions::scribe::Reading;
@@ -96,7 +97,7 @@ fn files(input: Input) -> Result<BTreeMap<String, (BlobId, Presence)>> {
 
 /// A README or a `.gitkeep`.
 fn is_note(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
+    let name = last_name(path).to_ascii_lowercase();
     name.starts_with(".git") || name.starts_with("readme") || name.ends_with(".md")
 }
 

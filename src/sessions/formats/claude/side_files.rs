@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use crate::path::last_written_name;
 use crate::sessions::json::utf8;
 
 /// A runner's summary comes last.
@@ -26,7 +27,7 @@ pub fn subagent_meta(transcript: &Path) -> Option<SubagentMeta> {
 /// whatever path the transcript gives.
 pub fn spilled_output(transcript: &Path, preview: &str) -> Option<String> {
     let path = preview.split_once("saved to: ")?.1.lines().next()?;
-    let name = Path::new(path.rsplit(['/', '\\']).next()?).file_name()?;
+    let name = Path::new(last_written_name(path)).file_name()?;
     let of_subagent = transcript.ancestors().find(|folder| folder.ends_with("subagents")).and_then(Path::parent);
     let session = of_subagent.map_or_else(|| transcript.with_extension(""), Into::into);
     let mut file = File::open(session.join("tool-results").join(name)).ok()?;

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::record::Detail;
 use crate::activity::Ending;
+use crate::path::last_written_name;
 use crate::sessions::action::{Action, Edit, Order};
 use crate::sessions::json::{Lazy, Text};
 
@@ -66,7 +67,7 @@ pub fn request(tool: &str, input: Lazy) -> Option<Request> {
 
 /// The background task whose output file, `<id>.output`, a text names.
 pub fn output_file_task(text: &str) -> Option<&str> {
-    text.split_once(".output")?.0.rsplit(['/', '\\']).next()
+    Some(last_written_name(text.split_once(".output")?.0))
 }
 
 /// How a command ended, and what it printed.

@@ -12,6 +12,7 @@ pub use self::export::{is_export, read as read_export};
 use self::model::{Arguments, Info, Message, Metadata, Part, timestamp};
 pub use self::tree::{is_storage, read as read_tree};
 use crate::activity::Ending;
+use crate::path::last_written_name;
 use crate::sessions::action::{Action, Answer, Edit, Order};
 use crate::sessions::json::{Lazy, Text};
 use crate::sessions::log::{Log, Thread};
@@ -120,7 +121,7 @@ impl<'a> Reader<'a> {
     /// as written only if a script named it.
     fn changed(&mut self, files: &[Text]) {
         for path in files {
-            let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
+            let name = last_written_name(path);
             if self.opaque_scripts.iter().any(|script| script.contains(name)) {
                 let write = Action::Write { path: (**path).into(), edits: vec![Edit::default()] };
                 self.scribe.finish(self.scribe.begin(None, write), Answer::DONE);
