@@ -19,7 +19,7 @@ impl<'a> LibtestResults<'a> {
         let mut first_of_run = 0;
         let mut is_in_failures = false;
         // What a test's child process prints can land anywhere in a line.
-        let progress = pattern!(r"test (\S+)(?: - should panic)? \.\.\. (ok$|FAILED$|ignored)?");
+        let progress = pattern!(r"test (\S+ - .*\(line \d+\)|\S+)(?: - [a-z ]+)? \.\.\. (ok$|FAILED$|ignored)?");
         for line in output.lines() {
             if line == "failures:" {
                 is_in_failures = true;
@@ -52,6 +52,13 @@ impl<'a> LibtestResults<'a> {
 
     pub fn has_started(&self) -> bool {
         self.started > 0
+    }
+
+    /// Every test, by its path.
+    pub fn cases(&self) -> impl Iterator<Item = (String, TestOutcome)> {
+        // An example in the documentation is named after its line, which an edit above it moves.
+        let line = pattern!(r" \(line \d+\)$");
+        self.cases.iter().map(|(path, outcome)| (line.replace(&path.join("::"), "").into_owned(), outcome.clone()))
     }
 
     /// The outcome of the test whose path within its file is `in_file`.

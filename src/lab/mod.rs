@@ -2,11 +2,12 @@
 
 mod borrow;
 mod cargo_cache;
-mod drivers;
+pub mod drivers;
 pub mod libtest;
 pub mod outcome;
 mod process;
 mod python;
+mod rewrite;
 mod scratch;
 mod watchdog;
 mod without_change;
@@ -14,7 +15,7 @@ mod without_change;
 use serde::Serialize;
 use strum::Display;
 
-use self::drivers::Suite;
+use self::drivers::{RunLimits, Suite};
 use self::outcome::{RunError, TestOutcome};
 use self::scratch::Scratch;
 use crate::model::error::{Error, Result, refuse};
@@ -109,7 +110,9 @@ fn run_side(scratch: &Scratch, tests: &[&NewTest], side: ExperimentSide) -> Resu
         Ok(suites) => {
             for Suite { driver, members } in suites {
                 let chosen: Vec<_> = members.iter().map(|&member| tests[member]).collect();
-                for (&member, outcome) in members.iter().zip(driver.run(scratch, &chosen)) {
+                for (&member, outcome) in
+                    members.iter().zip(driver.run(scratch, &chosen, RunLimits::of_policy(scratch)))
+                {
                     outcomes[member] = outcome;
                 }
                 progress.advance(members.len());

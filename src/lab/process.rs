@@ -30,7 +30,17 @@ pub struct FinishedProcess {
 
 impl Scratch<'_> {
     /// Runs a command, which messages call `program`. Whatever it leaves running is ended.
-    pub fn run(&self, program: &str, mut command: Command) -> Result<FinishedProcess, RunError> {
+    pub fn run(&self, program: &str, command: Command) -> Result<FinishedProcess, RunError> {
+        self.run_within(Duration::from_secs(self.input.policy.prove.timeout.get().into()), program, command)
+    }
+
+    /// The same, with a time limit in place of `prove.timeout`.
+    pub fn run_within(
+        &self,
+        limit: Duration,
+        program: &str,
+        mut command: Command,
+    ) -> Result<FinishedProcess, RunError> {
         if watchdog::is_interrupted() {
             return Err(RunError::Interrupted);
         }
@@ -45,7 +55,7 @@ impl Scratch<'_> {
         let mut child = command.spawn().map_err(|_| RunError::NotStarted { program: program.into() })?;
 
         self.watchdog.run_started(child.id());
-        let status = wait(&mut *child, program, self.input.policy.prove.timeout.get(), &outputs);
+        let status = wait(&mut *child, program, limit, &outputs);
         #[cfg(unix)]
         if status.is_err() {
             ask_to_stop(&mut *child);
@@ -63,7 +73,12 @@ impl Scratch<'_> {
     }
 }
 
-fn wait(child: &mut dyn ChildWrapper, program: &str, seconds: u32, outputs: &[File]) -> Result<ExitStatus, RunError> {
+fn wait(
+    child: &mut dyn ChildWrapper,
+    program: &str,
+    limit: Duration,
+    outputs: &[File],
+) -> Result<ExitStatus, RunError> {
     let started = Instant::now();
     loop {
         // The wrapper's own `try_wait` loses the status while other members of the group live.
@@ -75,7 +90,8 @@ fn wait(child: &mut dyn ChildWrapper, program: &str, seconds: u32, outputs: &[Fi
             return Err(RunError::Interrupted);
         } else if let Some(status) = status {
             return Ok(status);
-        } else if started.elapsed().as_secs() >= seconds.into() {
+        } else if started.elapsed() >= limit {
+            let seconds = limit.as_secs().try_into().unwrap_or(u32::MAX);
             return Err(RunError::TimedOut { program: program.into(), seconds });
         }
         thread::sleep(POLL);

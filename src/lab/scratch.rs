@@ -76,6 +76,10 @@ impl<'a> Scratch<'a> {
         let all = wanted.clone();
         let folders = export::folders(&all);
         let is_shared = |name: &Path| all.get(name).is_some_and(|file| self.files.get(name) == Some(file));
+        let is_untouched = |name: &Path| {
+            let modified = self.tree.join(name).symlink_metadata().and_then(|file| file.modified());
+            is_shared(name) && modified.is_ok_and(|modified| modified == first_written)
+        };
         let mut entries = WalkDir::new(&self.tree).min_depth(1).into_iter();
         while let Some(entry) = entries.next().transpose()? {
             let name = entry.path().strip_prefix(&self.tree).map_err(io::Error::other)?;
@@ -85,9 +89,9 @@ impl<'a> Scratch<'a> {
                     entries.skip_current_dir();
                     remove_folder(entry.path())?;
                 }
-            } else if python::source_of_bytecode(name).is_some_and(|source| is_shared(&source)) {
+            } else if python::source_of_bytecode(name).is_some_and(|source| is_untouched(&source)) {
                 continue;
-            } else if entry.metadata()?.modified()? == first_written && is_shared(name) {
+            } else if is_untouched(name) {
                 wanted.remove(name);
             } else {
                 // Windows counts a link to a folder as a folder.

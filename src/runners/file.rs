@@ -190,6 +190,10 @@ pub struct ProveRecipe {
     pub extensions: Words,
     /// Arguments that every run gets.
     pub arguments: Words,
+    /// Further arguments for a run in which every test must get an outcome.
+    pub keep_going: Words,
+    /// Further arguments for a run that may stop at the first failure.
+    pub stop_early: Words,
     /// The JavaScript module that its tests import.
     pub module: &'static str,
     /// Flags with a value that are kept from a project's test script, since they bear on loading a test.
@@ -274,6 +278,14 @@ impl RunnerGoals {
 }
 
 impl ProveRecipe {
-    pub(super) const EMPTY: Self =
-        Self { driver: None, extensions: &[], arguments: &[], module: "", loading_flags: &[], loading_switches: &[] };
+    pub(super) const EMPTY: Self = Self {
+        driver: None,
+        extensions: &[],
+        arguments: &[],
+        keep_going: &[],
+        stop_early: &[],
+        module: "",
+        loading_flags: &[],
+        loading_switches: &[],
+    };
 }

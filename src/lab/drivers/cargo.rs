@@ -3,15 +3,17 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use itertools::Itertools;
 use serde::Deserialize;
 
-use super::{Driver, SuiteOutcomes, file_of};
+use super::{Driver, RunLimits, SuiteOutcomes, SuiteResult, file_of, in_tree};
 use crate::lab::libtest::LibtestResults;
 use crate::lab::outcome::{RunError, TestOutcome};
 use crate::lab::scratch::Scratch;
 use crate::lab::{borrow, cargo_cache};
+use crate::model::path::RepoPath;
 use crate::read::code::NewTest;
 use crate::runners::file::RunnerFile;
 use crate::text;
@@ -55,9 +57,9 @@ impl CargoPackages {
         &mut self,
         runner: &'static RunnerFile,
         scratch: &Scratch,
-        test: &NewTest,
+        file: &RepoPath,
     ) -> Result<Driver, RunError> {
-        let folder = scratch.nearest(test.path.folder(), &["Cargo.toml"]).ok_or(RunError::NoRunner)?;
+        let folder = scratch.nearest(file.folder(), &["Cargo.toml"]).ok_or(RunError::NoRunner)?;
         let manifest = scratch.tree.join(folder).join("Cargo.toml");
         if !self.0.contains_key(&manifest)
             && let Some(workspace) = CargoWorkspace::read(scratch, folder)?
@@ -72,7 +74,7 @@ impl CargoPackages {
         let Some(package) = self.0.entry(manifest).or_default() else {
             return Ok(Driver::Settled(TestOutcome::Unbuilt));
         };
-        Ok(match holders(scratch, &package.targets, &file_of(scratch, test)) {
+        Ok(match holders(scratch, &package.targets, &in_tree(scratch, file)) {
             targets if targets.is_empty() => Driver::Settled(TestOutcome::Unreported),
             targets => Driver::Cargo(runner, CargoDriver { targets, ..package.clone() }),
         })
@@ -159,16 +161,66 @@ impl CargoTarget {
     }
 }
 
+/// Compiles the workspace's own crates, and no dependency. An undone piece leaves code unused, which must not fail
+/// the build under `deny(warnings)`. Nobody reads a backtrace, and debug information is slow to make and to link.
+#[cfg(unix)]
+const COMPILER_WRAPPER: &str = "#!/bin/sh\nexec \"$@\" --cap-lints=allow -Cdebuginfo=0 -Cstrip=debuginfo\n";
+
+/// The arguments that make cargo use [`COMPILER_WRAPPER`]. Unlike a variable, they do not reach a cargo that a test starts.
+#[cfg(unix)]
+fn wrapper_arguments(scratch: &Scratch) -> std::io::Result<Vec<String>> {
+    use std::os::unix::fs::PermissionsExt;
+    let wrapper = scratch.own("rustc-wrapper");
+    if !wrapper.exists() {
+        fs::write(&wrapper, COMPILER_WRAPPER)?;
+        fs::set_permissions(&wrapper, fs::Permissions::from_mode(0o755))?;
+    }
+    let path = toml::Value::from(wrapper.to_string_lossy().as_ref());
+    Ok(vec![format!("--config=build.rustc-workspace-wrapper={path}")])
+}
+
+#[cfg(not(unix))]
+fn wrapper_arguments(_: &Scratch) -> std::io::Result<Vec<String>> {
+    Ok(Vec::new())
+}
+
 impl CargoDriver {
-    pub fn run(&self, runner: &RunnerFile, scratch: &Scratch, tests: &[&NewTest]) -> SuiteOutcomes {
-        let in_file = |test: &NewTest| test.scope.iter().chain([&test.name]).cloned().collect::<Vec<_>>();
+    /// With no target named, cargo runs all of a package's tests, and the examples in its documentation.
+    pub fn for_whole_package(self) -> Self {
+        Self { targets: Vec::new(), ..self }
+    }
+
+    fn command(&self, runner: &RunnerFile, scratch: &Scratch, limits: RunLimits) -> Result<Command, RunError> {
         let features = self.targets.iter().flat_map(|target| &target.features).map(|name| format!("--features={name}"));
         let mut command = scratch.command("cargo", &self.folder);
-        command.args(runner.prove.arguments).args(self.targets.iter().filter_map(CargoTarget::flags)).args(features);
-        command.args(scratch.input.policy.prove.arguments.of(runner)).args(["--", "--format=pretty", "--color=never"]);
-        command.args(tests.iter().map(|test| in_file(test).join("::")).unique()).env_remove("RUST_TEST_NOCAPTURE");
+        command.args(wrapper_arguments(scratch)?).args(limits.arguments(runner));
+        command.args(self.targets.iter().filter_map(CargoTarget::flags)).args(features);
+        command.args(scratch.input.policy.prove.arguments.of(runner));
+        command.env_remove("RUST_TEST_NOCAPTURE").env("RUST_BACKTRACE", "0");
         command.envs(cargo_cache::BUILD_FOLDERS.map(|name| (name, &self.build_folder)));
-        let finished = scratch.run("cargo", command)?;
+        Ok(command)
+    }
+
+    pub fn run_suite(
+        &self,
+        runner: &RunnerFile,
+        scratch: &Scratch,
+        limits: RunLimits,
+    ) -> Result<SuiteResult, RunError> {
+        let finished = limits.run(scratch, "cargo", self.command(runner, scratch, limits)?)?;
+        let results = LibtestResults::read(&finished.out);
+        if !results.has_started() && !finished.status.success() {
+            return Ok(SuiteResult::unnamed(TestOutcome::Unbuilt));
+        }
+        Ok(SuiteResult::new(results.cases(), finished.status.success()))
+    }
+
+    pub fn run(&self, runner: &RunnerFile, scratch: &Scratch, tests: &[&NewTest], limits: RunLimits) -> SuiteOutcomes {
+        let in_file = |test: &NewTest| test.scope.iter().chain([&test.name]).cloned().collect::<Vec<_>>();
+        let mut command = self.command(runner, scratch, limits)?;
+        command.args(["--", "--format=pretty", "--color=never"]);
+        command.args(tests.iter().map(|test| in_file(test).join("::")).unique());
+        let finished = limits.run(scratch, "cargo", command)?;
         let results = LibtestResults::read(&finished.out);
         if !results.has_started() && !finished.status.success() {
             return Ok(vec![TestOutcome::Unbuilt; tests.len()]);

@@ -1,8 +1,13 @@
 //! `prove.command` and `prove.setup`.
 
+use std::process::Command;
+
+use super::{RunLimits, SuiteOutcomes, SuiteResult};
 use crate::lab::outcome::{RunError, TestOutcome};
 use crate::lab::process::FinishedProcess;
 use crate::lab::scratch::Scratch;
+use crate::model::path::RepoPath;
+use crate::model::role::Role;
 use crate::read::code::NewTest;
 use crate::runners::output::{OutputVerdict, read_output};
 use crate::text::pattern;
@@ -18,9 +23,22 @@ pub struct CommandDriver {
 }
 
 impl CommandDriver {
-    pub fn new(command: &str, test: &NewTest) -> Self {
+    pub fn for_test(command: &str, test: &NewTest) -> Self {
+        Self::new(command, &test.path, &test.name)
+    }
+
+    /// The line that runs every test that a file stands for, if the command can be made to do that.
+    pub fn for_suite(scratch: &Scratch, command: &str, file: &RepoPath) -> Option<Self> {
+        let is_test_file = scratch.input.policy.paths.role(file) == Role::Test;
+        if command.contains("{test}") || command.contains("{path}") && !is_test_file {
+            return None;
+        }
+        Some(Self::new(command, file, ""))
+    }
+
+    fn new(command: &str, path: &str, name: &str) -> Self {
         let fill = |found: &regex::Captures| {
-            let value = if &found[0] == "{test}" { test.name.as_str() } else { &test.path };
+            let value = if &found[0] == "{test}" { name } else { path };
             shlex::try_quote(value).unwrap_or_default().into_owned()
         };
         let text = pattern!(r"\{test\}|\{path\}").replace_all(command, fill).into_owned();
@@ -28,12 +46,20 @@ impl CommandDriver {
         Self { text, program }
     }
 
+    pub fn run(&self, scratch: &Scratch, tests: &[&NewTest], limits: RunLimits) -> SuiteOutcomes {
+        Ok(vec![self.outcome(scratch, limits)?; tests.len()])
+    }
+
+    pub fn run_suite(&self, scratch: &Scratch, limits: RunLimits) -> Result<SuiteResult, RunError> {
+        self.outcome(scratch, limits).map(SuiteResult::unnamed)
+    }
+
     /// The exit status decides, unless the output shows that no test ran.
-    pub fn run(&self, scratch: &Scratch) -> Result<TestOutcome, RunError> {
+    fn outcome(&self, scratch: &Scratch, limits: RunLimits) -> Result<TestOutcome, RunError> {
         if self.text.trim().is_empty() {
             return Ok(TestOutcome::Unreported);
         }
-        let FinishedProcess { status, out, err } = shell(scratch, &self.program, &self.text)?;
+        let FinishedProcess { status, out, err } = limits.run(scratch, &self.program, shell(scratch, &self.text))?;
         let not_started = || Err(RunError::NotStarted { program: self.program.clone() });
         match read_output(&(out + &err)).verdict {
             _ if status.code().is_some_and(|code| NOT_STARTED.contains(&code)) => not_started(),
@@ -48,17 +74,19 @@ impl CommandDriver {
 
 pub fn set_up(scratch: &Scratch) -> Result<(), RunError> {
     match &scratch.input.policy.prove.setup {
-        Some(setup) if !shell(scratch, "prove.setup", setup)?.status.success() => Err(RunError::SetupFailed),
+        Some(setup) if !scratch.run("prove.setup", shell(scratch, setup))?.status.success() => {
+            Err(RunError::SetupFailed)
+        }
         _ => Ok(()),
     }
 }
 
-fn shell(scratch: &Scratch, program: &str, line: &str) -> Result<FinishedProcess, RunError> {
+fn shell(scratch: &Scratch, line: &str) -> Command {
     let mut command = scratch.command(if cfg!(unix) { "/bin/sh" } else { "sh" }, "");
     command.args(["-c", &line.replace("\r\n", "\n")]);
     if scratch.tree.join(".venv").is_symlink() {
         // `uv run` would install the scratch folder into the user's environment.
         command.env("UV_NO_SYNC", "1");
     }
-    scratch.run(program, command)
+    command
 }

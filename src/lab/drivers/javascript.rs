@@ -7,9 +7,12 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::{Driver, runners_for};
+use super::titles::{self, CaseReport};
+use super::{Driver, RunLimits, SuiteOutcomes, SuiteResult, jest, node, runners_for, vitest};
 use crate::lab::outcome::RunError;
 use crate::lab::scratch::Scratch;
+use crate::model::path::RepoPath;
+use crate::model::role::Role;
 use crate::read::code::NewTest;
 use crate::runners::RUNNERS;
 use crate::runners::file::{DriverKind, ProveRecipe, RunnerFile};
@@ -28,23 +31,23 @@ const CONFIG_EXTENSIONS: [&str; 7] = ["js", "mjs", "cjs", "ts", "mts", "cts", "j
 const TEST_SCRIPTS: [&str; 4] = ["test", "test:unit", "test:run", "unit"];
 
 /// The runner that the test imports, else the one that the nearest `package.json` with a runner uses.
-pub fn driver(scratch: &Scratch, test: &NewTest) -> Result<Driver, RunError> {
-    let imported = imported_runner(scratch, test);
-    let candidates = imported.map_or_else(|| runners_for(test).collect(), |runner| vec![runner]);
-    for folder in Path::new(test.path.folder()).ancestors() {
+pub fn driver(scratch: &Scratch, file: &RepoPath) -> Result<Driver, RunError> {
+    let imported = imported_runner(scratch, file);
+    let candidates = imported.map_or_else(|| runners_for(file).collect(), |runner| vec![runner]);
+    for folder in Path::new(file.folder()).ancestors() {
         if let Some((runner, launch)) = package_runner(scratch, folder, &candidates) {
             return Ok(Driver::JavaScript(runner, JavaScriptLaunch { folder: folder.into(), ..launch }));
         }
     }
     let runner = imported.ok_or(RunError::NoRunner)?;
-    let folder = scratch.nearest(test.path.folder(), &["package.json"]).map(Into::into).unwrap_or_default();
+    let folder = scratch.nearest(file.folder(), &["package.json"]).map(Into::into).unwrap_or_default();
     Ok(Driver::JavaScript(runner, JavaScriptLaunch { folder, ..plain_launch(runner) }))
 }
 
-fn imported_runner(scratch: &Scratch, test: &NewTest) -> Option<&'static RunnerFile> {
-    let source = scratch.read(&*test.path);
+fn imported_runner(scratch: &Scratch, file: &RepoPath) -> Option<&'static RunnerFile> {
+    let source = scratch.read(&**file);
     let mut imports = pattern!(r#"(?:from|require\(|import\()\s*["']([^"'\s]+)["']"#).captures_iter(&source);
-    imports.find_map(|import| runners_for(test).find(|runner| runner.prove.module == &import[1]))
+    imports.find_map(|import| runners_for(file).find(|runner| runner.prove.module == &import[1]))
 }
 
 /// The runner that a folder's test script starts, else the first that the folder has set up.
@@ -140,6 +143,52 @@ fn without_inherited(value: &str) -> String {
 }
 
 impl JavaScriptLaunch {
+    pub fn run(&self, runner: &RunnerFile, scratch: &Scratch, tests: &[&NewTest], limits: RunLimits) -> SuiteOutcomes {
+        let report = self.report(runner, scratch, tests, limits)?;
+        Ok(tests.iter().map(|test| titles::outcome(scratch, test, &report.cases)).collect())
+    }
+
+    pub fn run_suite(
+        &self,
+        runner: &RunnerFile,
+        scratch: &Scratch,
+        limits: RunLimits,
+    ) -> Result<SuiteResult, RunError> {
+        let report = self.report(runner, scratch, &[], limits)?;
+        let cases = report.cases.into_iter().map(|case| (case.name(scratch), case.outcome));
+        Ok(SuiteResult::new(cases, report.has_succeeded))
+    }
+
+    /// Runs the tests, or the whole suite if none is chosen.
+    fn report(
+        &self,
+        runner: &RunnerFile,
+        scratch: &Scratch,
+        tests: &[&NewTest],
+        limits: RunLimits,
+    ) -> Result<CaseReport, RunError> {
+        match runner.prove.driver {
+            Some(DriverKind::Vitest) => vitest::run(runner, self, scratch, tests, limits),
+            Some(DriverKind::Jest) => jest::run(runner, self, scratch, tests, limits),
+            Some(DriverKind::Node) => node::run(runner, self, scratch, tests, limits),
+            _ => Err(RunError::NoRunner),
+        }
+    }
+
+    /// The package's test files that import a runner's module.
+    pub fn files_importing(&self, runner: &RunnerFile, scratch: &Scratch) -> Vec<RepoPath> {
+        let mut files = Vec::new();
+        for path in scratch.files.keys().filter(|path| path.starts_with(&self.folder)) {
+            let file = RepoPath::from(&*path.to_string_lossy().replace('\\', "/"));
+            let is_test =
+                runners_for(&file).any(|it| it == runner) && scratch.input.policy.paths.role(&file) == Role::Test;
+            if is_test && imported_runner(scratch, &file) == Some(runner) {
+                files.push(file);
+            }
+        }
+        files
+    }
+
     pub fn program(&self) -> &str {
         &self.program
     }

@@ -7,8 +7,8 @@ use itertools::Itertools;
 use serde::Deserialize;
 
 use super::javascript::JavaScriptLaunch;
-use super::titles::{self, TitledCase};
-use super::{SuiteOutcomes, file_of, report_file};
+use super::titles::{self, CaseReport, TitledCase};
+use super::{RunLimits, file_of, report_file};
 use crate::lab::outcome::{RunError, TestOutcome};
 use crate::lab::scratch::Scratch;
 use crate::read::code::NewTest;
@@ -37,22 +37,29 @@ struct JestAssertion {
     failure_messages: Option<Vec<String>>,
 }
 
-pub fn run(runner: &RunnerFile, launch: &JavaScriptLaunch, scratch: &Scratch, tests: &[&NewTest]) -> SuiteOutcomes {
+pub fn run(
+    runner: &RunnerFile,
+    launch: &JavaScriptLaunch,
+    scratch: &Scratch,
+    tests: &[&NewTest],
+    limits: RunLimits,
+) -> Result<CaseReport, RunError> {
     let report = report_file(scratch);
     let mut command = launch.command(scratch);
-    command.args(runner.prove.arguments).arg("--outputFile").arg(&report);
-    command.arg(format!("--testNamePattern={}", titles::selection(scratch, tests)));
-    command.args(scratch.input.policy.prove.arguments.of(runner)).arg("--runTestsByPath");
-    command.args(tests.iter().map(|test| file_of(scratch, test)).unique());
-    scratch.run(runner.name, command)?;
-    read_report(runner.name, &report, scratch, tests)
+    command.args(limits.arguments(runner)).arg("--outputFile").arg(&report);
+    command.args(scratch.input.policy.prove.arguments.of(runner));
+    if !tests.is_empty() {
+        command.arg(format!("--testNamePattern={}", titles::selection(scratch, tests)));
+        command.arg("--runTestsByPath").args(tests.iter().map(|test| file_of(scratch, test)).unique());
+    }
+    let finished = limits.run(scratch, runner.name, command)?;
+    Ok(CaseReport { cases: read_report(runner.name, &report)?, has_succeeded: finished.status.success() })
 }
 
-pub fn read_report(program: &str, report: &Path, scratch: &Scratch, tests: &[&NewTest]) -> SuiteOutcomes {
+pub fn read_report(program: &str, report: &Path) -> Result<Vec<TitledCase>, RunError> {
     let report = fs::read(report).ok().and_then(|bytes| serde_json::from_slice::<JestReport>(&bytes).ok());
     let files = report.ok_or_else(|| RunError::NoReport { program: program.into() })?.test_results;
-    let cases: Vec<_> = files.into_iter().flat_map(cases).collect();
-    Ok(tests.iter().map(|test| titles::outcome(scratch, test, &cases)).collect())
+    Ok(files.into_iter().flat_map(cases).collect())
 }
 
 fn cases(JestFile { name: file, status, assertion_results: results }: JestFile) -> Vec<TitledCase> {

@@ -1,4 +1,7 @@
 //! The code that picks a runner's tests and reads its report. A runner's file names its driver.
+//!
+//! After `Scratch::show`, call [`prepare`] once. Its drivers, and those of [`whole_suites`], stay valid while
+//! `Scratch::rewrite` changes source files. Call [`rebuild`] between such a change and the next run.
 
 mod cargo;
 mod command;
@@ -7,21 +10,54 @@ mod javascript;
 mod jest;
 mod node;
 mod pytest;
+mod suite_result;
 mod titles;
 mod vitest;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
 
+pub use self::suite_result::SuiteResult;
 use super::borrow;
 use super::outcome::{RunError, TestOutcome};
+use super::process::FinishedProcess;
 use super::scratch::Scratch;
+use crate::model::path::RepoPath;
 use crate::read::code::NewTest;
 use crate::runners::RUNNERS;
 use crate::runners::file::{DriverKind, RunnerFile};
 
 /// One outcome for each test, in order.
 type SuiteOutcomes = Result<Vec<TestOutcome>, RunError>;
+
+/// When a run ends early.
+#[derive(Clone, Copy)]
+pub struct RunLimits {
+    /// The time for each command, compilation included. A run that exceeds it gives `RunError::TimedOut`.
+    pub time: Duration,
+    /// Whether the runner may stop once a test has failed. The outcomes of the other tests then mean nothing.
+    pub stops_at_first_failure: bool,
+}
+
+impl RunLimits {
+    /// Every test runs, within `prove.timeout`.
+    pub fn of_policy(scratch: &Scratch) -> Self {
+        let seconds = scratch.input.policy.prove.timeout.get();
+        Self { time: Duration::from_secs(seconds.into()), stops_at_first_failure: false }
+    }
+
+    fn run(self, scratch: &Scratch, program: &str, command: Command) -> Result<FinishedProcess, RunError> {
+        scratch.run_within(self.time, program, command)
+    }
+
+    /// The arguments that start a runner, and tell it whether to go on after a failure.
+    fn arguments(self, runner: &RunnerFile) -> impl Iterator<Item = &'static str> + use<> {
+        let on_failure = if self.stops_at_first_failure { runner.prove.stop_early } else { runner.prove.keep_going };
+        runner.prove.arguments.iter().chain(on_failure).copied()
+    }
+}
 
 /// How to run a test. Tests with equal drivers share one command.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,6 +78,10 @@ pub struct Suite {
     pub members: Vec<usize>,
 }
 
+/// All the tests that one runner has in one package. For Go, that is a module.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct WholeSuite(Driver);
+
 /// Gets the shown side ready, and shares out its tests.
 pub fn prepare(scratch: &Scratch, tests: &[&NewTest]) -> Result<Vec<Suite>, RunError> {
     let mut packages = cargo::CargoPackages::default();
@@ -49,18 +89,19 @@ pub fn prepare(scratch: &Scratch, tests: &[&NewTest]) -> Result<Vec<Suite>, RunE
     if prove.setup.is_some() || prove.command.is_some() {
         // Either may run cargo, whose build folder is prepared when a test's package is first looked up.
         for test in tests {
-            if let Some(runner) = runners_for(test).find(|runner| runner.prove.driver == Some(DriverKind::Cargo)) {
-                let _ = packages.driver(runner, scratch, test);
+            if let Some(runner) = runners_for(&test.path).find(|runner| runner.prove.driver == Some(DriverKind::Cargo))
+            {
+                let _ = packages.driver(runner, scratch, &test.path);
             }
         }
     }
-    command::set_up(scratch)?;
+    rebuild(scratch)?;
     borrow::environments(scratch)?;
     let mut suites = BTreeMap::<_, Vec<_>>::new();
     for (place, test) in tests.iter().enumerate() {
         let driver = match &prove.command {
-            Some(line) => Ok(Driver::Command(command::CommandDriver::new(line, test))),
-            None => built_in_driver(scratch, test, &mut packages),
+            Some(line) => Ok(Driver::Command(command::CommandDriver::for_test(line, test))),
+            None => built_in_driver(scratch, &test.path, &mut packages),
         };
         let driver = driver.unwrap_or_else(|error| Driver::Settled(TestOutcome::Error(error)));
         suites.entry(driver).or_default().push(place);
@@ -68,52 +109,97 @@ pub fn prepare(scratch: &Scratch, tests: &[&NewTest]) -> Result<Vec<Suite>, RunE
     Ok(suites.into_iter().map(|(driver, members)| Suite { driver, members }).collect())
 }
 
-/// The runners whose files list the extension of a test's file.
-fn runners_for(test: &NewTest) -> impl Iterator<Item = &'static RunnerFile> {
-    let extension = test.path.rsplit('.').next().unwrap_or_default();
+/// Runs `prove.setup`, if there is one, so that what it builds follows the files of the tree.
+pub fn rebuild(scratch: &Scratch) -> Result<(), RunError> {
+    command::set_up(scratch)
+}
+
+/// The suites of the packages that hold these files, each once. Give a package's test files as well as its changed
+/// sources, since some runners are known only by what a test imports. A file that no runner fits adds nothing.
+pub fn whole_suites<'p>(scratch: &Scratch, files: impl IntoIterator<Item = &'p RepoPath>) -> Vec<WholeSuite> {
+    let mut packages = cargo::CargoPackages::default();
+    let mut suites = BTreeSet::new();
+    for file in files {
+        let driver = match &scratch.input.policy.prove.command {
+            Some(line) => command::CommandDriver::for_suite(scratch, line, file).map(Driver::Command),
+            None => built_in_driver(scratch, file, &mut packages).ok(),
+        };
+        match driver {
+            Some(Driver::Cargo(runner, cargo)) => suites.insert(Driver::Cargo(runner, cargo.for_whole_package())),
+            Some(Driver::Settled(_)) | None => continue,
+            Some(driver) => suites.insert(driver),
+        };
+    }
+    suites.into_iter().map(WholeSuite).collect()
+}
+
+/// The runners whose files list the extension of a file.
+fn runners_for(file: &RepoPath) -> impl Iterator<Item = &'static RunnerFile> {
+    let extension = file.rsplit('.').next().unwrap_or_default();
     RUNNERS.iter().filter(move |runner| runner.prove.extensions.contains(&extension))
 }
 
-fn built_in_driver(scratch: &Scratch, test: &NewTest, packages: &mut cargo::CargoPackages) -> Result<Driver, RunError> {
-    let runner = runners_for(test).next().ok_or(RunError::NoRunner)?;
+fn built_in_driver(
+    scratch: &Scratch,
+    file: &RepoPath,
+    packages: &mut cargo::CargoPackages,
+) -> Result<Driver, RunError> {
+    let runner = runners_for(file).next().ok_or(RunError::NoRunner)?;
     match runner.prove.driver.ok_or(RunError::NoRunner)? {
-        DriverKind::Cargo => packages.driver(runner, scratch, test),
-        DriverKind::Pytest => Ok(Driver::Pytest(runner, pytest::PytestDriver::new(scratch, test))),
-        DriverKind::Go => Ok(Driver::Go(runner, go::GoDriver::new(scratch, test)?)),
-        DriverKind::Vitest | DriverKind::Jest | DriverKind::Node => javascript::driver(scratch, test),
+        DriverKind::Cargo => packages.driver(runner, scratch, file),
+        DriverKind::Pytest => Ok(Driver::Pytest(runner, pytest::PytestDriver::new(scratch, file))),
+        DriverKind::Go => Ok(Driver::Go(runner, go::GoDriver::new(scratch, file)?)),
+        DriverKind::Vitest | DriverKind::Jest | DriverKind::Node => javascript::driver(scratch, file),
     }
 }
 
 impl Driver {
+    /// Runs the chosen tests, and gives one outcome for each.
+    ///
     /// A test whose run broke off is run again alone. If that breaks off too, it is the cause.
-    pub fn run(&self, scratch: &Scratch, tests: &[&NewTest]) -> Vec<TestOutcome> {
-        let outcomes =
-            self.run_once(scratch, tests).unwrap_or_else(|error| vec![TestOutcome::Error(error); tests.len()]);
-        let mut settled = Vec::new();
-        for (test, outcome) in tests.iter().zip(outcomes) {
-            match outcome {
-                TestOutcome::CutShort if tests.len() == 1 => settled.push(TestOutcome::Failed),
-                TestOutcome::CutShort => settled.extend(self.run(scratch, &[test])),
-                outcome => settled.push(outcome),
+    pub fn run(&self, scratch: &Scratch, tests: &[&NewTest], limits: RunLimits) -> Vec<TestOutcome> {
+        let mut outcomes = match self.run_once(scratch, tests, limits) {
+            Ok(outcomes) => outcomes,
+            Err(error) => return vec![TestOutcome::Error(error); tests.len()],
+        };
+        for (place, test) in tests.iter().enumerate() {
+            if outcomes[place] != TestOutcome::CutShort {
+                continue;
             }
+            outcomes[place] = if tests.len() == 1 {
+                TestOutcome::Failed
+            } else if limits.stops_at_first_failure && outcomes.contains(&TestOutcome::Failed) {
+                TestOutcome::Unreported
+            } else {
+                self.run(scratch, &[test], limits).remove(0)
+            };
         }
-        settled
+        outcomes
     }
 
-    fn run_once(&self, scratch: &Scratch, tests: &[&NewTest]) -> SuiteOutcomes {
+    fn run_once(&self, scratch: &Scratch, tests: &[&NewTest], limits: RunLimits) -> SuiteOutcomes {
         match self {
-            Self::Cargo(runner, cargo) => cargo.run(runner, scratch, tests),
-            Self::Pytest(runner, pytest) => pytest.run(runner, scratch, tests),
-            Self::Go(runner, go) => go.run(runner, scratch, tests),
-            Self::JavaScript(runner, launch) => match runner.prove.driver {
-                Some(DriverKind::Vitest) => vitest::run(runner, launch, scratch, tests),
-                Some(DriverKind::Jest) => jest::run(runner, launch, scratch, tests),
-                Some(DriverKind::Node) => node::run(runner, launch, scratch, tests),
-                _ => Err(RunError::NoRunner),
-            },
-            Self::Command(line) => Ok(vec![line.run(scratch)?; tests.len()]),
+            Self::Cargo(runner, cargo) => cargo.run(runner, scratch, tests, limits),
+            Self::Pytest(runner, pytest) => pytest.run(runner, scratch, tests, limits),
+            Self::Go(runner, go) => go.run(runner, scratch, tests, limits),
+            Self::JavaScript(runner, launch) => launch.run(runner, scratch, tests, limits),
+            Self::Command(line) => line.run(scratch, tests, limits),
             Self::Settled(outcome) => Ok(vec![outcome.clone(); tests.len()]),
         }
+    }
+}
+
+impl WholeSuite {
+    pub fn run(&self, scratch: &Scratch, limits: RunLimits) -> SuiteResult {
+        let result = match &self.0 {
+            Driver::Cargo(runner, cargo) => cargo.run_suite(runner, scratch, limits),
+            Driver::Pytest(runner, pytest) => pytest.run_suite(runner, scratch, limits),
+            Driver::Go(runner, go) => go.run_suite(runner, scratch, limits),
+            Driver::JavaScript(runner, launch) => launch.run_suite(runner, scratch, limits),
+            Driver::Command(line) => line.run_suite(scratch, limits),
+            Driver::Settled(outcome) => Ok(SuiteResult::unnamed(outcome.clone())),
+        };
+        result.unwrap_or_else(|error| SuiteResult::unnamed(TestOutcome::Error(error)))
     }
 }
 
@@ -125,5 +211,9 @@ fn report_file(scratch: &Scratch) -> PathBuf {
 }
 
 fn file_of(scratch: &Scratch, test: &NewTest) -> PathBuf {
-    scratch.tree.join(Path::new(&*test.path)).components().collect()
+    in_tree(scratch, &test.path)
+}
+
+fn in_tree(scratch: &Scratch, file: &RepoPath) -> PathBuf {
+    scratch.tree.join(Path::new(&**file)).components().collect()
 }

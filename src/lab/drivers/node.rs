@@ -7,8 +7,8 @@ use itertools::Itertools;
 use serde::Deserialize;
 
 use super::javascript::JavaScriptLaunch;
-use super::titles::{self, TitledCase};
-use super::{SuiteOutcomes, file_of, report_file};
+use super::titles::{self, CaseReport, TitledCase};
+use super::{RunLimits, in_tree, report_file};
 use crate::lab::outcome::{RunError, TestOutcome};
 use crate::lab::scratch::Scratch;
 use crate::read::code::NewTest;
@@ -22,22 +22,33 @@ struct NodeReportLine {
     error: Option<String>,
 }
 
-pub fn run(runner: &RunnerFile, launch: &JavaScriptLaunch, scratch: &Scratch, tests: &[&NewTest]) -> SuiteOutcomes {
+pub fn run(
+    runner: &RunnerFile,
+    launch: &JavaScriptLaunch,
+    scratch: &Scratch,
+    tests: &[&NewTest],
+    limits: RunLimits,
+) -> Result<CaseReport, RunError> {
+    let files = match tests {
+        [] => launch.files_importing(runner, scratch),
+        _ => tests.iter().map(|test| test.path.clone()).unique().collect(),
+    };
+    if files.is_empty() {
+        return Ok(CaseReport { cases: Vec::new(), has_succeeded: true });
+    }
     let report = report_file(scratch);
     let reporter = scratch.own("reporter.cjs");
     fs::write(&reporter, include_str!("node_reporter.cjs"))?;
     // As a URL, since Node reads the drive of a Windows path as a scheme.
     let path = reporter.display().to_string().replace('\\', "/").replace('%', "%25").replace('#', "%23");
     let mut command = launch.command(scratch);
-    command.args(runner.prove.arguments);
+    command.args(limits.arguments(runner));
     command.arg(format!("--test-reporter=file:///{}", path.trim_start_matches('/')));
     command.arg(format!("--test-reporter-destination={}", report.display()));
-    command
-        .args(scratch.input.policy.prove.arguments.of(runner))
-        .args(tests.iter().map(|test| file_of(scratch, test)).unique());
+    command.args(scratch.input.policy.prove.arguments.of(runner)).args(files.iter().map(|file| in_tree(scratch, file)));
     // Set when the audit itself runs under `node --test`, and then no reporter is loaded.
     command.env_remove("NODE_TEST_CONTEXT");
-    scratch.run(launch.program(), command)?;
+    let finished = limits.run(scratch, launch.program(), command)?;
 
     let report = fs::read_to_string(report).map_err(|_| RunError::NoReport { program: launch.program().into() })?;
     let lines: Vec<NodeReportLine> = report.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
@@ -52,6 +63,5 @@ pub fn run(runner: &RunnerFile, launch: &JavaScriptLaunch, scratch: &Scratch, te
         };
         TitledCase { file: line.file.clone(), titles: line.titles.clone(), outcome }
     };
-    let cases: Vec<_> = lines.iter().map(case).collect();
-    Ok(tests.iter().map(|test| titles::outcome(scratch, test, &cases)).collect())
+    Ok(CaseReport { cases: lines.iter().map(case).collect(), has_succeeded: finished.status.success() })
 }

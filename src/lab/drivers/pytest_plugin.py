@@ -1,4 +1,7 @@
-"""Selects the new tests, and reports on them in lines of JSON: [index of the test, outcome]."""
+"""Selects the wanted tests, and reports on them in lines of JSON: [index of the test, outcome].
+
+If none is wanted, every test runs, and is reported under its node id.
+"""
 
 import inspect
 import json
@@ -20,6 +23,8 @@ def report(indexes, outcome):
 
 def indexes_of(item):
     """By where it was collected, and by where it is written: a class may inherit its tests."""
+    if not WANTED:
+        return [item.nodeid]
     names = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
     names.append(getattr(item, "originalname", None) or item.name)
     places = [(str(getattr(item, "path", None) or item.fspath), ".".join(names))]
@@ -30,14 +35,20 @@ def indexes_of(item):
 
 
 def indexes_under(collector):
+    if not WANTED:
+        return [collector.nodeid]
     place = os.path.realpath(str(getattr(collector, "path", None) or collector.fspath))
     return [index for index, (path, _) in enumerate(WANTED) if path == place or path.startswith(place + os.sep)]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--tdd-audit-stop-early", action="store_true")
 
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_load_initial_conftests():
     if (yield).excinfo:
-        report(range(len(WANTED)), "unbuilt")
+        report(range(len(WANTED)) or ["conftest.py"], "unbuilt")
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -49,8 +60,9 @@ def pytest_make_collect_report(collector):
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    items[:] = filter(indexes_of, items)
-    report([index for item in items for index in indexes_of(item)], "collected")
+    if WANTED:
+        items[:] = filter(indexes_of, items)
+        report([index for item in items for index in indexes_of(item)], "collected")
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -60,6 +72,8 @@ def pytest_runtest_makereport(item, call):
         report(indexes_of(item), "unbuilt")
     elif result.when == "call" or not result.passed:
         report(indexes_of(item), result.outcome)
+        if result.failed and item.config.getoption("tdd_audit_stop_early"):
+            item.session.shouldfail = "stopping at the first failure"
 
 
 # pytest has put its own finder in front, and the project may itself be an installed plugin.

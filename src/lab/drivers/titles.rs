@@ -20,6 +20,20 @@ pub struct TitledCase {
     pub outcome: TestOutcome,
 }
 
+/// What one run reports.
+pub struct CaseReport {
+    pub cases: Vec<TitledCase>,
+    /// What the runner's exit status says.
+    pub has_succeeded: bool,
+}
+
+impl TitledCase {
+    pub fn name(&self, scratch: &Scratch) -> String {
+        let file = self.file.strip_prefix(&scratch.tree).unwrap_or(&self.file).display().to_string();
+        [&file].into_iter().chain(&self.titles).join(" > ")
+    }
+}
+
 fn is_quoted(title: &str, after: &str, source: &str) -> bool {
     ['"', '\'', '`'].iter().any(|quote| source.contains(&format!("{after}{quote}{title}{quote}")))
 }
