@@ -29,7 +29,9 @@ impl<'a> Interpreter<'a> {
         match step {
             Step::Message { text } => vec![EventKind::UserMessage(briefs::read_message(text, policy))],
             Step::Todos { count } => vec![EventKind::Todos { count }],
-            Step::Delegation(handoff) => vec![EventKind::Delegation(briefs::read_delegation(handoff, policy))],
+            Step::Delegation(handoff) => {
+                vec![EventKind::Delegation(Box::new(briefs::read_delegation(handoff, policy)))]
+            }
             Step::Write { .. } | Step::Delete { .. } => {
                 self.context.file_step(folder, &step).into_iter().map(EventKind::Write).collect()
             }

@@ -1,7 +1,6 @@
 //! Our own format: a header, then an event a line. `record` writes it, and so can any agent.
 
-use std::sync::Arc;
-
+use arcstr::ArcStr;
 use jiff::Timestamp;
 use serde::de::Error;
 use serde::{Deserialize, Serialize};
@@ -35,9 +34,9 @@ const ENVELOPE: [&str; 5] = ["agent", "thread", "time", "call", "context"];
 struct RecordHeader {
     format: String,
     version: u64,
-    session: Arc<str>,
+    session: ArcStr,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    aliases: Vec<Arc<str>>,
+    aliases: Vec<ArcStr>,
     #[serde(skip_serializing_if = "Option::is_none")]
     part: Option<u32>,
     #[serde(default)]
@@ -57,13 +56,13 @@ struct RecordHeader {
 /// What every event has, beside the fields of its kind.
 #[derive(Serialize, Deserialize)]
 struct EventEnvelope {
-    agent: Option<Arc<str>>,
+    agent: Option<ArcStr>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    thread: Option<Arc<str>>,
+    thread: Option<ArcStr>,
     #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    call: Option<Arc<str>>,
+    call: Option<ArcStr>,
     #[serde(default, skip_serializing_if = "is_false")]
     context: bool,
 }
@@ -139,10 +138,10 @@ pub fn write(session: &Session, part: NewPart, policy: &Policy) -> Result<String
         evidence: part.evidence,
     };
     let mut record = serde_json::to_string(&header)? + "\n";
-    for Event { agent, thread, time, call, in_range, kind, .. } in &part.events {
+    for Event { source, time, call, in_range, kind, .. } in &part.events {
         let envelope = EventEnvelope {
-            agent: Some(agent.clone()),
-            thread: thread.clone(),
+            agent: Some(source.agent.clone()),
+            thread: source.thread.clone(),
             time: *time,
             call: call.clone(),
             context: !in_range,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 
 use super::{EventId, FileWrite};
 use crate::model::path::RepoPath;
@@ -30,7 +31,7 @@ pub struct CodeChange {
     pub unit: usize,
     pub preceded: Preceded,
     /// Its writes that came before any failure in the unit.
-    pub early_writes: Vec<EventId>,
+    pub early_writes: ThinVec<EventId>,
     /// It lies between two passes, with no test added between them.
     pub is_between_passes: bool,
     /// It lies between two passes and adds no function, so it changes no behaviour.
@@ -40,7 +41,7 @@ pub struct CodeChange {
     /// The failure of a new test that came only after the change, and was followed by a fix to the file.
     pub late_failure: Option<EventId>,
     /// The files of the tests that failed before the change and passed after it, and were not bent.
-    pub passed_tests: Vec<RepoPath>,
+    pub passed_tests: ThinVec<RepoPath>,
     /// Nothing but this file was written between such a test's failure and its pass.
     pub was_only_write: bool,
     /// A test that failed before the change was itself changed before it passed.
@@ -79,12 +80,12 @@ impl CodeChangeLog {
             first,
             unit,
             preceded,
-            early_writes: Vec::new(),
+            early_writes: ThinVec::new(),
             is_between_passes: false,
             is_refactor: false,
             is_redone: false,
             late_failure: None,
-            passed_tests: Vec::new(),
+            passed_tests: ThinVec::new(),
             was_only_write: false,
             has_bent_test: false,
         });

@@ -113,6 +113,10 @@ impl LateTests {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.late.is_empty()
+    }
+
     pub fn files_that_may_have_failed(&self, run: &TestRun) -> impl Iterator<Item = RepoPath> {
         let files = self.late.iter().map(|test| &test.write.path);
         files.filter(|file| may_have_failed_in(run, file)).cloned()

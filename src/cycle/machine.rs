@@ -8,7 +8,7 @@ use super::changes::{CodeChangeLog, Preceded};
 use super::inclusion::failures;
 use super::leading_tests::{LeadingTests, TestsOfFile};
 use super::open_reds::OpenReds;
-use super::outcome::{CycleOutcome, FailureWithout, UnitLedger};
+use super::outcome::{CycleOutcome, EndedUnit, FailureWithout, UnitLedger};
 use super::phase::CyclePhase;
 use super::red::{Bend, RedState, RunInWork};
 use super::session_end::SessionEnd;
@@ -51,7 +51,7 @@ pub struct Cycle {
     last_change: Option<FileWrite>,
     newer_tests: Vec<RepoPath>,
     unit: UnitLedger,
-    earlier_units: Vec<UnitLedger>,
+    earlier_units: Vec<EndedUnit>,
     session: SessionEnd,
     earlier_sessions: Vec<SessionEnd>,
 }
@@ -159,7 +159,7 @@ impl Cycle {
         } else {
             self.leading.follow_edit(&file.path, names);
         }
-        let edited = TestsOfFile { path: file.path.clone(), names: write.changed_tests.clone() };
+        let edited = TestsOfFile { path: file.path.clone(), names: names.map(<[_]>::to_vec) };
         self.reds.record_test_edit(&edited, (write.kind == EditKind::Bends).then_some(file.at));
         if self.newer_tests.len() < MOST_NEWER_TESTS && !self.newer_tests.contains(&file.path) {
             self.newer_tests.push(file.path);
@@ -274,7 +274,7 @@ impl Cycle {
         let run = RunInWork {
             at,
             run,
-            thread: event.thread.as_deref(),
+            thread: event.source.thread.as_deref(),
             follows_code: self.unit.has_code && !is_taken_back,
             is_without_work: is_taken_back || self.last_change.is_none(),
         };
@@ -347,7 +347,8 @@ impl Cycle {
     /// The files, among those that gained tests in the latest units, in which a run may have failed.
     fn earlier_late_tests_in(&self, run: &TestRun) -> Vec<RepoPath> {
         let units = self.earlier_units.iter().rev().take(MOST_NEWER_TESTS);
-        units.flat_map(|unit| unit.late_tests.files_that_may_have_failed(run)).collect()
+        let late_tests = units.filter_map(|unit| unit.late_tests.as_deref());
+        late_tests.flat_map(|tests| tests.files_that_may_have_failed(run)).collect()
     }
 
     /// Tests may have run here, out of sight. Those that have passed since they were written have no red to hide.
@@ -358,7 +359,7 @@ impl Cycle {
         let unread = RunInWork {
             at,
             run: &TestRun::default(),
-            thread: event.thread.as_deref(),
+            thread: event.source.thread.as_deref(),
             follows_code: self.unit.has_code,
             is_without_work: false,
         };
@@ -383,6 +384,6 @@ impl Cycle {
         self.reds.end_unit();
         self.leading.end_unit();
         self.changes.end_unit();
-        self.earlier_units.push(std::mem::take(&mut self.unit));
+        self.earlier_units.push(std::mem::take(&mut self.unit).into());
     }
 }

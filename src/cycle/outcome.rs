@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 
 use super::changes::CodeChange;
 use super::inclusion::may_have_failed_in;
@@ -39,6 +40,32 @@ pub struct UnitLedger {
     pub redone: BTreeSet<RepoPath>,
 }
 
+/// What is kept of a unit once it has ended. A long history has many.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct EndedUnit {
+    is_judged: bool,
+    has_code: bool,
+    /// Its new tests were seen to fail, or may have failed out of sight, or may still.
+    is_excused: bool,
+    first_failure: Option<EventId>,
+    /// None if no test of its was first run after code had been written.
+    pub late_tests: Option<Box<LateTests>>,
+    failures_without: ThinVec<FailureWithout>,
+}
+
+impl From<UnitLedger> for EndedUnit {
+    fn from(ledger: UnitLedger) -> Self {
+        Self {
+            is_judged: ledger.is_judged,
+            has_code: ledger.has_code,
+            is_excused: ledger.may_be_driven || ledger.awaits_pass,
+            first_failure: ledger.first_failure,
+            late_tests: if ledger.late_tests.is_empty() { None } else { Some(Box::new(ledger.late_tests)) },
+            failures_without: ledger.failures_without.into(),
+        }
+    }
+}
+
 /// A run that failed while these files, or with none the whole change, were taken back.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FailureWithout {
@@ -49,7 +76,7 @@ pub struct FailureWithout {
 #[derive(Debug, Default)]
 pub struct WorkUnit {
     /// Set if its new tests were never seen to fail, and no red can be hidden.
-    pub never_failed: Option<NeverFailed>,
+    pub never_failed: Option<Box<NeverFailed>>,
     /// The writes of code that came before their tests failed, other than refactors and stubs. Oldest first.
     pub early_writes: Vec<EarlyWrite>,
     pub first_failure: Option<EventId>,
@@ -79,7 +106,7 @@ pub struct CycleOutcome {
 
 impl CycleOutcome {
     pub(super) fn new(
-        ledgers: Vec<UnitLedger>,
+        ended_units: Vec<EndedUnit>,
         mut changes: Vec<CodeChange>,
         session_ends: Vec<SessionEnd>,
         bends: Vec<Bend>,
@@ -92,7 +119,7 @@ impl CycleOutcome {
         };
         left_failing.retain(|left| !scratch.holds(&left.change) && !is_in_scratch_file(left));
 
-        let mut units = settle_units(ledgers, &scratch);
+        let mut units = settle_units(ended_units, &scratch);
         for change in changes.iter().filter(|change| !change.is_refactor) {
             units[change.unit].early_writes.extend(early_writes(change));
         }
@@ -113,21 +140,21 @@ fn early_writes(change: &CodeChange) -> impl Iterator<Item = EarlyWrite> {
 }
 
 /// Goes from the newest unit back, since a later failure with the code taken back makes up for an earlier unit.
-fn settle_units(ledgers: Vec<UnitLedger>, scratch: &ScratchFiles) -> Vec<WorkUnit> {
+fn settle_units(ended_units: Vec<EndedUnit>, scratch: &ScratchFiles) -> Vec<WorkUnit> {
     let mut failures_by_path: FxHashMap<RepoPath, TestRun> = FxHashMap::default();
     // A stash names no files. It takes back the latest code before it.
     let mut failures_with_stash: Vec<TestRun> = Vec::new();
-    let mut units = Vec::with_capacity(ledgers.len());
-    for ledger in ledgers.into_iter().rev() {
-        for failure in ledger.failures_without {
+    let mut units = Vec::with_capacity(ended_units.len());
+    for ended in ended_units.into_iter().rev() {
+        for failure in ended.failures_without {
             failures_by_path.extend(failure.paths.iter().map(|path| (path.clone(), failure.run.clone())));
             if failure.paths.is_empty() {
                 failures_with_stash.push(failure.run);
             }
         }
-        let stashed = if ledger.has_code { std::mem::take(&mut failures_with_stash) } else { Vec::new() };
-        let is_excused = ledger.may_be_driven || ledger.awaits_pass;
-        let mut never_failed = if is_excused { None } else { ledger.late_tests.first_to_pass(scratch) };
+        let stashed = if ended.has_code { std::mem::take(&mut failures_with_stash) } else { Vec::new() };
+        let late_tests = if ended.is_excused { None } else { ended.late_tests };
+        let mut never_failed = late_tests.and_then(|tests| tests.first_to_pass(scratch)).map(Box::new);
         never_failed.take_if(|found| {
             let mut runs = found.code.iter().filter_map(|code| failures_by_path.get(&code.path)).chain(&stashed);
             runs.any(|run| found.tests.iter().any(|test| may_have_failed_in(run, &test.path)))
@@ -136,8 +163,8 @@ fn settle_units(ledgers: Vec<UnitLedger>, scratch: &ScratchFiles) -> Vec<WorkUni
         units.push(WorkUnit {
             never_failed,
             early_writes,
-            first_failure: ledger.first_failure,
-            is_judged: ledger.is_judged,
+            first_failure: ended.first_failure,
+            is_judged: ended.is_judged,
         });
     }
     units.reverse();

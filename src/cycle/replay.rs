@@ -23,7 +23,7 @@ pub fn replay(sessions: &Sessions, history: &History) -> CycleOutcome {
 fn replay_session(cycle: &mut Cycle, session: &Session, commits: &[&Commit]) {
     let mut thread_ends: FxHashMap<&str, usize> = FxHashMap::default();
     for (position, event) in session.events.iter().enumerate() {
-        thread_ends.extend(event.thread.as_deref().map(|thread| (thread, position)));
+        thread_ends.extend(event.source.thread.as_deref().map(|thread| (thread, position)));
     }
     let start = session.events.iter().find_map(|event| event.time);
     let earlier_commits = commits.partition_point(|commit| Some(commit.author_time) < start);
@@ -36,7 +36,7 @@ fn replay_session(cycle: &mut Cycle, session: &Session, commits: &[&Commit]) {
             cycle.outside_commit(commit.changes.iter().map(|change| &change.path));
         }
         cycle.apply(event);
-        if let Some(thread) = event.thread.as_deref()
+        if let Some(thread) = event.source.thread.as_deref()
             && thread_ends.get(thread) == Some(&position)
         {
             cycle.end_thread(thread);

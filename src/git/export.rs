@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
 use std::time::SystemTime;
 
+use arcstr::ArcStr;
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use gix::objs::TreeRefIter;
@@ -28,7 +28,7 @@ pub enum SnapshotEntry {
         executable: bool,
     },
     /// A file that is in no commit.
-    Text(Arc<str>),
+    Text(ArcStr),
     Link {
         target: BlobId,
     },

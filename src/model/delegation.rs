@@ -3,8 +3,8 @@
 
 use std::collections::BTreeSet;
 use std::ops::Not;
-use std::sync::Arc;
 
+use arcstr::ArcStr;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
@@ -31,7 +31,7 @@ pub struct Delegation {
     pub blocked: bool,
     /// The subagent's thread, set by the session's reader only if its transcript was read.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub child: Option<Arc<str>>,
+    pub child: Option<ArcStr>,
     /// The category that the call gave in place of a target, if the policy maps it to no agent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unknown_category: Option<String>,

@@ -1,10 +1,13 @@
 //! The facts that rules see. They hold no free text, so a record can store all of them.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
+use arcstr::ArcStr;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::Display;
+use thin_vec::ThinVec;
 
 use super::delegation::{Delegation, UserMessage};
 use super::finding::Location;
@@ -14,31 +17,35 @@ use super::role::Role;
 use super::test_name::TestName;
 use super::test_run::TestRun;
 
+/// An audit may hold a million events at once. So what they have in common is shared, and their lists and strings
+/// are one word wide.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event {
-    /// The agent's name, such as `build` or `Explore`.
-    pub agent: Arc<str>,
-    /// The id of the subagent's own thread; none on the session's main thread.
-    pub thread: Option<Arc<str>>,
+    pub source: Arc<EventSource>,
     pub time: Option<Timestamp>,
     /// The id of the tool call that began it.
-    pub call: Option<Arc<str>>,
-    pub place: TranscriptPlace,
+    pub call: Option<ArcStr>,
+    /// Its line in the source's file. A database has no lines.
+    pub line: Option<NonZeroU32>,
     /// Otherwise it is only context, and draws no finding.
     pub in_range: bool,
     pub kind: EventKind,
 }
 
-/// Where in a transcript or record. A database has no lines.
-#[derive(Clone, Debug, PartialEq)]
-pub struct TranscriptPlace {
-    pub file: Arc<str>,
-    pub line: Option<usize>,
+/// Who caused an event, and which transcript or record tells of it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct EventSource {
+    /// The agent's name, such as `build` or `Explore`.
+    pub agent: ArcStr,
+    /// The id of the subagent's own thread; none on the session's main thread.
+    pub thread: Option<ArcStr>,
+    pub file: ArcStr,
 }
 
-impl TranscriptPlace {
+impl Event {
     pub fn location(&self) -> Location {
-        Location { line: self.line, ..Location::file(&self.file) }
+        let line = self.line.map(|line| line.get() as usize);
+        Location { line, ..Location::file(&self.source.file) }
     }
 }
 
@@ -65,7 +72,7 @@ pub enum EventKind {
     Todos {
         count: usize,
     },
-    Delegation(Delegation),
+    Delegation(Box<Delegation>),
     /// A shell command that was denied, and would have written nothing.
     Blocked,
     /// A command or another tool call that may have written code or run tests, and could not be read.
@@ -111,7 +118,7 @@ pub struct Write {
     pub partial: bool,
     /// The tests that it adds or changes. None if they may be any of the file's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub changed_tests: Option<Vec<TestName>>,
+    pub changed_tests: Option<ThinVec<TestName>>,
     #[serde(default, rename = "edit", skip_serializing_if = "is_default")]
     pub kind: EditKind,
     /// Set if `path` holds a placeholder.

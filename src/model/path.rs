@@ -3,13 +3,13 @@
 use std::borrow::Borrow;
 use std::fmt;
 use std::ops::Deref;
-use std::sync::Arc;
 
+use arcstr::ArcStr;
 use serde::{Deserialize, Serialize};
 
 /// Relative to the repository's root, with forward slashes on every platform.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct RepoPath(Arc<str>);
+pub struct RepoPath(ArcStr);
 
 /// What follows the last slash. In git a backslash is part of a name.
 pub fn last_name(path: &str) -> &str {

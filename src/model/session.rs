@@ -1,7 +1,6 @@
 //! Agents' sessions, as the rules see them.
 
-use std::sync::Arc;
-
+use arcstr::ArcStr;
 use rustc_hash::FxHashSet;
 
 use super::event::Event;
@@ -19,9 +18,9 @@ pub struct Sessions {
 /// A session and its subagents, on one timeline.
 #[derive(Debug)]
 pub struct Session {
-    pub id: Arc<str>,
+    pub id: ArcStr,
     /// The other ids under which it was resumed or forked.
-    pub aliases: Vec<Arc<str>>,
+    pub aliases: Vec<ArcStr>,
     pub events: Vec<Event>,
     /// Nothing was cut or broken, and every subagent's transcript is here.
     pub is_whole: bool,

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use strum::Display;
+use thin_vec::ThinVec;
 
 use super::event::is_default;
 use super::path::RepoPath;
@@ -25,13 +26,13 @@ pub struct TestRun {
     pub cause: FailureCause,
     /// The tests that its output names as failed. For a failed build, the files that the errors are in.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub failed: Vec<FailedTest>,
+    pub failed: ThinVec<FailedTest>,
     /// More tests may have failed than `failed` holds: the output was cut or filtered, or it counts more.
     #[serde(default, skip_serializing_if = "is_default")]
     pub has_unnamed_failures: bool,
     /// For a run that picks tests by name: the tests that failed in earlier runs, and that it surely picks.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub picked: Vec<TestName>,
+    pub picked: ThinVec<TestName>,
     /// It overwrote snapshots with what the code now gives, or was told to and does not say that it left them alone.
     #[serde(default, skip_serializing_if = "is_default")]
     pub updates_snapshots: bool,
@@ -146,7 +147,7 @@ impl<'de> Deserialize<'de> for RunnerName {
 pub struct RunScope {
     /// Test files and folders, from the repository's root.
     #[serde(skip_serializing_if = "is_default")]
-    pub paths: Vec<RepoPath>,
+    pub paths: ThinVec<RepoPath>,
     /// It also picks tests by name.
     #[serde(skip_serializing_if = "is_default")]
     pub by_name: bool,

@@ -1,5 +1,7 @@
 //! How `tdd-audit events` shows a transcript.
 
+use std::num::NonZeroU32;
+
 use itertools::Itertools;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -26,7 +28,7 @@ struct EventLine<'a> {
     time: Option<Timestamp>,
     call: Option<&'a str>,
     file: &'a str,
-    line: Option<usize>,
+    line: Option<NonZeroU32>,
 }
 
 /// The names of the cases that decided how an event was read. An event from a record has none.
@@ -69,12 +71,12 @@ impl<'a> EventLine<'a> {
             kind: &event.kind,
             cases: DecidingCases::of(&event.kind),
             session: &session.id,
-            agent: &event.agent,
-            thread: event.thread.as_deref(),
+            agent: &event.source.agent,
+            thread: event.source.thread.as_deref(),
             time: event.time,
             call: event.call.as_deref(),
-            file: &event.place.file,
-            line: event.place.line,
+            file: &event.source.file,
+            line: event.line,
         }
     }
 }
@@ -96,9 +98,9 @@ fn row(event: &Event) -> Result<[String; 5]> {
     let kind = fields.as_object_mut().and_then(|fields| fields.remove("kind")).unwrap_or_default();
     let cases = serde_json::to_value(DecidingCases::of(&event.kind))?;
     Ok([
-        event.place.line.map(|line| line.to_string()).unwrap_or_default(),
+        event.line.map(|line| line.to_string()).unwrap_or_default(),
         event.time.map(|time| time.strftime("%Y-%m-%d %H:%M:%S").to_string()).unwrap_or_default(),
-        event.agent.to_string(),
+        event.source.agent.to_string(),
         facts("", &kind).join(" ").replace('_', " "),
         [facts("", &fields), facts("", &cases)].concat().join(", "),
     ])

@@ -1,7 +1,6 @@
 //! What one transcript holds, before it is joined to the others.
 
-use std::sync::Arc;
-
+use arcstr::ArcStr;
 use rustc_hash::FxHashSet;
 
 use super::added_text::AddedText;
@@ -12,18 +11,18 @@ use crate::model::path::RepoPath;
 
 #[derive(Debug, Default)]
 pub struct SessionLog {
-    pub session: Arc<str>,
+    pub session: ArcStr,
     /// The ids under which the session was resumed.
-    pub aliases: Vec<Arc<str>>,
+    pub aliases: Vec<ArcStr>,
     /// The session or thread that started it, if the transcript is a subagent's.
-    pub parent: Option<Arc<str>>,
+    pub parent: Option<ArcStr>,
     /// The file that it came from; the main one, once it is joined.
-    pub file: Arc<str>,
+    pub file: ArcStr,
     /// The first working folder.
-    pub folder: Option<Arc<str>>,
+    pub folder: Option<ArcStr>,
     pub beginning: StartingFolder,
     /// The branch at the start, for an agent that does not log later ones.
-    pub first_branch: Option<Arc<str>>,
+    pub first_branch: Option<ArcStr>,
     /// How many records were read, which tells the latest of several copies.
     pub records: u32,
     pub entries: Vec<LogEntry>,
@@ -74,7 +73,7 @@ pub struct RecordPart {
 pub struct LogEntry {
     pub event: Event,
     /// The branch that was checked out, where the transcript says.
-    pub branch: Option<Arc<str>>,
+    pub branch: Option<ArcStr>,
     /// Ranks the entries of one transcript by when they began.
     pub order: u32,
     /// It is a copy with less detail, which gives way to the original.
@@ -85,9 +84,9 @@ pub struct LogEntry {
 
 #[derive(Clone, Debug)]
 pub struct Thread {
-    pub id: Arc<str>,
+    pub id: ArcStr,
     /// What its delegation knows it by, where that is not its id: the call's id, or a task's name.
-    pub known_by: Option<Arc<str>>,
+    pub known_by: Option<ArcStr>,
 }
 
 impl SessionLog {
@@ -100,7 +99,7 @@ impl SessionLog {
         self.record?.number
     }
 
-    pub fn ids(&self) -> impl Iterator<Item = &Arc<str>> {
+    pub fn ids(&self) -> impl Iterator<Item = &ArcStr> {
         std::iter::once(&self.session).chain(&self.aliases)
     }
 

@@ -1,7 +1,9 @@
 //! Turns a reader's messages and calls into the entries of a log.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
+use arcstr::ArcStr;
 use jiff::Timestamp;
 use rustc_hash::{FxHashMap, FxHashSet};
 use typed_path::Utf8TypedPath;
@@ -12,7 +14,7 @@ use super::stream::RawRecord;
 use super::tool_call::{ToolAction, ToolResult};
 use crate::activity::briefs::DelegationRequest;
 use crate::activity::{CallEnding, Interpreter, RevisedRun, Step, patch};
-use crate::model::event::{Event, EventKind, TranscriptPlace};
+use crate::model::event::{Event, EventKind, EventSource};
 use crate::model::finding::Unaudited;
 use crate::model::path::RepoPath;
 use crate::text::counted;
@@ -24,13 +26,13 @@ pub const UNNAMED: &str = "subagent";
 #[derive(Clone, Debug, Default)]
 pub struct CallSite {
     pub order: u32,
-    pub file: Arc<str>,
+    pub file: ArcStr,
     pub line: Option<usize>,
     pub time: Option<Timestamp>,
-    pub folder: Arc<str>,
-    pub branch: Option<Arc<str>>,
-    pub thread: Option<Arc<str>>,
-    pub agent: Arc<str>,
+    pub folder: ArcStr,
+    pub branch: Option<ArcStr>,
+    pub thread: Option<ArcStr>,
+    pub agent: ArcStr,
     pub is_copy: bool,
     /// A record says that it was another branch's work.
     pub is_context: bool,
@@ -39,7 +41,7 @@ pub struct CallSite {
 /// A call that waits for its result. Its events belong where it began.
 #[derive(Debug)]
 pub struct PendingCall {
-    pub id: Option<Arc<str>>,
+    pub id: Option<ArcStr>,
     pub spot: CallSite,
     pub action: ToolAction,
 }
@@ -47,8 +49,10 @@ pub struct PendingCall {
 pub struct LogBuilder<'a> {
     reading: ReadOptions<'a>,
     roots: Vec<String>,
-    interpreters: FxHashMap<Option<Arc<str>>, Interpreter<'a>>,
+    interpreters: FxHashMap<Option<ArcStr>, Interpreter<'a>>,
     paths: FxHashSet<RepoPath>,
+    /// The source of the latest event, which the next ones are likely to share.
+    source: Arc<EventSource>,
     /// The files that the call in hand makes.
     created: Vec<RepoPath>,
     unanswered_edits: usize,
@@ -61,12 +65,13 @@ pub struct LogBuilder<'a> {
 }
 
 impl<'a> LogBuilder<'a> {
-    pub fn new(reading: ReadOptions<'a>, file: &Arc<str>, agent: &str) -> Self {
+    pub fn new(reading: ReadOptions<'a>, file: &ArcStr, agent: &str) -> Self {
         Self {
             reading,
             roots: reading.roots.to_vec(),
             interpreters: FxHashMap::default(),
             paths: FxHashSet::default(),
+            source: Arc::default(),
             created: Vec::new(),
             unanswered_edits: 0,
             unread: 0,
@@ -177,7 +182,7 @@ impl<'a> LogBuilder<'a> {
     }
 
     /// Logs a call that may have written a file or run tests, and that could not be read.
-    pub fn add_unread(&mut self, spot: &CallSite, call: Option<Arc<str>>) {
+    pub fn add_unread(&mut self, spot: &CallSite, call: Option<ArcStr>) {
         self.add(spot, call, [EventKind::UnreadCommand]);
     }
 
@@ -246,7 +251,7 @@ impl<'a> LogBuilder<'a> {
     fn revise_run(&mut self, spot: &CallSite, revised: RevisedRun) {
         let events = self.log.entries.iter_mut().rev().map(|entry| &mut entry.event);
         let mut runs =
-            events.filter(|event| event.thread == spot.thread && matches!(event.kind, EventKind::TestRun(_)));
+            events.filter(|event| event.source.thread == spot.thread && matches!(event.kind, EventKind::TestRun(_)));
         if let Some(event) = runs.nth(revised.runs_since)
             && event.kind == EventKind::TestRun(revised.before)
         {
@@ -259,8 +264,7 @@ impl<'a> LogBuilder<'a> {
         let (paths, failed) = match kind {
             EventKind::Write(write) => (write.path.as_mut_slice(), &mut [][..]),
             EventKind::TestRun(run) => {
-                // In a list of its exact size.
-                run.scope.paths = run.scope.paths.clone();
+                run.scope.paths.shrink_to_fit();
                 (run.scope.paths.as_mut_slice(), run.failed.as_mut_slice())
             }
             _ => return,
@@ -273,15 +277,19 @@ impl<'a> LogBuilder<'a> {
         }
     }
 
-    pub fn add(&mut self, spot: &CallSite, call: Option<Arc<str>>, kinds: impl IntoIterator<Item = EventKind>) {
+    pub fn add(&mut self, spot: &CallSite, call: Option<ArcStr>, kinds: impl IntoIterator<Item = EventKind>) {
+        let source = EventSource { agent: spot.agent.clone(), thread: spot.thread.clone(), file: spot.file.clone() };
+        if *self.source != source {
+            self.source = Arc::new(source);
+        }
+        let line = spot.line.and_then(|line| NonZeroU32::new(line.try_into().ok()?));
         self.log.entries.extend(kinds.into_iter().map(|kind| LogEntry {
             creates: written_by(&kind).is_some_and(|path| self.created.contains(path)),
             event: Event {
-                agent: spot.agent.clone(),
-                thread: spot.thread.clone(),
+                source: Arc::clone(&self.source),
                 time: spot.time,
                 call: call.clone(),
-                place: TranscriptPlace { file: spot.file.clone(), line: spot.line },
+                line,
                 in_range: !spot.is_context,
                 kind,
             },
@@ -329,6 +337,7 @@ impl<'a> LogBuilder<'a> {
         if !self.log.entries.is_sorted_by_key(|entry| entry.order) {
             self.log.entries.sort_by_cached_key(|entry| entry.order);
         }
+        self.log.entries.shrink_to_fit();
         self.log
     }
 }

@@ -3,8 +3,8 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
+use arcstr::ArcStr;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
 
@@ -20,7 +20,7 @@ const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
 #[derive(Clone)]
 pub struct TranscriptSource<'a> {
     /// The name that reports show.
-    pub name: Arc<str>,
+    pub name: ArcStr,
     pub store: TranscriptBytes<'a>,
 }
 

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use tdd_audit::activity::{self, CallEnding};
 use tdd_audit::cycle::Cycle;
-use tdd_audit::model::event::{Event, EventKind, TranscriptPlace};
+use tdd_audit::model::event::{Event, EventKind, EventSource};
 
 use crate::agents::{Act, Step, commit, edit, shell, write};
 use crate::replay::{git, suite, unreadable_run};
@@ -108,8 +108,8 @@ fn events(steps: &[Step]) -> Vec<Event> {
 }
 
 fn event(kind: EventKind) -> Event {
-    let place = TranscriptPlace { file: "session.jsonl".into(), line: None };
-    Event { agent: "main".into(), thread: None, time: None, call: None, place, in_range: true, kind }
+    let source = EventSource { agent: "main".into(), thread: None, file: "session.jsonl".into() };
+    Event { source: source.into(), time: None, call: None, line: None, in_range: true, kind }
 }
 
 proptest! {

@@ -98,7 +98,7 @@ impl<'a> EditReader<'a> {
             path: Some(path),
             role: Role::Test,
             tests_added,
-            changed_tests: edit.tests,
+            changed_tests: edit.tests.map(|names| names.as_slice().into()),
             kind: edit.kind,
             ..Write::default()
         }

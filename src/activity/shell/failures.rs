@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use itertools::Itertools;
+use thin_vec::ThinVec;
 
 use super::ShellContext;
 use crate::activity::roots::join;
@@ -42,7 +43,7 @@ impl RecentFailures {
     }
 
     /// Those that one of the filters surely selects.
-    pub fn picked_by(&self, filters: &[NameFilter]) -> Vec<TestName> {
+    pub fn picked_by(&self, filters: &[NameFilter]) -> ThinVec<TestName> {
         let picked = self.0.iter().filter(|name| filters.iter().any(|filter| filter.selects(name)));
         picked.map(|printed| printed.name).sorted().dedup().collect()
     }
@@ -54,8 +55,7 @@ pub fn add_failures(run: &mut TestRun, printed: &PrintedFailures, context: &Shel
     run.cause = printed.cause;
     run.has_unnamed_failures = printed.has_unnamed || !blank.is_empty() || failed.len() > MOST_FAILED_TESTS;
     failed.truncate(MOST_FAILED_TESTS);
-    failed.shrink_to_fit();
-    run.failed = failed;
+    run.failed = failed.as_slice().into();
 }
 
 fn failed_test(failure: &PrintedFailure, context: &ShellContext) -> FailedTest {

@@ -1,6 +1,7 @@
 //! Which tests a command selects. `docs/test-runs.md` explains each case.
 
 use itertools::Itertools;
+use thin_vec::ThinVec;
 
 use super::arguments::has;
 use super::runners::Invocation;
@@ -84,7 +85,7 @@ pub fn scope(invocation: &Invocation, folder: &ShellWord, context: &ShellContext
     if !scope.paths.is_empty() && context.roots.lie_below(&folder) {
         scope.outside = false;
     }
-    scope.paths = if names_own_folder { Vec::new() } else { scope.paths.into_iter().sorted().dedup().collect() };
+    scope.paths = if names_own_folder { ThinVec::new() } else { scope.paths.into_iter().sorted().dedup().collect() };
     scope.by_name = narrowest <= ScopeCase::BareName;
     scope.selection = (!choices.is_empty()).then(|| text::number(choices));
     (scope, narrowest)

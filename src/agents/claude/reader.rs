@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 use std::path::Path;
-use std::sync::Arc;
 
+use arcstr::ArcStr;
 use rustc_hash::FxHashMap;
 
 use super::background::BackgroundTasks;
@@ -37,9 +37,9 @@ pub enum ClaudePending {
 pub struct ClaudeReader<'a> {
     pub builder: LogBuilder<'a>,
     pub path: Option<&'a Path>,
-    main_agent: Arc<str>,
+    main_agent: ArcStr,
     /// The agent of each subagent's thread.
-    agents: FxHashMap<Arc<str>, Arc<str>>,
+    agents: FxHashMap<ArcStr, ArcStr>,
     has_main_thread: bool,
     pub pending: FxHashMap<String, ClaudePending>,
     pub early: VecDeque<EarlyResult>,

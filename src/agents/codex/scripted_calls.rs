@@ -1,6 +1,6 @@
 //! Logs the calls of Codex's scripts. Where Codex logs a call itself, as an item or an event, that record is used.
 
-use std::sync::Arc;
+use arcstr::ArcStr;
 
 use super::calls::RunningCommand;
 use super::reader::CodexReader;
@@ -18,7 +18,7 @@ const LONGEST_WAIT_SECONDS: f64 = 30.0;
 
 /// A script that has not ended yet.
 pub struct OpenScript {
-    id: Arc<str>,
+    id: ArcStr,
     spot: CallSite,
     /// The call whose result brings more of its output: its own at first, and then each `wait`.
     pub awaited_call: String,

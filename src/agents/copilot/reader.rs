@@ -1,7 +1,6 @@
 //! Turns Copilot CLI's events into a log.
 
-use std::sync::Arc;
-
+use arcstr::ArcStr;
 use rustc_hash::FxHashMap;
 
 use super::record::{CopilotData, CopilotEvent};
@@ -30,7 +29,7 @@ pub struct CopilotReader<'a> {
     builder: LogBuilder<'a>,
     assumed_root: AssumedRoot<'a>,
     /// The agent of each subagent's thread.
-    agents: FxHashMap<Arc<str>, Arc<str>>,
+    agents: FxHashMap<ArcStr, ArcStr>,
     pending: FxHashMap<String, CopilotPending>,
     /// The id of the call that the user made last. Its start may be logged a second time.
     users_call: Option<String>,
@@ -129,7 +128,7 @@ impl<'a> CopilotReader<'a> {
 
     /// Ties a subagent's thread to the call that started it. In older versions the thread has that call's id.
     fn subagent(&mut self, data: &CopilotData) {
-        let call: Arc<str> = (*data.tool_call_id).into();
+        let call: ArcStr = (*data.tool_call_id).into();
         let id = self.builder.here.thread.clone().unwrap_or_else(|| call.clone());
         self.agents.insert(id.clone(), data.agent_name.as_deref().unwrap_or(UNNAMED).into());
         self.builder.log.threads.push(Thread { id, known_by: Some(call) });

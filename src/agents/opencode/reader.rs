@@ -1,6 +1,6 @@
 //! Turns OpenCode's messages and parts into a log, whichever container they came from.
 
-use std::sync::Arc;
+use arcstr::ArcStr;
 
 use super::model::{MessagePart, OpenCodeMessage, SessionInfo, ToolMetadata, timestamp};
 use super::tools;
@@ -24,7 +24,7 @@ pub struct OpenCodeReader<'a> {
 }
 
 impl<'a> OpenCodeReader<'a> {
-    pub fn new(info: &SessionInfo, file: &Arc<str>, options: ReadOptions<'a>) -> Self {
+    pub fn new(info: &SessionInfo, file: &ArcStr, options: ReadOptions<'a>) -> Self {
         let mut builder = LogBuilder::new(options, file, "build");
         builder.log.session = info.id.as_str().into();
         builder.enter(&info.directory);

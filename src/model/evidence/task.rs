@@ -1,8 +1,8 @@
 //! A test-first task, as the steps that its chain claims.
 
 use std::ops::Not;
-use std::sync::Arc;
 
+use arcstr::ArcStr;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::Display;
@@ -36,7 +36,7 @@ pub struct EvidenceTask {
     pub chain: Vec<ChainStep>,
     /// The task file, or the record that keeps the task.
     #[serde(skip)]
-    pub file: Arc<str>,
+    pub file: ArcStr,
 }
 
 impl EvidenceTask {

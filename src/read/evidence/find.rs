@@ -4,8 +4,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
+use arcstr::ArcStr;
 use itertools::Itertools;
 use walkdir::WalkDir;
 
@@ -161,7 +161,7 @@ fn is_committed_in_range(task: &EvidenceTask, AuditInput { history, repo, .. }: 
 
 fn recorded(session: &Session) -> Option<EvidenceGroup> {
     let mut facts = session.evidence.clone()?;
-    let record = &session.events.first()?.place.file;
+    let record = &session.events.first()?.source.file;
     let timeline = SessionTimeline::new(session);
     facts.tasks.retain(|task| timeline.was_done_in_range(task));
     for task in &mut facts.tasks {
@@ -173,7 +173,7 @@ fn recorded(session: &Session) -> Option<EvidenceGroup> {
 /// One group for each session, and each task once.
 fn merged(groups: Vec<EvidenceGroup>) -> Vec<EvidenceGroup> {
     let mut merged: Vec<EvidenceGroup> = Vec::new();
-    let mut positions: HashMap<Arc<str>, usize> = HashMap::new();
+    let mut positions: HashMap<ArcStr, usize> = HashMap::new();
     let mut seen = HashSet::new();
     for EvidenceGroup { session, mut facts } in groups {
         facts.tasks.retain(|task| seen.insert((session.clone(), task.id.clone(), task.key.clone())));

@@ -7,8 +7,7 @@ mod log;
 pub mod task_file;
 mod timeline;
 
-use std::sync::Arc;
-
+use arcstr::ArcStr;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::find::read;
@@ -21,7 +20,7 @@ use crate::model::session::Session;
 #[derive(Debug, Default)]
 pub struct Evidence {
     pub groups: Vec<EvidenceGroup>,
-    by_session: FxHashMap<Arc<str>, SessionTasks>,
+    by_session: FxHashMap<ArcStr, SessionTasks>,
     /// The implementation files of the tasks that belong to no session.
     loose_implementation: FxHashSet<RepoPath>,
 }
@@ -40,7 +39,7 @@ struct SessionTasks {
 #[derive(Debug)]
 pub struct EvidenceGroup {
     /// The id of the transcript that the evidence belongs to.
-    pub session: Option<Arc<str>>,
+    pub session: Option<ArcStr>,
     pub facts: EvidenceFacts,
 }
 

@@ -1,7 +1,6 @@
 //! Reads many transcripts at once.
 
-use std::sync::Arc;
-
+use arcstr::ArcStr;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -77,7 +76,7 @@ fn outer_root(log: &SessionLog, history: &History, reading: ReadOptions) -> Opti
     outer.max().filter(|&(best, root)| best > fit("") && !root.is_empty()).map(|(_, root)| root.into())
 }
 
-fn inherited_root(log: &SessionLog, roots: &FxHashMap<Arc<str>, Arc<str>>, reading: ReadOptions) -> Option<String> {
+fn inherited_root(log: &SessionLog, roots: &FxHashMap<ArcStr, ArcStr>, reading: ReadOptions) -> Option<String> {
     let (root, folder) = (roots.get(log.parent.as_ref()?)?, log.folder.as_ref()?);
     let is_below = || ReadOptions { roots: &[root.to_string()], ..reading }.is_here(folder);
     (root != folder && !reading.is_here(folder) && is_below()).then(|| root.to_string())

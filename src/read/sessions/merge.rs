@@ -1,7 +1,7 @@
 //! Puts a session, its subagents and every copy of them on one timeline.
 
 use std::cmp::Reverse;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::mem;
 
 use itertools::Itertools;
@@ -25,12 +25,14 @@ pub fn merge(mut logs: Vec<SessionLog>) -> Vec<SessionLog> {
 /// Logs belong together if one names the other's id, or repeats one of its calls.
 fn families(logs: Vec<SessionLog>) -> Vec<Vec<SessionLog>> {
     let mut leaders = (0..logs.len()).collect_vec();
+    let hasher = BuildHasherDefault::<DefaultHasher>::new();
     let mut holders = FxHashMap::default();
     for (index, log) in logs.iter().enumerate() {
         let ids = log.ids().chain(&log.parent).map(|id| (&**id, None));
         let calls = log.events().filter_map(|event| Some((unique_call(event)?, Some(event.time))));
         for mark in ids.chain(calls) {
-            let holder = *holders.entry(mark).or_insert(index);
+            // There is a mark for each call of every log, so only its hash is kept.
+            let holder = *holders.entry(hasher.hash_one(mark)).or_insert(index);
             let (theirs, ours) = (leader(&mut leaders, holder), leader(&mut leaders, index));
             leaders[ours.max(theirs)] = ours.min(theirs);
         }
@@ -138,9 +140,9 @@ pub fn call_keys<'a>(events: impl Iterator<Item = &'a Event>) -> Vec<u64> {
     let key = |(position, event): (usize, &Event)| match (unique_call(event), event.time) {
         (Some(call), _) => FxBuildHasher.hash_one(call),
         (None, Some(time)) => {
-            FxBuildHasher.hash_one((&event.thread, &event.call, time, mem::discriminant(&event.kind)))
+            FxBuildHasher.hash_one((&event.source.thread, &event.call, time, mem::discriminant(&event.kind)))
         }
-        (None, None) => FxBuildHasher.hash_one((&event.thread, &event.call, position)),
+        (None, None) => FxBuildHasher.hash_one((&event.source.thread, &event.call, position)),
     };
     events.enumerate().map(key).collect()
 }

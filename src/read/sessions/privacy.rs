@@ -134,13 +134,13 @@ impl<'a> Placeholders<'a> {
             let files = self.show_with_meanings(&[file], FailedTest::file_means)?;
             shown.extend(files.into_iter().map(|file| FailedTest { file: Some(file), name: test.name }));
         }
-        run.failed = shown.into_iter().unique().collect();
+        run.failed.extend(shown.into_iter().unique());
         Ok(())
     }
 
     fn hide_in_scope(&mut self, scope: &mut RunScope) -> Result<()> {
         scope.folder = scope.folder.as_ref().map(|folder| self.show(folder)).transpose()?;
-        scope.paths = self.show_with_meanings(&scope.paths, RunScope::path_selects)?;
+        scope.paths = self.show_with_meanings(&scope.paths, RunScope::path_selects)?.as_slice().into();
         // A digest of the command's words would confirm a guess at them.
         if let Some(selection) = &mut scope.selection {
             *selection = *self.selections.entry(*selection).or_insert(self.next_selection);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use arcstr::ArcStr;
 use rustc_hash::FxHashMap;
 
 use crate::model::event::{Event, EventKind};
@@ -17,13 +18,14 @@ pub fn settle(log: SessionLog, gaps: &Gaps) -> Session {
         threads.extend(thread.known_by.iter().chain([&thread.id]).map(|name| (name.clone(), thread.id.clone())));
     }
     let mut events: Vec<Event> = log.entries.into_iter().map(|entry| entry.event).collect();
-    let mut names: FxHashMap<Arc<str>, Arc<str>> = FxHashMap::default();
+    events.shrink_to_fit();
+    let mut names: FxHashMap<ArcStr, ArcStr> = FxHashMap::default();
     let (mut is_whole, mut unseen_coders) = (!log.is_damaged && log.parent.is_none(), 0);
     for event in &mut events {
-        if &*event.agent == UNNAMED
-            && let Some(name) = event.thread.as_ref().and_then(|thread| names.get(thread))
+        if &*event.source.agent == UNNAMED
+            && let Some(name) = event.source.thread.as_ref().and_then(|thread| names.get(thread))
         {
-            event.agent = name.clone();
+            Arc::make_mut(&mut event.source).agent = name.clone();
         }
         let EventKind::Delegation(delegation) = &mut event.kind else { continue };
         let child = [&event.call, &delegation.child].into_iter().flatten().find_map(|name| threads.get(name));

@@ -72,7 +72,9 @@ fn cells<'a>(
         };
         let findings = event.call.as_deref().and_then(|call| by_call.remove(call)).unwrap_or_default();
         match cells.last_mut() {
-            Some(last) if last.step == step && last.first.thread == event.thread && findings.is_empty() => {
+            Some(last)
+                if last.step == step && last.first.source.thread == event.source.thread && findings.is_empty() =>
+            {
                 last.times += 1
             }
             _ => cells.push(TimelineCell { step, times: 1, first: event, findings }),
@@ -87,18 +89,18 @@ fn rows(cells: Vec<TimelineCell<'_>>) -> Vec<Vec<Lane<'_>>> {
     let mut names = HashMap::new();
     for event in cells.iter().map(|cell| cell.first) {
         let order = names.len();
-        names.entry((&event.thread, &event.agent)).or_insert_with(|| {
-            let count = seen.entry(&event.agent).and_modify(|count| *count += 1).or_insert(1);
-            let mark = if event.thread.is_some() { "↳ " } else { "" };
+        names.entry((&event.source.thread, &event.source.agent)).or_insert_with(|| {
+            let count = seen.entry(&event.source.agent).and_modify(|count| *count += 1).or_insert(1);
+            let mark = if event.source.thread.is_some() { "↳ " } else { "" };
             let number = if *count > 1 { format!(" {count}") } else { String::new() };
-            ((event.thread.is_some(), order), format!("{mark}{}{number}", event.agent))
+            ((event.source.thread.is_some(), order), format!("{mark}{}{number}", event.source.agent))
         });
     }
     let rows = cells.into_iter().chunks(COLUMNS);
     let lanes = |row: itertools::Chunk<_>| {
-        let by_lane = (1..)
-            .zip(row)
-            .into_group_map_by(|(_, cell): &(_, TimelineCell)| &names[&(&cell.first.thread, &cell.first.agent)]);
+        let by_lane = (1..).zip(row).into_group_map_by(|(_, cell): &(_, TimelineCell)| {
+            &names[&(&cell.first.source.thread, &cell.first.source.agent)]
+        });
         let lanes = by_lane.into_iter().sorted_by_key(|((order, _), _)| *order);
         lanes.map(|((_, name), cells)| Lane { name: name.clone(), cells }).collect()
     };

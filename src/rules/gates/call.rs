@@ -63,7 +63,7 @@ impl<'a> GatedCall<'a> {
     /// The delegation and its target, for the gates that judge the choice of one.
     pub fn routing(self, facts: &AuditFacts, judgement: &mut Judgement) -> Option<(&'a Delegation, &'a str)> {
         let delegation = delegated(self.event)?;
-        if facts.policy.agents.bypass.contains(&self.event.agent) {
+        if facts.policy.agents.bypass.contains(&self.event.source.agent) {
             return None;
         }
         if let Some(category) = &delegation.unknown_category {
@@ -74,7 +74,7 @@ impl<'a> GatedCall<'a> {
     }
 
     pub fn unaudited(self, why: impl AsRef<str>) -> Unaudited {
-        Unaudited::new(self.event.place.location(), why.as_ref())
+        Unaudited::new(self.event.location(), why.as_ref())
     }
 
     pub fn unreadable_prompt(self) -> Unaudited {
@@ -85,8 +85,8 @@ impl<'a> GatedCall<'a> {
     pub fn finding(self, rule: RuleId, level: Level, subject: &str, deed: String, help: impl Into<String>) -> Finding {
         let Self { session, event } = self;
         let (call, when) = self.identity();
-        let message = format!("{} {deed}", event.agent);
-        let finding = Finding::new(rule, level, &[call, &when, subject], event.place.location(), message, help)
+        let message = format!("{} {deed}", event.source.agent);
+        let finding = Finding::new(rule, level, &[call, &when, subject], event.location(), message, help)
             .in_session(&session.id, event.call.as_deref());
         match written(event).and_then(|(write, _)| write.original_path()) {
             Some(original) => self.formerly_about(original, finding),
@@ -111,7 +111,7 @@ impl<'a> GatedCall<'a> {
 
     /// The line of a call that has neither id nor time. Only a record written by hand has such calls.
     fn untimed_position(self) -> String {
-        match self.event.place.line {
+        match self.event.line {
             Some(line) if self.event.call.is_none() => line.to_string(),
             _ => String::new(),
         }

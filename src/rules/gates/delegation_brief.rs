@@ -106,7 +106,7 @@ fn writes_by_thread(session: &Session) -> HashMap<&str, SubagentWrites> {
             }
             _ => continue,
         };
-        if let Some(thread) = event.thread.as_deref() {
+        if let Some(thread) = event.source.thread.as_deref() {
             let most = writes.entry(thread).or_insert(wrote);
             *most = wrote.max(*most);
         }

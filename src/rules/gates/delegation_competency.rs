@@ -22,7 +22,7 @@ fn check(facts: &AuditFacts) -> Judgement {
         for event in &session.events {
             let call = GatedCall { session, event };
             let Some((delegation, target)) = call.routing(facts, judgement) else { continue };
-            if !agents.orchestrators.contains(&event.agent) {
+            if !agents.orchestrators.contains(&event.source.agent) {
                 continue;
             }
             let Some(brief) = &delegation.brief else {

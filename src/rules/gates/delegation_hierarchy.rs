@@ -22,7 +22,7 @@ fn check(facts: &AuditFacts) -> Judgement {
         for event in &session.events {
             let call = GatedCall { session, event };
             let Some((delegation, target)) = call.routing(facts, judgement) else { continue };
-            let lists = lists_of(&event.agent, facts);
+            let lists = lists_of(&event.source.agent, facts);
             if lists.is_empty() {
                 continue;
             }
@@ -41,7 +41,7 @@ fn lists_of<'a>(caller: &str, facts: &'a AuditFacts) -> Vec<&'a AgentNames> {
 }
 
 fn finding(call: GatedCall, delegation: &Delegation, target: &str, lists: &[&AgentNames]) -> Finding {
-    let caller = &call.event.agent;
+    let caller = &call.event.source.agent;
     let remedy = match text::listed(lists.iter().flat_map(|list| list.entries()).unique(), "or") {
         Some(allowed) => format!("call only {allowed}"),
         None => "do the work itself".into(),

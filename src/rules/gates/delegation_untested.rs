@@ -30,7 +30,7 @@ fn check(facts: &AuditFacts) -> Judgement {
             let call = GatedCall { session, event };
             let Some((delegation, target)) = call.routing(facts, judgement) else { continue };
             let implements = options.implementers.contains(target) && delegation.may_change_code();
-            if !implements || !agents.orchestrators.contains(&event.agent) {
+            if !implements || !agents.orchestrators.contains(&event.source.agent) {
                 continue;
             }
             match last_run.map(|run| Some(event.time?.duration_since(run.time?))) {

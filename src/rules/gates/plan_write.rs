@@ -44,19 +44,19 @@ fn judge(session: &Session, options: &PlanWriteOptions, judgement: &mut Judgemen
                 is_asked |= !message.triggers.is_empty();
             }
             EventKind::Todos { count } => {
-                todos.insert(event.thread.as_deref(), *count);
+                todos.insert(event.source.thread.as_deref(), *count);
             }
             _ => {}
         }
         let Some((write, path)) = call::written(event).filter(|(write, _)| write.effect != WriteEffect::Delete) else {
             continue;
         };
-        if !options.planners.contains(&event.agent) || !options.is_plan(write) {
+        if !options.planners.contains(&event.source.agent) || !options.is_plan(write) {
             continue;
         }
         judgement.checked += 1;
         // A subagent that keeps no list of its own works from the session's.
-        let has_todos = todos.get(&event.thread.as_deref()).or(todos.get(&None)).is_some_and(|&count| count > 0);
+        let has_todos = todos.get(&event.source.thread.as_deref()).or(todos.get(&None)).is_some_and(|&count| count > 0);
         let owes_todos = options.needs_todos && (uses_todos || !write.may_lack_todo_tool);
         let reason = match (is_asked, has_todos || !owes_todos) {
             (false, _) => PlanReason::NoTrigger,

@@ -21,7 +21,7 @@ fn check(facts: &AuditFacts) -> Judgement {
         let mut reported = HashSet::new();
         for event in &session.events {
             let Some((write, path)) = call::written(event) else { continue };
-            if !options.planners.contains(&event.agent) {
+            if !options.planners.contains(&event.source.agent) {
                 continue;
             }
             judgement.checked += 1;

@@ -67,5 +67,5 @@ fn finding(bypass: GatedCall, stop: &HookStop) -> Finding {
 }
 
 fn timeline_step(event: &Event, label: String) -> Location {
-    event.place.location().labelled(label)
+    event.location().labelled(label)
 }

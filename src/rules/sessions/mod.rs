@@ -37,7 +37,7 @@ fn unread_command(event: &Event) -> Option<Unaudited> {
         }
         _ => return None,
     };
-    Some(Unaudited::new(event.place.location(), why))
+    Some(Unaudited::new(event.location(), why))
 }
 
 /// How many units of work change the range's code.
@@ -74,7 +74,7 @@ impl EventIdentity<'_> {
 
 fn identity(at: EventId, facts: &AuditFacts) -> EventIdentity<'_> {
     let (session, event) = at.find(&facts.sessions);
-    let when = match (event.time, &event.call, event.place.line) {
+    let when = match (event.time, &event.call, event.line) {
         (Some(time), ..) => time.as_second().to_string(),
         (None, None, Some(line)) => line.to_string(),
         _ => String::new(),
@@ -101,5 +101,5 @@ fn finding(
 
 /// A step of a finding's timeline.
 fn step(at: EventId, label: impl Into<String>, facts: &AuditFacts) -> Location {
-    at.find(&facts.sessions).1.place.location().labelled(label)
+    at.find(&facts.sessions).1.location().labelled(label)
 }

@@ -44,7 +44,7 @@ impl<'a> NewTestFiles<'a> {
 
     /// A unit's tests that never failed, unless they may only have moved or been written out again.
     pub(super) fn never_failed(&self, unit: &'a WorkUnit) -> Option<&'a NeverFailed> {
-        let found = unit.never_failed.as_ref()?;
+        let found = unit.never_failed.as_deref()?;
         if found.tests.iter().all(|test| self.only_rewrites(test)) {
             return None;
         }

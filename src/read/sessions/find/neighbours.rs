@@ -22,8 +22,11 @@ pub fn leave_out_their_work(log: &mut SessionLog) {
 
 /// A delegation is another project's if its subagent did nothing in the repository.
 fn leave_out_delegations(log: &mut SessionLog) {
-    let working_here: FxHashSet<_> =
-        log.events().filter(|event| reaches_repository(event)).filter_map(|event| event.thread.clone()).collect();
+    let working_here: FxHashSet<_> = log
+        .events()
+        .filter(|event| reaches_repository(event))
+        .filter_map(|event| event.source.thread.clone())
+        .collect();
     let others = log.threads.iter().filter(|thread| !working_here.contains(&thread.id));
     let names: FxHashSet<_> = others.flat_map(|thread| thread.known_by.iter().chain([&thread.id])).collect();
     for entry in &mut log.entries {

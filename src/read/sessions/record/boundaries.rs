@@ -2,12 +2,14 @@
 //!
 //! A commit ends a unit of work. One that a person made is in no transcript, and a squash takes it out of the history.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use jiff::Timestamp;
 use rustc_hash::FxHashSet;
 
 use crate::git::{Commit, History};
-use crate::model::event::{Event, EventKind};
+use crate::model::event::{Event, EventKind, EventSource};
 use crate::model::path::RepoPath;
 use crate::read::sessions::scope::is_by;
 use crate::transcripts::log::written_by;
@@ -52,14 +54,8 @@ impl EventsWithCommits {
             && self.latest.is_some()
         {
             let kind = EventKind::Commit { amends: false };
-            self.add_event(Event {
-                kind,
-                thread: None,
-                call: None,
-                time: self.latest,
-                in_range: false,
-                ..first.clone()
-            });
+            let source = Arc::new(EventSource { thread: None, ..EventSource::clone(&first.source) });
+            self.add_event(Event { source, time: self.latest, call: None, line: first.line, in_range: false, kind });
         }
     }
 }

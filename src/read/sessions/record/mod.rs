@@ -8,7 +8,7 @@ mod earlier;
 mod part;
 pub mod uncommitted;
 
-use std::sync::Arc;
+use arcstr::ArcStr;
 
 use self::earlier::EarlierFiles;
 use super::settle::settle;
@@ -65,7 +65,7 @@ pub fn session_stem(path: &str) -> &str {
 }
 
 /// Whether a file is a record of the session with these ids, for any branch.
-pub(super) fn is_of<'a>(path: &str, mut ids: impl Iterator<Item = &'a Arc<str>>) -> bool {
+pub(super) fn is_of<'a>(path: &str, mut ids: impl Iterator<Item = &'a ArcStr>) -> bool {
     ids.any(|id| session_stem(path) == stem_of_id(id))
 }
 

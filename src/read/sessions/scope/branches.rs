@@ -1,8 +1,8 @@
 //! On which branch each event happened, and what that branch is to the range.
 
 use std::path::Path;
-use std::sync::Arc;
 
+use arcstr::ArcStr;
 use jiff::{SignedDuration, Timestamp};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -26,7 +26,7 @@ pub enum BranchRelation {
 pub struct BranchRelations<'a> {
     input: AuditInput<'a>,
     reflogs: &'a [HeadLog],
-    known: FxHashMap<Arc<str>, BranchRelation>,
+    known: FxHashMap<ArcStr, BranchRelation>,
     author_times: Vec<Timestamp>,
 }
 
@@ -45,7 +45,7 @@ impl<'a> BranchRelations<'a> {
 
     /// The branch's former names, the one it was started from, and those merged into it.
     fn learn_from(&mut self, log: &HeadLog) {
-        let is_own = |known: &FxHashMap<Arc<str>, _>, name: &str| known.get(name) == Some(&BranchRelation::Own);
+        let is_own = |known: &FxHashMap<ArcStr, _>, name: &str| known.get(name) == Some(&BranchRelation::Own);
         let (mut current, mut origin) = (log.branch.as_deref().unwrap_or_default(), None);
         for entry in log.entries.iter().rev() {
             let message = &entry.message;
@@ -101,20 +101,20 @@ impl<'a> BranchRelations<'a> {
         let moves_by = |time: Option<Timestamp>| moves.partition_point(|&(moved, _)| Some(moved) <= time);
         let from_reflog = |count: usize| {
             let next = moves.get(count).map(|&(_, (from, _))| from);
-            next.or(reflog?.branch.as_deref()).filter(|name| !is_commit_id(name)).map(Arc::from)
+            next.or(reflog?.branch.as_deref()).filter(|name| !is_commit_id(name)).map(ArcStr::from)
         };
         let (at_start, mut latest) = (moves_by(log.start()), None);
         for LogEntry { event, branch, .. } in &mut log.entries {
             let count = moves_by(event.time);
             // A subagent's own work tree and branch are only a step on the way to its session's.
-            let given = if event.thread.is_some() { latest.clone().or(branch.take()) } else { branch.take() };
+            let given = if event.source.thread.is_some() { latest.clone().or(branch.take()) } else { branch.take() };
             let first = || log.first_branch.clone().filter(|_| count == at_start && link == SessionLink::Local);
             *branch = given.or_else(first).or_else(|| from_reflog(count));
             latest.clone_from(branch);
         }
     }
 
-    fn relation(&mut self, name: &Arc<str>) -> BranchRelation {
+    fn relation(&mut self, name: &ArcStr) -> BranchRelation {
         if let Some(&known) = self.known.get(name) {
             return known;
         }

@@ -8,8 +8,8 @@
 //! | `<end of the id>/<id>` | one checkpoint, at the root |
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
+use arcstr::ArcStr;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -41,7 +41,7 @@ pub enum Checkpoint {
 
 /// One transcript of one checkpoint.
 pub struct TranscriptCopy {
-    pub name: Arc<str>,
+    pub name: ArcStr,
     pub parts: Vec<BlobId>,
     pub session: Option<String>,
     pub size: u64,
