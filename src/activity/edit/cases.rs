@@ -68,7 +68,7 @@ impl<'a> CaseFinder<'a> {
 
 pub fn count_cases(text: &str, language: &LanguagePatterns) -> i32 {
     let mut finder = CaseFinder::new(text, language);
-    let lines = super::code_lines(text, language).map(|line| finder.read(line.trim_start()));
+    let lines = super::code_lines(text, language).map(|line| finder.read(line.trim_ascii_start()));
     let cases = lines.filter(|line| {
         matches!(line, CaseLine::Attribute { marks_case: true } | CaseLine::NamedFunction(_) | CaseLine::Declaration)
     });
@@ -94,9 +94,9 @@ fn named_case<'a>(line: &'a str, language: &LanguagePatterns) -> Option<&'a str>
     if !is_return_type && !language.lines.functions.iter().any(|function| function == keyword) {
         return None;
     }
-    let mut rest = line[keyword.len()..].trim_start();
+    let mut rest = line[keyword.len()..].trim_ascii_start();
     if let Some((_receiver, after)) = rest.strip_prefix('(').and_then(|rest| rest.split_once(')')) {
-        rest = after.trim_start();
+        rest = after.trim_ascii_start();
     }
     let name = first_word(rest);
     if tests.is_test_name(name, &rest[name.len()..]) { Some(name) } else { None }
@@ -125,7 +125,7 @@ fn declares_case(line: &str, language: &LanguagePatterns) -> bool {
         }
         rest = &after_dot[modifier.len()..];
     }
-    rest.trim_start().starts_with(['(', '`', '"', '\'', '{']) || rest == " do"
+    rest.trim_ascii_start().starts_with(['(', '`', '"', '\'', '{']) || rest == " do"
 }
 
 /// Whether a line is a title and then a block: `"adds" {`, `it should "add" in {`.
@@ -137,7 +137,7 @@ fn is_titled_block(line: &str, language: &LanguagePatterns) -> bool {
     let Some((_, after_title)) = line.strip_suffix('{').and_then(|heading| heading.rsplit_once('"')) else {
         return false;
     };
-    match after_title.trim() {
+    match after_title.trim_ascii() {
         "" => tests.has_titled_blocks && line.starts_with('"'),
         word => tests.infix_calls.is_match(word) && !tests.skips.is_match(word),
     }

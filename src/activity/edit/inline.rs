@@ -67,18 +67,18 @@ impl InlineTests {
         }
         let mut lines = telling_lines(path, old).peekable();
         let is_familiar = lines.peek().is_some() && lines.all(|line| self.0.contains(&line));
-        let asserts = old.lines().any(|line| line.trim_start().starts_with("assert"));
+        let asserts = old.lines().any(|line| line.trim_ascii_start().starts_with("assert"));
         is_familiar || asserts || count_cases(old, language) > 0 || count_cases(new, language) > 0
     }
 }
 
 fn telling_lines(path: &str, text: &str) -> impl Iterator<Item = u64> {
-    let lines = text.lines().map(str::trim).filter(|line| line.contains(char::is_alphanumeric));
+    let lines = text.lines().map(str::trim_ascii).filter(|line| line.contains(char::is_alphanumeric));
     lines.map(move |line| FxBuildHasher.hash_one((path, line)))
 }
 
 fn opens_tests(line: &str, language: &LanguagePatterns) -> bool {
-    let line = line.trim_start();
+    let line = line.trim_ascii_start();
     language.lines.inline_openers.iter().any(|start| line.starts_with(start))
 }
 
@@ -93,7 +93,7 @@ fn split(text: &str, language: &LanguagePatterns) -> CodeAndTests {
     let mut item_indent = None;
     let mut raw_string = None;
     for line in text.lines() {
-        let trimmed = line.trim_start();
+        let trimmed = line.trim_ascii_start();
         let indent = line.len() - trimmed.len();
         if item_indent.is_none() && opens_test_item(trimmed, language) {
             item_indent = Some(indent);
@@ -103,7 +103,7 @@ fn split(text: &str, language: &LanguagePatterns) -> CodeAndTests {
             continue;
         }
         parts.tests.extend([line, "\n"]);
-        if item_indent == Some(indent) && raw_string.is_none() && line.trim_end().ends_with(['}', ';']) {
+        if item_indent == Some(indent) && raw_string.is_none() && line.trim_ascii_end().ends_with(['}', ';']) {
             item_indent = None;
         } else if line.contains('"') {
             raw_string = raw_string_after(line, raw_string, language);

@@ -139,8 +139,8 @@ fn code_lines<'a>(text: &'a str, language: &'a LanguagePatterns) -> impl Iterato
     let mut comments = CommentReader { language, closer: None, may_document: true };
     text.trim_start_matches('\u{feff}')
         .lines()
-        .map(str::trim_end)
-        .filter(move |line| comments.is_code(line.trim_start()))
+        .map(str::trim_ascii_end)
+        .filter(move |line| comments.is_code(line.trim_ascii_start()))
 }
 
 /// Follows the comments of a text from line to line.
@@ -182,7 +182,7 @@ impl<'a> CommentReader<'a> {
         let continues_block = text.block_comment.is_some() && (matches!(line, "*" | "*/") || line.starts_with("* "));
         continues_block
             || line.starts_with(&text.line_comment)
-            || lines.comments.iter().any(|start| line.starts_with(start) || line == start.trim_end())
+            || lines.comments.iter().any(|start| line.starts_with(start) || line == start.trim_ascii_end())
     }
 }
 

@@ -26,8 +26,8 @@ pub struct NewFunctions {
 
 impl NewFunctions {
     pub fn read(&mut self, path: &str, old: &str, new: &str, language: &LanguagePatterns) -> EditKind {
-        let old = code_lines(old, language).map(str::trim_start).collect_vec();
-        let new = code_lines(new, language).map(str::trim_start).collect_vec();
+        let old = code_lines(old, language).map(str::trim_ascii_start).collect_vec();
+        let new = code_lines(new, language).map(str::trim_ascii_start).collect_vec();
         let removed = only_in(&old, &new, |line| *line).into_iter().map(|place| old[place]).collect_vec();
         let added = only_in(&new, &old, |line| *line).into_iter().map(|place| new[place]).collect_vec();
         let reader = StubReader(&language.lines);

@@ -38,7 +38,7 @@ pub fn owned_lines<'a>(text: &'a str, is_whole: bool, language: &'a LanguagePatt
         let mut walk =
             OwnerWalk { owner: if is_whole { Owner::NoTest } else { Owner::Unknown }, ..OwnerWalk::default() };
         for line in code_lines(hunk, language) {
-            let text = line.trim_start();
+            let text = line.trim_ascii_start();
             walk.step(&mut lines, text, line.len() - text.len(), finder.read(text));
         }
     }
@@ -92,7 +92,7 @@ impl OwnerWalk {
 
 /// An attribute with arguments may give its test another name.
 fn marked_test(heading: &str, attributes: &[OwnedLine]) -> Owner {
-    let before_parameters = heading.split_once('(').map_or("", |(before, _)| before.trim_end());
+    let before_parameters = heading.split_once('(').map_or("", |(before, _)| before.trim_ascii_end());
     let name = match before_parameters.strip_suffix('`') {
         Some(quoted) => quoted.rsplit('`').next(),
         None => before_parameters.rsplit(|character| !is_name_character(character)).next(),
@@ -111,7 +111,7 @@ fn titled_test(heading: &str) -> Owner {
     let (call, quoted) = heading.split_at(start);
     let Some((title, rest)) = quoted[1..].split_once(&quoted[..1]) else { return Owner::UnnamedTest };
     let is_plain_call = call.trim_end_matches(['(', ' ']).chars().all(is_name_character) && !call.is_empty();
-    let is_plain_title = !title.contains(['%', '$', '{', '\\']) && !rest.trim_start().starts_with(['+', '.']);
+    let is_plain_title = !title.contains(['%', '$', '{', '\\']) && !rest.trim_ascii_start().starts_with(['+', '.']);
     if is_plain_call && is_plain_title { Owner::Test(TestName::new(title)) } else { Owner::UnnamedTest }
 }
 
@@ -123,7 +123,7 @@ pub fn context_of<'a>(file: &'a str, fragment: &str, language: &LanguagePatterns
     let mut start = offset;
     let mut has_found_test = false;
     for line in file[..offset].split_inclusive('\n').rev().take(MOST_LINES_BACK) {
-        let kind = CaseFinder::new(line, language).read(line.trim());
+        let kind = CaseFinder::new(line, language).read(line.trim_ascii());
         if has_found_test && !matches!(kind, CaseLine::Attribute { .. }) {
             break;
         }

@@ -21,15 +21,15 @@ pub struct StubReader<'a>(pub &'a LinePatterns);
 impl StubReader<'_> {
     /// Takes the lines of code between the first that differs and the last.
     pub fn only_declares(&self, removed: &[&str], added: &[&str]) -> bool {
-        let before: FxHashSet<_> = removed.iter().map(|line| line.trim()).collect();
+        let before: FxHashSet<_> = removed.iter().map(|line| line.trim_ascii()).collect();
         if !before.is_empty() {
-            let after: FxHashSet<_> = added.iter().map(|line| line.trim()).collect();
+            let after: FxHashSet<_> = added.iter().map(|line| line.trim_ascii()).collect();
             if before.difference(&after).any(|line| !self.is_import(line)) || before == after {
                 return false;
             }
         }
         let mut position = StubPosition::Nothing;
-        for line in added.iter().map(|line| line.trim()) {
+        for line in added.iter().map(|line| line.trim_ascii()) {
             position = match self.position_after(position, line) {
                 Some(next) => next,
                 None if before.contains(line) => StubPosition::Nothing,
@@ -68,7 +68,7 @@ impl StubReader<'_> {
         if line.ends_with(['(', ',']) {
             return Some(StubPosition::Parameters);
         }
-        match body_on_line(line).map(str::trim) {
+        match body_on_line(line).map(str::trim_ascii) {
             None => Some(StubPosition::Body),
             Some(body) if self.is_placeholder(body) || self.is_empty_value(body) => Some(StubPosition::Nothing),
             Some(_) => None,
@@ -118,7 +118,7 @@ impl StubReader<'_> {
 
     fn is_empty_value(&self, line: &str) -> bool {
         let values = if first_word(line) == "return" { &line["return".len()..] } else { line };
-        let mut values = values.trim_end_matches(';').split(',').map(str::trim);
+        let mut values = values.trim_end_matches(';').split(',').map(str::trim_ascii);
         values.all(|value| value.is_empty() || !value.contains(' ') && self.0.empty_values.is_match(value))
     }
 }
@@ -128,7 +128,7 @@ fn methods_on_line(line: &str) -> Option<&str> {
     let (_, members) = line.trim_end_matches(';').strip_suffix('}')?.split_once('{')?;
     // The first bracket comes before any further block, so this is a method and not another type.
     let is_method = members.split('{').next().is_some_and(|heading| heading.contains('('));
-    if is_method { Some(members.trim()) } else { None }
+    if is_method { Some(members.trim_ascii()) } else { None }
 }
 
 /// The body of a function that is written on the line of its signature.
@@ -184,7 +184,8 @@ fn is_bare_signature(line: &str, has_modifier: bool) -> bool {
         return true;
     }
     let Some((parameters, after)) = rest.split_once(')') else { return false };
-    let has_return_type = heading.trim_end().contains(' ') && !heading.contains(['.', '?']) && !heading.contains(": ");
+    let has_return_type =
+        heading.trim_ascii_end().contains(' ') && !heading.contains(['.', '?']) && !heading.contains(": ");
     if has_return_type {
         return is_names_and_types(parameters) && (parameters.is_empty() || parameters.contains(' ') || after != ";");
     }

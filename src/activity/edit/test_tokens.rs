@@ -32,7 +32,7 @@ pub fn test_tokens(line: &str) -> impl Iterator<Item = TestToken<'_>> {
             if piece == "=>" || (is_negation && (follows_name || piece.len() == 1)) {
                 continue;
             }
-            return Some(if is_negation { TestToken::Operator("!") } else { classify(piece.trim()) });
+            return Some(if is_negation { TestToken::Operator("!") } else { classify(piece.trim_ascii()) });
         }
     })
 }

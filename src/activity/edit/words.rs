@@ -21,7 +21,7 @@ pub fn without_modifiers<'a>(mut line: &'a str, patterns: &LinePatterns) -> &'a 
         if !patterns.modifiers.iter().chain(&patterns.exports).any(|modifier| modifier == word) {
             break;
         }
-        line = rest.trim_start();
+        line = rest.trim_ascii_start();
     }
     line
 }

@@ -20,12 +20,12 @@ impl From<Vec<String>> for Openers {
 impl Openers {
     /// What follows the longest entry that opens `text`, which is in lower case.
     pub fn strip<'a>(&self, text: &'a str) -> Option<&'a str> {
-        self.shortest_rest(|entry| text.strip_prefix(entry))
+        self.shortest_rest(text, |entry| text.strip_prefix(entry))
     }
 
     /// What follows the longest entry whose form in `-ing` opens `text`.
     pub fn strip_gerund<'a>(&self, text: &'a str) -> Option<&'a str> {
-        self.shortest_rest(|entry| {
+        self.shortest_rest(text, |entry| {
             let ending = text.strip_prefix(entry.trim_end_matches('e'))?;
             let undoubled = || ending.strip_prefix(entry.chars().next_back()?)?.strip_prefix("ing");
             ending.strip_prefix("ing").or_else(undoubled)
@@ -41,13 +41,14 @@ impl Openers {
         self.0.iter().any(|entry| entry == word)
     }
 
-    fn shortest_rest<'a>(&self, strip: impl Fn(&str) -> Option<&'a str>) -> Option<&'a str> {
+    fn shortest_rest<'a>(&self, text: &str, strip: impl Fn(&str) -> Option<&'a str>) -> Option<&'a str> {
         // `fix-it.sh` and `update.rs` are names.
         let is_break = |rest: &&str| {
             let rest = rest.trim_start_matches(['.', ',', ':', ';', '!', '?']);
             rest.is_empty() || rest.starts_with(char::is_whitespace)
         };
-        let rests = self.0.iter().filter_map(|entry| strip(entry)).filter(is_break);
+        let with_same_initial = self.0.iter().filter(|entry| entry.bytes().next() == text.bytes().next());
+        let rests = with_same_initial.filter_map(|entry| strip(entry)).filter(is_break);
         rests.min_by_key(|rest| rest.len()).map(|rest| rest.trim_start_matches([',', ' ']))
     }
 }
