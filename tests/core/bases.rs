@@ -337,13 +337,16 @@ fn so_does_the_hook() {
 fn a_whole_history_that_was_asked_for_says_it_briefly_and_only_of_running_rules() {
     let repo = branched_from("main");
     let notices = |args: &[&str]| repo.audit(args).json()["notices"].clone();
+    let each = "To audit each change against the one before, run `tdd-audit --each`.";
     assert_eq!(
         notices(&["--all", "--skip", "change-untested"]),
-        json!(["There is no base to compare with, so test-weakened did not run."])
+        json!([format!("There is no base to compare with, so test-weakened did not run. {each}")])
     );
     assert_eq!(
         notices(&["--all", "--only", "change-untested"]),
-        json!(["There is no base to compare with, so change-untested checked only the order of commits."])
+        json!([format!(
+            "There is no base to compare with, so change-untested checked only the order of commits. {each}"
+        )])
     );
     assert_eq!(notices(&["--all", "--only", "task-order"]), json!([]));
 }

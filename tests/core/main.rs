@@ -11,6 +11,7 @@ mod agent_modules;
 mod bases;
 mod checkouts;
 mod commands;
+mod each;
 mod human;
 mod layers;
 mod manual;
