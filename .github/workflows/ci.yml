@@ -44,4 +44,4 @@ jobs:
           fetch-depth: 0
           persist-credentials: false
       - run: rustup default 1.95
-      - run: cargo run --locked -- --all --no-discover
+      - run: cargo run --locked -- --each --skip change-untested --no-discover

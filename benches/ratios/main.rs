@@ -39,8 +39,9 @@ type Group = fn(&Machine, &Inputs) -> Result<()>;
 
 fn main() -> Result<()> {
     let inputs = Inputs::parse();
-    let groups: [(&str, Group); 9] = [
+    let groups: [(&str, Group); 10] = [
         ("history", history),
+        ("each", each),
         ("lists", lists),
         ("branch", branch),
         ("transcripts", transcripts),
@@ -83,6 +84,16 @@ fn history(machine: &Machine, inputs: &Inputs) -> Result<()> {
         compare(&format!("20 commits, {rules}"), audit(&range), "`node -e 0`", node(machine))?;
     }
     Ok(())
+}
+
+fn each(machine: &Machine, inputs: &Inputs) -> Result<()> {
+    // A run that fails its audit has still done the work.
+    const ONE_BY_ONE: &str =
+        "for c in $(git rev-list --first-parent -200 HEAD); do tdd-audit $c~1..$c; [ $? -lt 2 ] || exit 2; done";
+    let repo = given_or(&inputs.repo, || History { commits: 2000, ..History::CODE }.create(machine))?;
+    let each = |range| machine.audit(&repo, &["--each", range]);
+    compare("`--each` on 200 changes", each("HEAD~200"), "200 runs", machine.job(&repo, "sh", &["-c", ONE_BY_ONE]))?;
+    compare("`--each` on 1,000 changes", each("HEAD~1000"), "200 changes", each("HEAD~200"))
 }
 
 fn node(machine: &Machine) -> Job {

@@ -6,9 +6,9 @@ use std::path::Path;
 use serde::de::IgnoredAny;
 
 use super::database::ReadOnlyDatabase;
-use super::neutral;
 use super::records::{Framing, RecordFields, RecordReader};
 use super::registry::AGENTS;
+use super::{Agent, neutral};
 use crate::transcripts::error::TranscriptError;
 use crate::transcripts::log::SessionLog;
 use crate::transcripts::options::ReadOptions;
@@ -29,9 +29,13 @@ pub fn read(source: &TranscriptSource, options: ReadOptions) -> Result<Vec<Sessi
     }
 }
 
+fn written_by(agent: &dyn Agent, logs: Vec<SessionLog>) -> Vec<SessionLog> {
+    logs.into_iter().map(|log| SessionLog { product: Some(agent.name()), ..log }).collect()
+}
+
 fn read_folder(folder: &Path, options: ReadOptions) -> Result<Vec<SessionLog>, TranscriptError> {
     match AGENTS.iter().find(|agent| agent.wrote_folder(folder)) {
-        Some(agent) => agent.read_folder(folder, options),
+        Some(agent) => Ok(written_by(*agent, agent.read_folder(folder, options)?)),
         None => Err(TranscriptError::NoTranscript),
     }
 }
@@ -45,7 +49,7 @@ fn read_database(
     let snapshot = database.snapshot()?;
     for agent in AGENTS {
         if agent.wrote_database(&snapshot)? {
-            return agent.read_database(&snapshot, source, options);
+            return Ok(written_by(*agent, agent.read_database(&snapshot, source, options)?));
         }
     }
     Err(TranscriptError::NoTranscript)
@@ -77,7 +81,7 @@ fn read_text<'a>(
             TranscriptContent::Text(mut again) => read_records(&mut again, framing, Vec::new(), source, options),
             TranscriptContent::Database(_) => Err(TranscriptError::NoTranscript),
         },
-        result => result,
+        result => Ok(SessionLog { product: Some(agent.name()), ..result? }),
     }
 }
 
@@ -91,7 +95,7 @@ fn read_records(
 ) -> Result<SessionLog, TranscriptError> {
     for _ in 0..MAX_UNRECOGNISED {
         let Some(first) = framing.next(stream)? else { break };
-        if let Some(mut reader) = reader_for(&first.text, source, options)? {
+        if let Some(ChosenReader { mut reader, product }) = reader_for(&first.text, source, options)? {
             for line in skipped_lines {
                 reader.builder().skip(Some(line));
             }
@@ -99,7 +103,7 @@ fn read_records(
             while let Some(raw) = framing.next(stream)? {
                 reader.read(&raw)?;
             }
-            return Ok(reader.finish());
+            return Ok(SessionLog { product, ..reader.finish() });
         }
         if serde_json::from_str::<IgnoredAny>(&first.text).is_err() {
             skipped_lines.push(first.line);
@@ -108,18 +112,29 @@ fn read_records(
     Err(TranscriptError::NoTranscript)
 }
 
+struct ChosenReader<'a> {
+    reader: Box<dyn RecordReader<'a> + 'a>,
+    /// The agent whose format it reads. The neutral format names none.
+    product: Option<&'static str>,
+}
+
 /// A reader for the format that a record belongs to, if it is recognised.
 fn reader_for<'a>(
     record: &str,
     source: &'a TranscriptSource,
     options: ReadOptions<'a>,
-) -> Result<Option<Box<dyn RecordReader<'a> + 'a>>, TranscriptError> {
+) -> Result<Option<ChosenReader<'a>>, TranscriptError> {
     let Some(fields) = RecordFields::parse(record) else { return Ok(None) };
     if neutral::is_header(&fields) {
-        return Ok(Some(Box::new(neutral::NeutralReader::new(source, options))));
+        return Ok(Some(ChosenReader {
+            reader: Box::new(neutral::NeutralReader::new(source, options)),
+            product: None,
+        }));
     }
     match AGENTS.iter().find(|agent| agent.wrote_record(&fields)) {
-        Some(agent) => agent.record_reader(source, options).map(Some),
+        Some(agent) => {
+            Ok(Some(ChosenReader { reader: agent.record_reader(source, options)?, product: Some(agent.name()) }))
+        }
         None => Ok(None),
     }
 }

@@ -19,6 +19,7 @@ pub mod neutral;
 mod records;
 mod registry;
 mod search;
+mod signatures;
 mod unplaced;
 mod versions;
 mod working_folder;
@@ -34,6 +35,7 @@ pub use self::registry::{
 };
 use self::search::SessionFinder;
 pub use self::search::has_transcript_extension;
+pub use self::signatures::that_signed;
 use crate::transcripts::error::TranscriptError;
 use crate::transcripts::log::SessionLog;
 use crate::transcripts::options::ReadOptions;

@@ -17,8 +17,14 @@ use crate::model::ids::CommitId;
 /// The size of each thread's cache of deltas. Neighbouring commits share their delta chains.
 const DELTA_CACHE_BYTES: usize = 3 << 20;
 
+/// The sizes of each thread's caches of deltas and of whole objects, where it reads one change after another.
+const LARGE_DELTA_CACHE_BYTES: usize = 16 << 20;
+const OBJECT_CACHE_BYTES: usize = 24 << 20;
+
 pub(super) struct ObjectStore {
     shared: gix::ThreadSafeRepository,
+    /// Whether the same objects will be read again and again.
+    is_for_many_audits: bool,
     /// The handles that no thread is using. They keep their caches between uses.
     idle: Mutex<Vec<gix::Repository>>,
     /// What `--staged` builds, since the repository is never written to.
@@ -32,7 +38,11 @@ pub(super) struct ObjectReader<'a> {
 
 impl ObjectStore {
     pub fn new(shared: gix::ThreadSafeRepository) -> Self {
-        Self { shared, idle: Mutex::default(), in_memory: RwLock::default() }
+        Self { shared, is_for_many_audits: false, idle: Mutex::default(), in_memory: RwLock::default() }
+    }
+
+    pub fn for_many_audits(&self) -> Self {
+        Self { is_for_many_audits: true, ..Self::new(self.shared.clone()) }
     }
 
     pub fn with<T>(&self, work: impl FnOnce(&ObjectReader) -> T) -> T {
@@ -49,7 +59,11 @@ impl ObjectStore {
 
     fn new_handle(&self) -> gix::Repository {
         let mut git = self.shared.to_thread_local();
-        git.objects.set_pack_cache(|| Box::new(MemoryCappedHashmap::new(DELTA_CACHE_BYTES)));
+        let delta_bytes = if self.is_for_many_audits { LARGE_DELTA_CACHE_BYTES } else { DELTA_CACHE_BYTES };
+        git.objects.set_pack_cache(move || Box::new(MemoryCappedHashmap::new(delta_bytes)));
+        if self.is_for_many_audits {
+            git.object_cache_size(OBJECT_CACHE_BYTES);
+        }
         // A local `git replace` must not change what is audited.
         git.objects.ignore_replacements = true;
         git
@@ -120,6 +134,13 @@ impl Repository {
         let message =
             CommitRefIter::from_bytes(&bytes, id.0.kind()).message().map_err(|error| damaged(&id.0, error))?;
         Ok(message.to_str_lossy().into())
+    }
+
+    /// The address of a commit's author. It is read only to recognise agents, and no report shows it.
+    pub fn author_email(&self, id: CommitId) -> Result<String> {
+        let bytes = self.objects.with(|reader| reader.read(&id.0))?;
+        let author = CommitRefIter::from_bytes(&bytes, id.0.kind()).author().map_err(|error| damaged(&id.0, error))?;
+        Ok(author.email.to_str_lossy().into())
     }
 
     /// The server of the remote `origin`, such as `https://github.com`, without any password or token.

@@ -49,6 +49,11 @@ impl Repository {
         Ok(Self { objects: Arc::new(ObjectStore::new(shared)), work_tree })
     }
 
+    /// Another handle with caches of its own, large enough for one audit to spare the next its reading.
+    pub fn for_many_audits(&self) -> Self {
+        Self { objects: Arc::new(self.objects.for_many_audits()), work_tree: self.work_tree.clone() }
+    }
+
     /// The root of the work tree. A bare repository has none.
     pub fn work_tree(&self) -> Option<&Path> {
         self.work_tree.as_deref()

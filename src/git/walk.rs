@@ -46,6 +46,39 @@ impl Repository {
         Ok(History { range, base, commits, changes, staged, positions: OnceLock::new() })
     }
 
+    /// The range's head, its first parent, and so on, without their changes. A shallow clone's cut ends the list.
+    pub fn first_parents(&self, range: &Range, most: Option<usize>) -> Result<Vec<Commit>> {
+        let members = self.objects.with(|reader| members(reader, range))?;
+        let host = Host::default();
+        let boundary = ShallowBoundary::of(self, &host)?;
+        let mut commits = Vec::new();
+        let mut next = Some(range.head);
+        while let Some(id) = next
+            && members.as_ref().is_none_or(|members| members.contains(&id))
+            && most.is_none_or(|most| commits.len() < most)
+        {
+            let commit = self.commit(id)?;
+            next = if boundary.check_member(&commit).is_ok() { commit.parents.first().copied() } else { None };
+            commits.push(commit);
+        }
+        Ok(commits)
+    }
+
+    /// What one of the [`first_parents`](Self::first_parents) of `whole` adds to the one before it.
+    pub fn history_of_change(&self, commit: &Commit, whole: &Range, host: &Host) -> Result<History> {
+        ShallowBoundary::of(self, host)?.check_member(commit)?;
+        let id = commit.id.short();
+        let range = Range {
+            head: commit.id,
+            hidden: Vec::from_iter(commit.parents.first().copied()),
+            name: format!("{id}~1..{id}"),
+            why: format!("one change of {}", whole.name),
+            branch: None,
+            base_branches: whole.base_branches.clone(),
+        };
+        self.history(range, false, host)
+    }
+
     fn commits(&self, range: &Range, boundary: &ShallowBoundary) -> Result<CommitsById> {
         let members = self.objects.with(|reader| members(reader, range))?;
         let progress = Progress::start("Reading commits", members.as_ref().map(FxHashSet::len));

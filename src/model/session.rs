@@ -19,6 +19,8 @@ pub struct Sessions {
 #[derive(Debug)]
 pub struct Session {
     pub id: ArcStr,
+    /// The agent that ran it, such as `Codex`. A record does not say.
+    pub product: Option<&'static str>,
     /// The other ids under which it was resumed or forked.
     pub aliases: Vec<ArcStr>,
     pub events: Vec<Event>,

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::git::{History, RangeRequest, Repository};
+use crate::model::finding::{Finding, Level};
 use crate::model::gaps::Gaps;
 use crate::model::rule_id::RuleId;
 use crate::policy::Policy;
@@ -29,6 +30,17 @@ pub enum FailOn {
     Error,
     Warning,
     Never,
+}
+
+impl FailOn {
+    /// Whether a finding fails the audit.
+    pub fn is_met_by(self, finding: &Finding) -> bool {
+        match self {
+            Self::Error => finding.is_open() && finding.level == Level::Error,
+            Self::Warning => finding.is_open(),
+            Self::Never => false,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -117,8 +117,8 @@ pub fn nearby(repo: Option<&Repository>, config: Option<&Path>) -> Result<Policy
         Some(root) => Some(PolicyOrigin::WorkTree(repo, root)),
         None => head.map(|head| PolicyOrigin::Commit(repo, head)),
     };
-    let mut policy = load(origin, config)?;
-    learn_layout(&mut policy, repo, Vec::from_iter(head));
+    let policy = load(origin, config)?;
+    learn_layout(&policy, repo, Vec::from_iter(head));
     Ok(policy)
 }
 
@@ -130,7 +130,7 @@ fn named(path: &Path) -> Result<Policy> {
 }
 
 /// Lets the roles of paths depend on what some commits hold. Give the newest first.
-pub fn learn_layout(policy: &mut Policy, repo: &Repository, commits: Vec<CommitId>) {
+pub fn learn_layout(policy: &Policy, repo: &Repository, commits: Vec<CommitId>) {
     let repo = repo.clone();
     policy.paths.learn_layout(Box::new(move |folder| file_names(&repo, &commits, folder)));
 }

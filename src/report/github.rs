@@ -7,7 +7,7 @@ use crate::text::counted;
 use crate::ui::safe;
 
 /// GitHub shows this many annotations of each level for a step, and drops the rest unsaid.
-const SHOWN: usize = 10;
+pub(super) const SHOWN: usize = 10;
 const NOTICE_LENGTH: usize = 4000;
 
 pub fn render(report: &Report) -> String {
@@ -35,10 +35,10 @@ fn annotation(report: &Report, finding: &Finding) -> String {
     format!("::{} file={file},line={line},title={title}::{}", finding.level, data(&plain::describe(report, finding)))
 }
 
-fn data(text: &str) -> String {
+pub(super) fn data(text: &str) -> String {
     text.replace('%', "%25").replace('\n', "%0A")
 }
 
-fn property(text: &str) -> String {
+pub(super) fn property(text: &str) -> String {
     data(&safe::line(text)).replace(':', "%3A").replace(',', "%2C")
 }

@@ -11,7 +11,7 @@ use crate::ui::{safe, table};
 /// How many findings of one kind are shown whole. The rest get a line each.
 const WHOLE: usize = 3;
 /// How many rows are shown of a list that nobody has to act on.
-const ROWS: usize = 10;
+pub(super) const ROWS: usize = 10;
 
 pub fn render(report: &Report) -> String {
     let (open, waived): (Vec<_>, Vec<_>) = report.findings.iter().partition(|finding| finding.is_open());
@@ -33,12 +33,12 @@ pub fn render(report: &Report) -> String {
     blocks.iter().filter(|block| !block.is_empty()).join("\n\n") + "\n"
 }
 
-fn lines(lines: impl IntoIterator<Item = String>) -> String {
+pub(super) fn lines(lines: impl IntoIterator<Item = String>) -> String {
     lines.into_iter().map(|line| safe::line(&line)).join("\n")
 }
 
 /// A title over indented rows, or nothing if there are none.
-fn list(title: &str, rows: impl ExactSizeIterator<Item = String>, most: usize, where_all: &str) -> String {
+pub(super) fn list(title: &str, rows: impl ExactSizeIterator<Item = String>, most: usize, where_all: &str) -> String {
     let count = rows.len();
     if count == 0 {
         return String::new();
@@ -111,13 +111,17 @@ fn rules(report: &Report) -> String {
     parts.join("\n")
 }
 
-fn verdict(report: &Report) -> String {
-    let colour = match (report.passed, report.counts()) {
+pub(super) fn verdict_style(passed: bool, counts: Counts) -> Style {
+    let colour = match (passed, counts) {
         (false, _) => AnsiColor::Red,
         (true, Counts { errors: 0, warnings: 0, .. }) => AnsiColor::Green,
         (true, _) => AnsiColor::Yellow,
     };
-    let style = Style::new().bold().fg_color(Some(colour.into()));
+    Style::new().bold().fg_color(Some(colour.into()))
+}
+
+fn verdict(report: &Report) -> String {
+    let style = verdict_style(report.passed, report.counts());
     let before = lines(report.notes.iter().cloned().chain([report.what_was_read()]));
     let advice = report.advice().map(|advice| format!("\n{advice}")).unwrap_or_default();
     format!("{before}\n{style}{}{style:#}{advice}", report.verdict())

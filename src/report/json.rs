@@ -6,7 +6,7 @@ use super::Report;
 use crate::model::error::Result;
 use crate::ui::safe;
 
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 1;
 
 pub fn render(report: &Report) -> Result<String> {
     let facts = &report.model;
@@ -29,10 +29,7 @@ pub fn render(report: &Report) -> Result<String> {
             "sessions": facts.sessions.judged().count(),
             "evidence_tasks": facts.evidence.audited(),
         },
-        "shown": {
-            "changed_files": facts.credits().len(),
-            "test_first": report.test_first_count(),
-        },
+        "shown": report.shown(),
         "files": files(report),
         "rules": rules.collect::<Vec<_>>(),
         "notices": report.notices,
@@ -43,7 +40,11 @@ pub fn render(report: &Report) -> Result<String> {
     if let Some(proof) = &facts.proof {
         document["proof"] = json!(proof.tests);
     }
-    Ok(safe::json(&serde_json::to_string_pretty(&document)?) + "\n")
+    to_text(&document)
+}
+
+pub(super) fn to_text(document: &Value) -> Result<String> {
+    Ok(safe::json(&serde_json::to_string_pretty(document)?) + "\n")
 }
 
 /// Each changed source file, with what shows it to be test-first or why nothing does.

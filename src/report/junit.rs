@@ -67,7 +67,7 @@ fn proof_case(test: &TestProof) -> TestCase {
     located(case, &test.path, test.line)
 }
 
-fn suite(name: &str, cases: impl IntoIterator<Item = TestCase>) -> TestSuite {
+pub(super) fn suite(name: &str, cases: impl IntoIterator<Item = TestCase>) -> TestSuite {
     let mut suite = TestSuite::new(name);
     for mut case in cases {
         case.set_classname(name);
@@ -76,7 +76,7 @@ fn suite(name: &str, cases: impl IntoIterator<Item = TestCase>) -> TestSuite {
     suite
 }
 
-fn case(name: &str, status: TestCaseStatus) -> TestCase {
+pub(super) fn case(name: &str, status: TestCaseStatus) -> TestCase {
     TestCase::new(safe::line(name), status)
 }
 
@@ -85,7 +85,7 @@ fn located(mut case: TestCase, path: &str, line: usize) -> TestCase {
     case
 }
 
-fn skipped(why: &str) -> TestCaseStatus {
+pub(super) fn skipped(why: &str) -> TestCaseStatus {
     let mut status = TestCaseStatus::skipped();
     status.set_message(safe::line(why));
     status

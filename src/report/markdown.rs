@@ -12,8 +12,8 @@ use crate::text::{counted, pattern};
 use crate::ui::safe;
 
 /// GitHub drops a job summary of over 1 MiB whole. Together the parts stay under that.
-const FINDINGS_BYTES: usize = 500 << 10;
-const PART_BYTES: usize = 64 << 10;
+pub(super) const FINDINGS_BYTES: usize = 500 << 10;
+pub(super) const PART_BYTES: usize = 64 << 10;
 const LINE_LENGTH: usize = 1000;
 const RELATED: usize = 10;
 
@@ -26,7 +26,7 @@ pub fn render(report: &Report) -> String {
     let parts = [
         format!("## tdd-audit\n\n**{}**", text(&report.verdict())),
         text(&format!("{}. {} {}", report.heading(), report.what_was_read(), report.advice().unwrap_or_default())),
-        part("> [!IMPORTANT]", report.notices.iter().map(|notice| format!("> - {}", text(notice))), PART_BYTES),
+        notices(&report.notices),
         part("### Findings\n", open.into_iter().map(entry), FINDINGS_BYTES),
         part("### Waived\n", waived.into_iter().map(entry), PART_BYTES),
         part("### Unaudited\n", unaudited, PART_BYTES),
@@ -40,7 +40,7 @@ pub fn render(report: &Report) -> String {
 }
 
 /// A head over as many items as fit, and a count of the rest. It is empty if there are no items.
-fn part(head: &str, mut items: impl ExactSizeIterator<Item = String>, budget: usize) -> String {
+pub(super) fn part(head: &str, mut items: impl ExactSizeIterator<Item = String>, budget: usize) -> String {
     let mut part = if items.len() == 0 { String::new() } else { head.to_owned() };
     while let Some(item) = items.next() {
         if part.len() + item.len() > budget {
@@ -49,6 +49,10 @@ fn part(head: &str, mut items: impl ExactSizeIterator<Item = String>, budget: us
         part.extend(["\n", &item]);
     }
     part
+}
+
+pub(super) fn notices(notices: &[String]) -> String {
+    part("> [!IMPORTANT]", notices.iter().map(|notice| format!("> - {}", text(notice))), PART_BYTES)
 }
 
 fn bullets(lines: &[String]) -> impl ExactSizeIterator<Item = String> {
@@ -91,11 +95,11 @@ fn rules(report: &Report) -> String {
 }
 
 /// Text as code. It is in a tag, since nothing can be escaped between backticks.
-fn code(content: &str) -> String {
+pub(super) fn code(content: &str) -> String {
     format!("<code>{}</code>", text(content))
 }
 
-fn text(content: &str) -> String {
+pub(super) fn text(content: &str) -> String {
     escape(&plain::cut(content, LINE_LENGTH))
 }
 

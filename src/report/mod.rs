@@ -3,6 +3,7 @@
 mod diagnostic;
 pub mod event_table;
 pub mod github;
+pub mod history;
 pub mod html;
 pub mod human;
 pub mod json;
@@ -37,6 +38,34 @@ pub struct Report {
 pub struct RuleRun {
     pub rule: &'static Rule,
     pub checked: usize,
+}
+
+/// How many source files a change has, and for how many each claim is shown.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
+pub struct Shown {
+    pub changed_files: usize,
+    pub test_first: usize,
+}
+
+impl Shown {
+    /// `Test-first shown for 3 of 4 changed source files.`, unless there are none.
+    pub fn sentence(self) -> Option<String> {
+        if self.changed_files == 0 {
+            return None;
+        }
+        Some(format!(
+            "Test-first shown for {} of {}.",
+            self.test_first,
+            counted(self.changed_files, "changed source file")
+        ))
+    }
+}
+
+impl std::ops::AddAssign for Shown {
+    fn add_assign(&mut self, other: Self) {
+        self.changed_files += other.changed_files;
+        self.test_first += other.test_first;
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]

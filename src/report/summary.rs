@@ -1,6 +1,6 @@
 //! The sentences and figures that every format shares. They hold users' text, unescaped.
 
-use super::{Counts, Report, RuleRun};
+use super::{Counts, Report, RuleRun, Shown};
 use crate::lab::ProofVerdict;
 use crate::model::finding::Finding;
 use crate::model::path::RepoPath;
@@ -37,6 +37,10 @@ impl Report {
         self.model.credits().iter().filter(|file| file.test_first.is_ok()).count()
     }
 
+    pub fn shown(&self) -> Shown {
+        Shown { changed_files: self.model.credits().len(), test_first: self.test_first_count() }
+    }
+
     /// The changed source files that are not shown to be test-first, the gravest reason first.
     pub fn unshown(&self) -> Vec<(&RepoPath, WhyUnshown)> {
         let files = self.model.credits().iter();
@@ -63,10 +67,7 @@ impl Report {
             Some(why) if test_first == 0 && self.passed => {
                 format!("{outcome}, but test-first is not shown: {why}.")
             }
-            _ => {
-                let files = counted(shown.len(), "changed source file");
-                format!("{outcome}. Test-first shown for {test_first} of {files}.")
-            }
+            _ => format!("{outcome}. {}", self.shown().sentence().unwrap_or_default()),
         };
         if let Some(proof) = self.model.proof.as_ref().filter(|proof| !proof.tests.is_empty()) {
             let proven = proof.tests.iter().filter(|test| test.verdict == ProofVerdict::Proven).count();

@@ -12,6 +12,8 @@ use crate::model::path::RepoPath;
 #[derive(Debug, Default)]
 pub struct SessionLog {
     pub session: ArcStr,
+    /// The agent that wrote the transcript, such as `Codex`.
+    pub product: Option<&'static str>,
     /// The ids under which the session was resumed.
     pub aliases: Vec<ArcStr>,
     /// The session or thread that started it, if the transcript is a subagent's.

@@ -1,6 +1,7 @@
 //! Shows work that takes over a second, on standard error.
 
 use std::io::IsTerminal;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -12,15 +13,22 @@ use super::{console, safe};
 /// Work that ends sooner than this shows no progress.
 const DELAY: Duration = Duration::from_secs(1);
 
+/// Whether a display stands for all the work, so that its parts show none of their own.
+static HAS_OUTERMOST: AtomicBool = AtomicBool::new(false);
+
 /// A progress display, which leaves the screen when it is dropped.
 pub struct Progress {
     bar: ProgressBar,
     watcher: Option<(Sender<()>, JoinHandle<()>)>,
+    is_outermost: bool,
 }
 
 impl Progress {
     pub fn start(work: &str, total: Option<usize>) -> Self {
         let bar = ProgressBar::with_draw_target(total.map(|total| total as u64), ProgressDrawTarget::hidden());
+        if HAS_OUTERMOST.load(Ordering::Relaxed) {
+            return Self { bar, watcher: None, is_outermost: false };
+        }
         let (running, finished) = mpsc::channel::<()>();
         let shown = bar.clone();
         let work = safe::line(work);
@@ -29,7 +37,15 @@ impl Progress {
                 show(&shown, work);
             }
         });
-        Self { bar, watcher: thread.ok().map(|thread| (running, thread)) }
+        Self { bar, watcher: thread.ok().map(|thread| (running, thread)), is_outermost: false }
+    }
+
+    /// A display that silences every other one while it lasts.
+    pub fn start_outermost(work: &str, total: usize) -> Self {
+        let mut progress = Self::start(work, Some(total));
+        progress.is_outermost = true;
+        HAS_OUTERMOST.store(true, Ordering::Relaxed);
+        progress
     }
 
     pub fn advance(&self, steps: usize) {
@@ -61,5 +77,8 @@ impl Drop for Progress {
             let _ = thread.join();
         }
         self.bar.finish_and_clear();
+        if self.is_outermost {
+            HAS_OUTERMOST.store(false, Ordering::Relaxed);
+        }
     }
 }

@@ -1,11 +1,12 @@
 //! One audit, from start to end: read, judge, settle.
 
 mod anchor;
+pub mod each;
 mod no_base;
 mod setup;
 
 use std::collections::HashSet;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -16,12 +17,12 @@ use crate::cycle;
 use crate::git::RangeRequest;
 use crate::lab;
 use crate::model::error::Result;
-use crate::model::finding::{Finding, Level};
+use crate::model::finding::Finding;
 use crate::model::session::Sessions;
 use crate::policy::Policy;
 use crate::read::coverage;
 use crate::read::evidence::Evidence;
-use crate::read::input::{AuditInput, AuditRequest, FailOn};
+use crate::read::input::{AuditInput, AuditRequest};
 use crate::read::reach::ReachMap;
 use crate::read::{code, evidence, sessions, tasks};
 use crate::report::{Report, RuleRun};
@@ -29,7 +30,10 @@ use crate::rules::facts::AuditFacts;
 use crate::rules::{self, Judgement, Rule, RuleInput};
 
 pub fn run(request: &AuditRequest) -> Result<Report> {
-    let setup = AuditSetup::open(request)?;
+    judge(request, AuditSetup::open(request)?)
+}
+
+fn judge(request: &AuditRequest, setup: AuditSetup) -> Result<Report> {
     no_base::refuse_checks_that_need_one(request, &setup.history)?;
     let policy_edits = setup.policy_edits()?;
     let rules: Vec<_> = rules::all().filter(|rule| is_wanted(rule, setup.input(request))).collect();
@@ -51,12 +55,11 @@ pub fn run(request: &AuditRequest) -> Result<Report> {
     let coverage = coverage::read(input)?;
     let proof = if request.prove { Some(lab::run(input, &code)?) } else { None };
 
-    let AuditSetup { host, repo, policy, history, mut notices, gaps } = setup;
+    let AuditSetup { host, repo, policy, sources, history, newest_change, mut notices, gaps } = setup;
     let running_rules: Vec<_> = rules.iter().map(|rule| rule.id).collect();
-    notices.extend(no_base::notice(request, &history, &running_rules));
+    notices.extend(no_base::notice(request, &history, &running_rules, newest_change.is_some()));
     notices.extend(notices_of_rules_switched_off(request, &policy));
-    let policy = Arc::new(policy);
-    let reach = ReachMap::new(repo.clone(), Arc::clone(&policy), history.head());
+    let reach = ReachMap::with_store(sources, history.head());
     let cycle = cycle::replay(&sessions, &history);
     let facts = AuditFacts {
         cycle,
@@ -94,12 +97,13 @@ pub fn run(request: &AuditRequest) -> Result<Report> {
     // What a push or a CI job carries is only what was committed.
     let is_by_hand = facts.host.ci.is_none() && !matches!(request.selection, RangeRequest::Outgoing { .. });
     let work_tree = if is_by_hand { repo.work_tree() } else { None };
-    Waivers { mode: facts.policy.waivers, repo: &repo, history: &facts.history, host: &facts.host, work_tree }
+    let mode = facts.policy.waivers;
+    Waivers { mode, repo: &repo, history: &facts.history, host: &facts.host, work_tree, newest_change }
         .apply(&mut findings)?;
     anchor::place(&repo, &facts.history, &mut findings)?;
     settle(&facts, &mut findings);
 
-    let passed = !findings.iter().any(|finding| fails(finding, request.fail_on));
+    let passed = !findings.iter().any(|finding| request.fail_on.is_met_by(finding));
     let notices = notices.into_iter().unique().collect();
     let notes = notes.into_iter().unique().collect();
     Ok(Report {
@@ -156,13 +160,4 @@ fn settle(facts: &AuditFacts, findings: &mut [Finding]) {
         // Nobody could look up the commit that stands for the staged changes.
         finding.commit = finding.commit.filter(|&id| Some(id) != facts.history.staged);
     }
-}
-
-fn fails(finding: &Finding, fail_on: FailOn) -> bool {
-    finding.is_open()
-        && match fail_on {
-            FailOn::Error => finding.level == Level::Error,
-            FailOn::Warning => true,
-            FailOn::Never => false,
-        }
 }

@@ -13,6 +13,8 @@ const LOSSES: [(RuleId, &str); 2] =
 const HOW_TO_NAME_ONE: &str =
     "as in `tdd-audit BRANCH` or `tdd-audit HEAD~1`, or list the base branch under `bases` in .tdd-audit.toml";
 
+const HOW_TO_AUDIT_EACH: &str = "To audit each change against the one before, run `tdd-audit --each`.";
+
 /// Refuses `--prove` and `--coverage` if there is no base, since they must not pass without running.
 pub fn refuse_checks_that_need_one(request: &AuditRequest, history: &History) -> Result<()> {
     if history.base.is_some() {
@@ -35,7 +37,7 @@ pub fn refuse_checks_that_need_one(request: &AuditRequest, history: &History) ->
 }
 
 /// The sentence for the top of the report, if a running rule lacks a base.
-pub fn notice(request: &AuditRequest, history: &History, running: &[RuleId]) -> Option<String> {
+pub fn notice(request: &AuditRequest, history: &History, running: &[RuleId], is_each: bool) -> Option<String> {
     if history.base.is_some() {
         return None;
     }
@@ -43,7 +45,8 @@ pub fn notice(request: &AuditRequest, history: &History, running: &[RuleId]) -> 
     let losses = text::listed(losses.map(|(rule, loss)| format!("{rule} {loss}")), "and")?;
     let sentence = format!("There is no base to compare with, so {losses}.");
     match request.selection {
-        RangeRequest::All => Some(sentence),
-        _ => Some(format!("{sentence} Name one, {HOW_TO_NAME_ONE}.")),
+        _ if is_each => Some(sentence),
+        RangeRequest::All => Some(format!("{sentence} {HOW_TO_AUDIT_EACH}")),
+        _ => Some(format!("{sentence} Name one, {HOW_TO_NAME_ONE}. {HOW_TO_AUDIT_EACH}")),
     }
 }

@@ -1,23 +1,49 @@
 //! The policy and the range, each of which depends on the other.
 
-use crate::git::{History, RangeRequest, RangeSelector, Repository};
+use std::sync::Arc;
+
+use crate::git::{Commit, History, Range, RangeRequest, RangeSelector, Repository};
 use crate::model::error::Result;
 use crate::model::gaps::Gaps;
+use crate::model::ids::CommitId;
 use crate::policy::skill_rules::{self, SkillRules};
 use crate::policy::{self, Policy};
 use crate::read::input::{AuditInput, AuditRequest};
 use crate::read::policy_files;
 use crate::read::policy_files::PolicyOrigin;
+use crate::read::reach::FileStore;
 use crate::system::host::Host;
 use crate::text;
 use crate::text::globs::Globs;
+
+/// What does not depend on the range. One thread may use it for one audit after another.
+#[derive(Clone)]
+pub struct SharedSetup {
+    pub host: Host,
+    pub repo: Repository,
+    pub policy: Arc<Policy>,
+    pub sources: Arc<FileStore>,
+    pub notices: Vec<String>,
+}
+
+impl SharedSetup {
+    pub fn open(repo: Repository, host: Host, request: &AuditRequest) -> Result<Self> {
+        let mut notices = Vec::new();
+        let policy = Arc::new(load_policy(&repo, &host, request, &mut notices)?);
+        let sources = Arc::new(FileStore::new(repo.clone(), Arc::clone(&policy)));
+        Ok(Self { host, repo, policy, sources, notices })
+    }
+}
 
 /// All that is settled before any reader starts.
 pub struct AuditSetup {
     pub host: Host,
     pub repo: Repository,
-    pub policy: Policy,
+    pub policy: Arc<Policy>,
+    pub sources: Arc<FileStore>,
     pub history: History,
+    /// Under `--each`, the newest of the changes.
+    pub newest_change: Option<CommitId>,
     /// What a reader of the report must know before anything else.
     pub notices: Vec<String>,
     pub gaps: Gaps,
@@ -29,13 +55,23 @@ impl AuditSetup {
         // A push made from a CI job is not that job's event.
         let is_hook = matches!(request.selection, RangeRequest::Outgoing { .. });
         let host = if is_hook { Host::default() } else { Host::detect()? };
-        let mut notices = Vec::new();
-        let mut policy = load_policy(&repo, &host, request, &mut notices)?;
+        let shared = SharedSetup::open(repo, host, request)?;
+        let SharedSetup { host, repo, policy, .. } = &shared;
         let range =
-            RangeSelector::new(&repo, &host, &policy.bases)?.select(&request.selection, policy.since.as_deref())?;
-        let history = repo.history(range, request.staged, &host)?;
-        policy_files::learn_layout(&mut policy, &repo, [history.head()].into_iter().chain(history.base).collect());
-        Ok(Self { host, repo, policy, history, notices, gaps: Gaps::default() })
+            RangeSelector::new(repo, host, &policy.bases)?.select(&request.selection, policy.since.as_deref())?;
+        let history = repo.history(range, request.staged, host)?;
+        Ok(Self::new(shared, history))
+    }
+
+    /// The setup for one of the first-parent changes of `range`.
+    pub fn of_change(shared: &SharedSetup, range: &Range, commit: &Commit) -> Result<Self> {
+        let history = shared.repo.history_of_change(commit, range, &shared.host)?;
+        Ok(Self { newest_change: Some(range.head), ..Self::new(shared.clone(), history) })
+    }
+
+    fn new(SharedSetup { host, repo, policy, sources, notices }: SharedSetup, history: History) -> Self {
+        policy_files::learn_layout(&policy, &repo, [history.head()].into_iter().chain(history.base).collect());
+        Self { host, repo, policy, sources, history, newest_change: None, notices, gaps: Gaps::default() }
     }
 
     pub fn input<'a>(&'a self, request: &'a AuditRequest) -> AuditInput<'a> {

@@ -6,10 +6,15 @@ use std::path::PathBuf;
 use super::ExitVerdict;
 use crate::app::audit;
 use crate::git::RangeRequest;
-use crate::model::error::Result;
+use crate::model::error::{Result, refuse};
 use crate::model::rule_id::RuleId;
 use crate::read::input::{AuditRequest, FailOn};
+use crate::report::history::HistoryReport;
 use crate::report::output::Outputs;
+use crate::text::counted;
+
+/// How many changes `--each` takes if it is given no range.
+const RECENT_CHANGES: usize = 100;
 
 #[derive(clap::Args)]
 pub struct AuditArgs {
@@ -18,6 +23,9 @@ pub struct AuditArgs {
     /// Audit the whole history of HEAD
     #[arg(long, conflicts_with = "range")]
     all: bool,
+    /// Audit each first-parent change of the range by itself [default range: the last 100]
+    #[arg(long, conflicts_with_all = ["staged", "coverage", "transcripts", "evidence"])]
+    each: bool,
     #[command(flatten)]
     scope: AuditOptions,
     /// The lowest level that fails the audit
@@ -80,11 +88,26 @@ impl AuditOptions {
 }
 
 pub fn run(args: AuditArgs) -> Result<ExitVerdict> {
+    if args.each {
+        return run_each(args);
+    }
     let unnamed = if args.all { RangeRequest::All } else { RangeRequest::Automatic };
     let selection = args.range.map_or(unnamed, RangeRequest::Revisions);
     // Freeing a long history takes time, and the process is about to end.
     let report =
         ManuallyDrop::new(audit::run(&AuditRequest { fail_on: args.fail_on, ..args.scope.request(selection) })?);
-    args.outputs.write(&report)?;
+    args.outputs.write(&*report)?;
     Ok(ExitVerdict::of(report.passed))
+}
+
+fn run_each(args: AuditArgs) -> Result<ExitVerdict> {
+    args.outputs.formats().try_for_each(HistoryReport::check_format)?;
+    let most = if args.all || args.range.is_some() { None } else { Some(RECENT_CHANGES) };
+    let selection = args.range.map_or(RangeRequest::All, RangeRequest::Revisions);
+    let report = audit::each::run(&AuditRequest { fail_on: args.fail_on, ..args.scope.request(selection) }, most)?;
+    args.outputs.write(&report)?;
+    match report.unaudited_count() {
+        0 => Ok(ExitVerdict::of(report.passed())),
+        count => Err(refuse(format!("{} could not be audited", counted(count, "change")), "the report says why")),
+    }
 }

@@ -11,7 +11,7 @@ use self::review::PendingReview;
 use crate::git::{History, Repository};
 use crate::model::error::{Result, refuse};
 use crate::model::finding::{Finding, Fingerprint, Waiver};
-use crate::model::ids::BlobId;
+use crate::model::ids::{BlobId, CommitId};
 use crate::policy::WaiverMode;
 use crate::system::files;
 use crate::system::host::Host;
@@ -54,6 +54,8 @@ pub struct Waivers<'a> {
     pub host: &'a Host,
     /// Where waivers that are not committed yet count too.
     pub work_tree: Option<&'a Path>,
+    /// A later commit whose waivers count too, so that an old change can be waived without rewriting it.
+    pub newest_change: Option<CommitId>,
 }
 
 impl Waivers<'_> {
@@ -63,7 +65,10 @@ impl Waivers<'_> {
             findings.iter_mut().for_each(|finding| finding.waiver = None);
             return Ok(());
         }
-        let committed: HashMap<_, _> = self.repo.files(self.history.head(), FOLDER)?.into_iter().collect();
+        let mut committed: HashMap<_, _> = self.repo.files(self.history.head(), FOLDER)?.into_iter().collect();
+        if let Some(newest) = self.newest_change {
+            committed.extend(self.repo.files(newest, FOLDER)?);
+        }
         let review = match self.mode {
             WaiverMode::Reviewed => PendingReview::find(self.repo, self.history, self.host),
             WaiverMode::Author | WaiverMode::Off => None,

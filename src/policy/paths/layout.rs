@@ -71,15 +71,17 @@ impl Layout {
 }
 
 impl PathOptions {
-    /// Lets the roles of paths depend on what the repository's folders hold.
-    pub fn learn_layout(&mut self, file_names: FolderLister) {
-        self.layout = Some(Layout { file_names, kinds: Mutex::default() });
+    /// Lets the roles of paths depend on what the repository's folders hold. It replaces any earlier layout.
+    pub fn learn_layout(&self, file_names: FolderLister) {
+        let layout = Layout { file_names, kinds: Mutex::default() };
+        *self.layout.write().unwrap_or_else(PoisonError::into_inner) = Some(layout);
     }
 
     /// Whether a folder that would be an outer one by its name is a module, because of the folders above it
     /// or because it is a package itself.
     pub(super) fn is_module(&self, parents: &[&str], name: &str) -> bool {
-        let Some(layout) = &self.layout else {
+        let layout = self.layout.read().unwrap_or_else(PoisonError::into_inner);
+        let Some(layout) = &*layout else {
             return false;
         };
         if name.starts_with('.') {

@@ -3,6 +3,8 @@
 mod built_in;
 mod layout;
 
+use std::sync::RwLock;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -51,7 +53,7 @@ pub struct PathOptions {
     pub manifests: Vec<String>,
     /// What the repository's folders hold. Without it, names alone decide.
     #[serde(skip)]
-    layout: Option<Layout>,
+    layout: RwLock<Option<Layout>>,
 }
 
 /// What a file's folders say about it.

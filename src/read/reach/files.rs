@@ -18,6 +18,9 @@ use crate::text;
 /// A larger file is data or a bundle. A search can reach it, but does not go through it.
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
+/// How much source text is kept from one audit for the next. What is parsed of it takes several times as much.
+const KEPT_BYTES: usize = 16 << 20;
+
 /// A file's position among the sorted paths of its commit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(usize);
@@ -26,12 +29,21 @@ pub struct FileId(usize);
 pub struct FileStore {
     pub repo: Repository,
     pub policy: Arc<Policy>,
-    read: Mutex<FxHashMap<(RepoPath, BlobId), Arc<CodeFile>>>,
+    /// The role is part of the key, since it depends on the rest of the commit.
+    read: Mutex<FxHashMap<(RepoPath, BlobId, Role), Arc<CodeFile>>>,
 }
 
 impl FileStore {
     pub fn new(repo: Repository, policy: Arc<Policy>) -> Self {
         Self { repo, policy, read: Mutex::default() }
+    }
+
+    /// Call this between two audits, so that memory does not grow with their number.
+    pub fn forget_if_large(&self) {
+        let mut read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
+        if read.values().map(|file| file.text.len()).sum::<usize>() > KEPT_BYTES {
+            read.clear();
+        }
     }
 
     /// Empty if the file is too large or cannot be read. What is not read earns no credit.
@@ -45,12 +57,13 @@ impl FileStore {
     /// None if the file's language is not parsed.
     pub fn code(&self, path: &RepoPath, blob: BlobId) -> Option<Arc<CodeFile>> {
         let language = Language::of(path)?;
+        let role = self.policy.paths.role(path);
         let mut read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
-        let file = read.entry((path.clone(), blob)).or_insert_with(|| {
+        let file = read.entry((path.clone(), blob, role)).or_insert_with(|| {
             Arc::new(CodeFile {
                 path: path.clone(),
                 language,
-                is_test_file: self.policy.paths.role(path) == Role::Test,
+                is_test_file: role == Role::Test,
                 text: self.text(blob),
                 policy: Arc::clone(&self.policy),
                 words: OnceLock::new(),

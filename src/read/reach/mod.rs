@@ -17,7 +17,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 pub use self::by_commits::test_first_by_commits;
-use self::files::{FileId, FileStore, FileTree, nearest};
+pub use self::files::FileStore;
+use self::files::{FileId, FileTree, nearest};
 use self::index::TreeIndex;
 use self::search::{ReachSearch, symbol_of};
 use crate::git::Repository;
@@ -47,7 +48,7 @@ impl ReachMap {
         Self::with_store(Arc::new(FileStore::new(repo, policy)), commit)
     }
 
-    fn with_store(store: Arc<FileStore>, commit: CommitId) -> Self {
+    pub fn with_store(store: Arc<FileStore>, commit: CommitId) -> Self {
         Self { store, commit, index: OnceLock::new(), searches: Mutex::default() }
     }
 

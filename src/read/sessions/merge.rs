@@ -78,6 +78,7 @@ fn join(mut family: Vec<SessionLog>) -> SessionLog {
     let mut timelines = Vec::new();
     for (mut log, had_entries) in family.into_iter().zip(had_entries) {
         joined.records = joined.records.max(log.records);
+        joined.product = joined.product.or(log.product);
         joined.folder = joined.folder.or(log.folder);
         joined.first_branch = joined.first_branch.or(log.first_branch);
         joined.evidence = join_evidence(joined.evidence, log.evidence);

@@ -60,6 +60,7 @@ pub fn settle(log: SessionLog, gaps: &Gaps) -> Session {
     }
     Session {
         id: log.parent.unwrap_or(log.session),
+        product: log.product,
         aliases: log.aliases,
         events,
         is_whole,

@@ -25,16 +25,21 @@ pub enum Format {
     Html,
 }
 
-impl Format {
-    pub fn render(self, report: &Report) -> Result<String> {
-        match self {
-            Self::Human => Ok(human::render(report)),
-            Self::Json => json::render(report),
-            Self::Sarif => sarif::render(report),
-            Self::Markdown => Ok(markdown::render(report)),
-            Self::Github => Ok(github::render(report)),
-            Self::Junit => junit::render(report),
-            Self::Html => html::render(report),
+/// A result that can be told in the formats.
+pub trait Reportable {
+    fn render(&self, format: Format) -> Result<String>;
+}
+
+impl Reportable for Report {
+    fn render(&self, format: Format) -> Result<String> {
+        match format {
+            Format::Human => Ok(human::render(self)),
+            Format::Json => json::render(self),
+            Format::Sarif => sarif::render(self),
+            Format::Markdown => Ok(markdown::render(self)),
+            Format::Github => Ok(github::render(self)),
+            Format::Junit => junit::render(self),
+            Format::Html => html::render(self),
         }
     }
 }
@@ -50,9 +55,14 @@ pub struct Outputs {
 }
 
 impl Outputs {
+    /// Each format that was asked for.
+    pub fn formats(&self) -> impl Iterator<Item = Format> {
+        self.files.iter().map(|file| file.format).chain([self.format])
+    }
+
     /// Writes every report. One that cannot be written does not cost the others.
-    pub fn write(&self, report: &Report) -> Result<()> {
-        let printed = console::print(&self.format.render(report)?);
+    pub fn write(&self, report: &impl Reportable) -> Result<()> {
+        let printed = console::print(&report.render(self.format)?);
         if let Some(path) = self.files.iter().unique().map(|file| &file.path).duplicates().next() {
             return Err(refuse(format!("{} is named for two formats", path.display()), "give each its own file"));
         }
@@ -68,8 +78,8 @@ struct OutputFile {
 }
 
 impl OutputFile {
-    fn write(&self, report: &Report) -> Result<()> {
-        let text = anstream::adapter::strip_str(&self.format.render(report)?).to_string();
+    fn write(&self, report: &impl Reportable) -> Result<()> {
+        let text = anstream::adapter::strip_str(&report.render(self.format)?).to_string();
         destination::write(&self.path, &text)
     }
 }

@@ -19,7 +19,12 @@ pub fn place(finding: &Finding) -> (&str, usize) {
 
 /// The message, each place that it speaks of, and the way out.
 pub fn describe(report: &Report, finding: &Finding) -> String {
-    let origin = [format!("at {}", finding.location)].into_iter().chain(report.commit_of(finding)).join(" ");
+    describe_in(report.commit_of(finding), finding)
+}
+
+/// The same, given the words that name its commit.
+pub fn describe_in(commit: Option<String>, finding: &Finding) -> String {
+    let origin = [format!("at {}", finding.location)].into_iter().chain(commit).join(" ");
     let related = finding.related.iter().take(RELATED).map(|location| match &location.label {
         Some(label) => format!("{location}: {label}"),
         None => location.to_string(),

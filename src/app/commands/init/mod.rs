@@ -7,15 +7,19 @@ use std::path::Path;
 
 use self::survey::Survey;
 use self::workflows::Workflow;
-use crate::app::waivers;
-use crate::git::Repository;
-use crate::model::error::Result;
+use crate::app::{audit, waivers};
+use crate::git::{RangeRequest, Repository};
+use crate::model::error::{Result, cause};
 use crate::policy;
+use crate::read::input::AuditRequest;
+use crate::report::history;
 use crate::system::files;
 use crate::text::pattern;
 use crate::ui::console;
 
 const WORKFLOW: &str = ".github/workflows/tdd-audit.yml";
+/// How many changes are audited to show what the check would say.
+const RECENT_CHANGES: usize = 50;
 /// Stands for the Action's home while Cargo.toml names no `repository` on GitHub.
 const UNKNOWN_HOME: &str = "OWNER/tdd-audit";
 
@@ -32,6 +36,10 @@ pub fn run(args: InitArgs) -> Result<()> {
     let survey = Survey::of(&repo, root)?;
     console::say(&format!("Found:\n  {}\n", survey.found.join("\n  ")))?;
 
+    if survey.since.is_some() {
+        console::say(&format!("{}\n", look_back()))?;
+    }
+
     let since = survey.since.map_or("# since = \"<commit>\"".into(), |id| format!("since = \"{id}\""));
     let mut written = Vec::new();
     written.extend(create(root, policy::FILE, &include_str!("policy.toml").replace("@SINCE@", &since))?);
@@ -42,6 +50,15 @@ pub fn run(args: InitArgs) -> Result<()> {
     }
 
     console::say(&format!("\nNext:\n  - {}", next_steps(&survey, &written, &action).join("\n  - ")))
+}
+
+/// What a required check would have said about the latest changes. It sees no sessions on this machine, as in CI.
+fn look_back() -> String {
+    let request = AuditRequest { selection: RangeRequest::All, no_discover: true, ..AuditRequest::default() };
+    match audit::each::run(&request, Some(RECENT_CHANGES)) {
+        Ok(report) => history::first_look(&report),
+        Err(error) => format!("The latest changes could not be audited: {}.", cause(&error)),
+    }
 }
 
 /// What is left for the user to do, after the files in `written` were written.
