@@ -7,6 +7,7 @@ pub mod support;
 
 mod action;
 mod action_steps;
+mod agent_hooks;
 mod formats;
 mod hook;
 mod init;
