@@ -15,6 +15,7 @@ mod pi;
 mod added_tools;
 mod database;
 mod dispatch;
+mod hook_setup;
 pub mod neutral;
 mod records;
 mod registry;
@@ -29,9 +30,11 @@ use std::path::{Path, PathBuf};
 use rusqlite::Connection;
 
 pub use self::dispatch::read;
+pub use self::hook_setup::{GuardedAgent, HookForm, HookSettings, HookSetup};
 use self::records::{RecordFields, RecordReader};
 pub use self::registry::{
-    is_session_folder, is_side_file, is_subagent_file, local_sessions, plugin_folders, refusal, subagent_folders,
+    guarded_agents, is_session_folder, is_side_file, is_subagent_file, local_sessions, plugin_folders, refusal,
+    subagent_folders,
 };
 use self::search::SessionFinder;
 pub use self::search::has_transcript_extension;
@@ -52,6 +55,11 @@ trait Agent: Sync {
 
     /// Whether its transcripts are read. If not, they are only recognised, so that a message can say what they are.
     fn is_supported(&self) -> bool;
+
+    /// How it is told to run the guard.
+    fn hook_setup(&self) -> Option<&'static HookSetup> {
+        None
+    }
 
     /// The files and folders on this machine that may hold the sessions that `finder` looks for.
     fn local_sessions(&self, _finder: &SessionFinder) -> Vec<PathBuf> {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::hook_setup::GuardedAgent;
 use super::search::SessionFinder;
 use super::{
     Agent, antigravity, claude, codex, copilot, copilot_chat, cursor, database, droid, gemini, kiro, opencode, pi,
@@ -44,6 +45,13 @@ pub fn local_sessions(options: ReadOptions, gaps: &Gaps) -> Vec<PathBuf> {
 /// The folders on this machine in which the agents' plugins keep their data.
 pub fn plugin_folders() -> Vec<PathBuf> {
     AGENTS.iter().flat_map(|agent| agent.plugin_folders()).unique().collect()
+}
+
+/// The agents for which the guard can be installed, by name.
+pub fn guarded_agents() -> impl Iterator<Item = GuardedAgent> {
+    let agents =
+        AGENTS.iter().filter_map(|agent| Some(GuardedAgent { name: agent.name(), setup: agent.hook_setup()? }));
+    agents.sorted_by_key(|agent| agent.setup.key)
 }
 
 /// Whether a file lies among transcripts without being one.

@@ -38,7 +38,7 @@ enum Command {
     Record(record::RecordArgs),
     /// Write a policy and a workflow for this repository
     Init(init::InitArgs),
-    /// Audit before each push
+    /// Audit before each push, or guard a coding agent while it works
     Hook(hook::HookArgs),
     /// Print the JSON Schema of the policy file
     Schema,

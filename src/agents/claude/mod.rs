@@ -4,6 +4,7 @@ mod background;
 mod reader;
 mod record;
 mod results;
+mod setup;
 mod side_files;
 mod skim;
 mod speech;
@@ -15,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 use self::reader::ClaudeReader;
 use self::record::ClaudeRecordKind;
-use super::{Agent, RecordFields, RecordReader, SessionFinder};
+use super::{Agent, HookSetup, RecordFields, RecordReader, SessionFinder};
 use crate::transcripts::error::TranscriptError;
 use crate::transcripts::options::ReadOptions;
 use crate::transcripts::source::TranscriptSource;
@@ -32,6 +33,10 @@ impl Agent for ClaudeCode {
 
     fn is_supported(&self) -> bool {
         true
+    }
+
+    fn hook_setup(&self) -> Option<&'static HookSetup> {
+        Some(&setup::SETUP)
     }
 
     fn local_sessions(&self, finder: &SessionFinder) -> Vec<PathBuf> {

@@ -7,6 +7,7 @@ mod reader;
 mod record;
 mod script;
 mod scripted_calls;
+mod setup;
 mod store;
 mod tools;
 
@@ -15,7 +16,7 @@ use std::path::PathBuf;
 use self::exec_output::ExecOutputReader;
 use self::reader::CodexReader;
 use self::record::ENVELOPES;
-use super::{Agent, RecordFields, RecordReader, SessionFinder};
+use super::{Agent, HookSetup, RecordFields, RecordReader, SessionFinder};
 use crate::transcripts::error::TranscriptError;
 use crate::transcripts::options::ReadOptions;
 use crate::transcripts::source::TranscriptSource;
@@ -29,6 +30,10 @@ impl Agent for Codex {
 
     fn is_supported(&self) -> bool {
         true
+    }
+
+    fn hook_setup(&self) -> Option<&'static HookSetup> {
+        Some(&setup::SETUP)
     }
 
     fn local_sessions(&self, finder: &SessionFinder) -> Vec<PathBuf> {

@@ -2,6 +2,7 @@
 
 mod reader;
 mod record;
+mod setup;
 mod shells;
 mod store;
 mod todos;
@@ -10,7 +11,7 @@ mod tools;
 use std::path::PathBuf;
 
 use self::reader::CopilotReader;
-use super::{Agent, RecordFields, RecordReader, SessionFinder};
+use super::{Agent, HookSetup, RecordFields, RecordReader, SessionFinder};
 use crate::transcripts::error::TranscriptError;
 use crate::transcripts::options::ReadOptions;
 use crate::transcripts::source::TranscriptSource;
@@ -24,6 +25,10 @@ impl Agent for CopilotCli {
 
     fn is_supported(&self) -> bool {
         true
+    }
+
+    fn hook_setup(&self) -> Option<&'static HookSetup> {
+        Some(&setup::SETUP)
     }
 
     fn local_sessions(&self, finder: &SessionFinder) -> Vec<PathBuf> {

@@ -1,6 +1,8 @@
 //! Cursor. Its transcripts are recognised, and not yet read.
 
-use super::{Agent, RecordFields};
+mod setup;
+
+use super::{Agent, HookSetup, RecordFields};
 
 pub struct Cursor;
 
@@ -11,6 +13,10 @@ impl Agent for Cursor {
 
     fn is_supported(&self) -> bool {
         false
+    }
+
+    fn hook_setup(&self) -> Option<&'static HookSetup> {
+        Some(&setup::SETUP)
     }
 
     fn wrote_record(&self, record: &RecordFields) -> bool {

@@ -4,6 +4,7 @@ mod journal;
 mod project;
 mod reader;
 mod record;
+mod setup;
 mod shell;
 mod store;
 mod tools;
@@ -12,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use self::reader::GeminiReader;
 use self::record::GeminiRecord;
-use super::{Agent, RecordFields, RecordReader, SessionFinder};
+use super::{Agent, HookSetup, RecordFields, RecordReader, SessionFinder};
 use crate::transcripts::error::TranscriptError;
 use crate::transcripts::options::ReadOptions;
 use crate::transcripts::source::TranscriptSource;
@@ -29,6 +30,10 @@ impl Agent for GeminiCli {
 
     fn is_supported(&self) -> bool {
         true
+    }
+
+    fn hook_setup(&self) -> Option<&'static HookSetup> {
+        Some(&setup::SETUP)
     }
 
     fn local_sessions(&self, finder: &SessionFinder) -> Vec<PathBuf> {

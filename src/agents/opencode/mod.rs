@@ -5,6 +5,7 @@ mod export;
 mod model;
 mod reader;
 mod run_output;
+mod setup;
 mod store;
 mod tools;
 mod tree;
@@ -14,7 +15,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::Connection;
 
 use self::run_output::RunOutputReader;
-use super::{Agent, RecordFields, RecordReader, SessionFinder};
+use super::{Agent, HookSetup, RecordFields, RecordReader, SessionFinder};
 use crate::transcripts::error::TranscriptError;
 use crate::transcripts::log::SessionLog;
 use crate::transcripts::options::ReadOptions;
@@ -30,6 +31,10 @@ impl Agent for OpenCode {
 
     fn is_supported(&self) -> bool {
         true
+    }
+
+    fn hook_setup(&self) -> Option<&'static HookSetup> {
+        Some(&setup::SETUP)
     }
 
     fn local_sessions(&self, finder: &SessionFinder) -> Vec<PathBuf> {

@@ -2,6 +2,7 @@
 
 mod reader;
 mod record;
+mod setup;
 mod store;
 mod subagents;
 mod tools;
@@ -9,7 +10,7 @@ mod tools;
 use std::path::{Path, PathBuf};
 
 use self::reader::PiReader;
-use super::{Agent, RecordFields, RecordReader, SessionFinder};
+use super::{Agent, HookSetup, RecordFields, RecordReader, SessionFinder};
 use crate::transcripts::error::TranscriptError;
 use crate::transcripts::options::ReadOptions;
 use crate::transcripts::source::TranscriptSource;
@@ -23,6 +24,10 @@ impl Agent for Pi {
 
     fn is_supported(&self) -> bool {
         true
+    }
+
+    fn hook_setup(&self) -> Option<&'static HookSetup> {
+        Some(&setup::SETUP)
     }
 
     fn local_sessions(&self, finder: &SessionFinder) -> Vec<PathBuf> {

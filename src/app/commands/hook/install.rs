@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::script::{self, Hook};
+use super::script::Hook;
+use super::seal::Seal;
 use crate::git::Repository;
 use crate::model::error::{Context, Result, refuse};
 use crate::system::files;
@@ -64,7 +65,7 @@ impl HookSlot {
         let existing = match bytes.as_deref().map(text::decode) {
             None if path.is_symlink() => ExistingHook::Other { can_move: false },
             None => ExistingHook::Absent,
-            Some(script) if script::is_untouched(&script) => ExistingHook::Ours,
+            Some(script) if Seal::SHELL.is_unbroken_on(&script) => ExistingHook::Ours,
             Some(script) if hook.is_run_by(&script) => ExistingHook::Adapted,
             Some(script) => ExistingHook::Other { can_move: !is_tied_to_its_name(&script) },
         };

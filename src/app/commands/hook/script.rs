@@ -2,9 +2,7 @@
 
 use strum::Display;
 
-use crate::text;
-
-const SEAL: &str = "# Written by `tdd-audit hook install`, and removed by `tdd-audit hook uninstall` unless edited: ";
+use super::seal::Seal;
 
 #[derive(Clone, Copy, Debug, Display)]
 #[strum(serialize_all = "kebab-case")]
@@ -21,9 +19,7 @@ impl Hook {
             Self::PrePush => include_str!("pre-push.sh"),
             Self::PreCommit => include_str!("pre-commit.sh"),
         };
-        // A checkout on Windows may have given the template CRLF, which no shell reads.
-        let body = template.replace("\r\n", "\n").replace("@PROGRAM@", program);
-        format!("{body}{SEAL}{}\n", text::digest(body.lines()))
+        Seal::SHELL.add_to(&template.replace("@PROGRAM@", program))
     }
 
     /// The line that does this hook's work in someone else's script.
@@ -39,13 +35,7 @@ impl Hook {
             Self::PrePush => "tdd-audit hook pre-push",
             Self::PreCommit => "tdd-audit record",
         };
-        script
-            .lines()
-            .any(|line| line.starts_with(SEAL) || line.split('#').next().is_some_and(|code| code.contains(call)))
+        let has_call = script.lines().any(|line| line.split('#').next().is_some_and(|code| code.contains(call)));
+        has_call || Seal::SHELL.is_on(script)
     }
-}
-
-/// Whether some release wrote this script, and nobody has changed it since.
-pub fn is_untouched(script: &str) -> bool {
-    script.rsplit_once(SEAL).is_some_and(|(body, digest)| digest.trim() == text::digest(body.lines()))
 }

@@ -5,8 +5,12 @@ mod workflows;
 
 use std::path::Path;
 
+use itertools::Itertools;
+
 use self::survey::Survey;
 use self::workflows::Workflow;
+use super::hook;
+use crate::agents::GuardedAgent;
 use crate::app::{audit, waivers};
 use crate::git::{RangeRequest, Repository};
 use crate::model::error::{Result, cause};
@@ -49,7 +53,9 @@ pub fn run(args: InitArgs) -> Result<()> {
         None => written.extend(create(root, WORKFLOW, &include_str!("workflow.yml").replace("@ACTION@", &action))?),
     }
 
-    console::say(&format!("\nNext:\n  - {}", next_steps(&survey, &written, &action).join("\n  - ")))
+    let mut steps = next_steps(&survey, &written, &action);
+    steps.extend(guard_offer(&survey.agents, root));
+    console::say(&format!("\nNext:\n  - {}", steps.join("\n  - ")))
 }
 
 /// What a required check would have said about the latest changes. It sees no sessions on this machine, as in CI.
@@ -84,6 +90,16 @@ fn next_steps(survey: &Survey, written: &[&str], action: &str) -> Vec<String> {
         steps.push("To let CI see your agents' sessions too: tdd-audit hook install --record".into());
     }
     steps
+}
+
+/// The command that guards the agents in use. Returns `None` if none of them lacks the guard.
+fn guard_offer(agents: &[GuardedAgent], root: &Path) -> Option<String> {
+    let unguarded = agents.iter().filter(|&&agent| !hook::agents::is_installed(agent, root));
+    let flags = unguarded.map(|agent| format!("--agent {}", agent.setup.key)).join(" ");
+    if flags.is_empty() {
+        return None;
+    }
+    Some(format!("To guard your agents while they work: tdd-audit hook install {flags}"))
 }
 
 fn trigger_advice(workflow: &Workflow) -> Option<String> {

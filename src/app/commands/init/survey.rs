@@ -5,6 +5,7 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::workflows::{self, Workflow};
+use crate::agents::{self, GuardedAgent};
 use crate::git::{RangeRequest, RangeSelector, Repository};
 use crate::model::error::Result;
 use crate::model::ids::CommitId;
@@ -12,7 +13,7 @@ use crate::model::role::Role;
 use crate::policy::{Policy, skill_rules};
 use crate::read::policy_files;
 use crate::system::host::Host;
-use crate::text::counted;
+use crate::text::{self, counted};
 
 const HOOK_MANAGERS: [(&str, &str); 5] = [
     (".pre-commit-config.yaml", "pre-commit"),
@@ -31,6 +32,8 @@ pub struct Survey {
     pub workflows: Vec<Workflow>,
     pub hook_manager: Option<&'static str>,
     pub uses_gitlab: bool,
+    /// The coding agents that the repository or this machine shows to be in use.
+    pub agents: Vec<GuardedAgent>,
 }
 
 impl Survey {
@@ -58,7 +61,10 @@ impl Survey {
         if uses_gitlab {
             found.push("a GitLab pipeline".into());
         }
-        Ok(Self { found, since, workflows: workflows::running_the_audit(root), hook_manager, uses_gitlab })
+        let agents = agents::guarded_agents().filter(|agent| agent.setup.is_agent_in_use(root)).collect_vec();
+        let names = text::listed(agents.iter().map(|agent| agent.name), "and");
+        found.extend(names.map(|names| format!("signs of {names}")));
+        Ok(Self { found, since, workflows: workflows::running_the_audit(root), hook_manager, uses_gitlab, agents })
     }
 }
 

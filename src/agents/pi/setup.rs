@@ -1,0 +1,14 @@
+//! How Pi is told to run the guard.
+
+use crate::agents::hook_setup::{HookForm, HookSetup, SCRIPT_START};
+
+pub const SETUP: HookSetup = HookSetup {
+    key: "pi",
+    path: ".pi/extensions/tdd-audit.js",
+    form: HookForm::Script(&[SCRIPT_START, include_str!("extension.js")]),
+    trust_step: Some(
+        "Start Pi again and trust the project, or pass --approve. It skips the extension in silence until then.",
+    ),
+    project_signs: &[".pi"],
+    home_folder: ".pi",
+};
