@@ -11,9 +11,10 @@ mod objects;
 mod range;
 mod reflog;
 mod repository;
+mod saved_files;
 mod shallow;
 mod sparse;
-mod staged;
+mod uncommitted;
 mod walk;
 mod work_tree;
 
@@ -27,6 +28,7 @@ pub use self::known::KnownPaths;
 pub use self::range::{Range, RangeRequest, RangeSelector};
 pub use self::reflog::{HeadLog, ReflogEntry};
 pub use self::repository::Repository;
+pub use self::uncommitted::{FileText, UncommittedWork};
 use crate::model::ids::{BlobId, CommitId};
 use crate::model::path::RepoPath;
 
@@ -63,8 +65,10 @@ pub struct History {
     pub commits: Vec<Commit>,
     /// What differs between the base and the head, sorted by path. With no base, every file is new.
     pub changes: Vec<Change>,
-    /// The commit, held in memory, that stands for what is staged.
+    /// The commit, held in memory, that stands for what is staged or is in the work tree.
     pub staged: Option<CommitId>,
+    /// The head has the files as they are saved, so no uncommitted work is left out.
+    pub has_work_tree: bool,
     positions: OnceLock<FxHashMap<CommitId, usize>>,
 }
 

@@ -1,6 +1,7 @@
 //! Reading objects, on any thread.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 
 use gix::bstr::ByteSlice;
@@ -13,6 +14,7 @@ use jiff::Timestamp;
 use super::{Commit, Repository};
 use crate::model::error::{Error, Result, refuse};
 use crate::model::ids::CommitId;
+use crate::system::files;
 
 /// The size of each thread's cache of deltas. Neighbouring commits share their delta chains.
 const DELTA_CACHE_BYTES: usize = 3 << 20;
@@ -27,8 +29,14 @@ pub(super) struct ObjectStore {
     is_for_many_audits: bool,
     /// The handles that no thread is using. They keep their caches between uses.
     idle: Mutex<Vec<gix::Repository>>,
-    /// What `--staged` builds, since the repository is never written to.
-    in_memory: RwLock<HashMap<ObjectId, Vec<u8>>>,
+    /// The objects of uncommitted work, since the repository is never written to.
+    in_memory: RwLock<HashMap<ObjectId, UnwrittenObject>>,
+}
+
+enum UnwrittenObject {
+    Bytes(Vec<u8>),
+    /// A file of the work tree, with its size.
+    OnDisk(PathBuf, u64),
 }
 
 pub(super) struct ObjectReader<'a> {
@@ -72,19 +80,27 @@ impl ObjectStore {
 
 impl ObjectReader<'_> {
     pub fn read(&self, id: &oid) -> Result<Vec<u8>> {
+        // These come first, since gix lists the packs again whenever it misses an object.
+        match self.objects.in_memory.read().unwrap_or_else(PoisonError::into_inner).get(id) {
+            Some(UnwrittenObject::Bytes(bytes)) => return Ok(bytes.clone()),
+            Some(UnwrittenObject::OnDisk(path, _)) => return Ok(files::read_if_present(path)?.unwrap_or_default()),
+            None => {}
+        }
         let mut bytes = Vec::new();
         match self.git.objects.try_find(id, &mut bytes) {
             Ok(Some(_)) => Ok(bytes),
             Ok(None) if id.is_empty_tree() || id.is_empty_blob() => Ok(Vec::new()),
-            Ok(None) => {
-                let in_memory = self.objects.in_memory.read().unwrap_or_else(PoisonError::into_inner);
-                in_memory.get(id).cloned().ok_or_else(|| missing(id))
-            }
+            Ok(None) => Err(missing(id)),
             Err(error) => Err(damaged(id, error)),
         }
     }
 
     pub fn size(&self, id: ObjectId) -> Result<u64> {
+        match self.objects.in_memory.read().unwrap_or_else(PoisonError::into_inner).get(&id) {
+            Some(UnwrittenObject::Bytes(bytes)) => return Ok(bytes.len() as u64),
+            Some(UnwrittenObject::OnDisk(_, size)) => return Ok(*size),
+            None => {}
+        }
         let header = self.git.try_find_header(id).map_err(|error| damaged(&id, error))?;
         Ok(header.ok_or_else(|| missing(&id))?.size())
     }
@@ -93,8 +109,20 @@ impl ObjectReader<'_> {
         let mut bytes = Vec::new();
         object.write_to(&mut bytes)?;
         let id = gix::objs::compute_hash(self.git.object_hash(), object.kind(), &bytes)?;
-        self.objects.in_memory.write().unwrap_or_else(PoisonError::into_inner).insert(id, bytes);
+        self.keep(id, UnwrittenObject::Bytes(bytes));
         Ok(id)
+    }
+
+    /// Gives a file an id without reading it. The id is made from its path and its size, so it is not git's own.
+    pub fn keep_on_disk(&self, path: PathBuf, size: u64) -> Result<ObjectId> {
+        let description = format!("{size} bytes at {}", path.display());
+        let id = gix::objs::compute_hash(self.git.object_hash(), gix::objs::Kind::Blob, description.as_bytes())?;
+        self.keep(id, UnwrittenObject::OnDisk(path, size));
+        Ok(id)
+    }
+
+    fn keep(&self, id: ObjectId, object: UnwrittenObject) {
+        self.objects.in_memory.write().unwrap_or_else(PoisonError::into_inner).insert(id, object);
     }
 
     /// The commit, with its changes still to be filled in.

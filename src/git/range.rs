@@ -55,6 +55,11 @@ impl Range {
         }
     }
 
+    /// A range with no commit.
+    pub(super) fn empty_at(head: CommitId) -> Self {
+        Self::whole(head, "HEAD", None, "not committed").hiding("HEAD", head)
+    }
+
     pub fn is_base_branch(&self, name: &str) -> bool {
         self.base_branches.iter().any(|base| base == name)
     }

@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::diff::TreeDiffer;
 use super::objects::{ObjectReader, unwalkable};
 use super::shallow::ShallowBoundary;
-use super::{Commit, History, Range, Repository};
+use super::{Commit, History, Range, Repository, UncommittedWork};
 use crate::model::error::Result;
 use crate::model::ids::CommitId;
 use crate::system::host::Host;
@@ -26,12 +26,12 @@ type DiffJob = (Box<Commit>, Vec<ObjectId>);
 type CommitsById = FxHashMap<CommitId, Box<Commit>>;
 
 impl Repository {
-    pub fn history(&self, range: Range, with_staged: bool, host: &Host) -> Result<History> {
+    pub fn history(&self, range: Range, uncommitted: &UncommittedWork, host: &Host) -> Result<History> {
         let boundary = ShallowBoundary::of(self, host)?;
         let mut found = self.commits(&range, &boundary)?;
         boundary.check_hidden_side(&range, found.values().map(AsRef::as_ref))?;
         let base = self.base(&range, &found)?;
-        let staged_commit = if with_staged { self.staged_commit(range.head)? } else { None };
+        let staged_commit = self.uncommitted_commit(range.head, uncommitted)?;
         let staged = staged_commit.as_ref().map(|commit| commit.id);
         found.extend(staged.zip(staged_commit.map(Box::new)));
         let head = staged.unwrap_or(range.head);
@@ -43,7 +43,8 @@ impl Repository {
                 commits.iter().flat_map(|commit| &commit.changes).map(|change| &change.path).collect();
             changes.retain(|change| own.contains(&change.path));
         }
-        Ok(History { range, base, commits, changes, staged, positions: OnceLock::new() })
+        let has_work_tree = matches!(uncommitted, UncommittedWork::WorkTree(_));
+        Ok(History { range, base, commits, changes, staged, has_work_tree, positions: OnceLock::new() })
     }
 
     /// The range's head, its first parent, and so on, without their changes. A shallow clone's cut ends the list.
@@ -76,7 +77,7 @@ impl Repository {
             branch: None,
             base_branches: whole.base_branches.clone(),
         };
-        self.history(range, false, host)
+        self.history(range, &UncommittedWork::LeftOut, host)
     }
 
     fn commits(&self, range: &Range, boundary: &ShallowBoundary) -> Result<CommitsById> {

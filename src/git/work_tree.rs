@@ -10,6 +10,7 @@ use gix::dir::entry::{Kind, Status};
 use gix::dir::walk::{Action, Delegate, EmissionMode, ForDeletionMode};
 use rustc_hash::FxHashMap;
 
+use super::objects::ObjectReader;
 use super::{History, Repository};
 use crate::model::error::Result;
 use crate::model::path::RepoPath;
@@ -39,20 +40,17 @@ impl Repository {
         may_hold: impl Fn(&str) -> bool,
     ) -> Result<Vec<RepoPath>> {
         let Some(root) = self.work_tree() else { return Ok(Vec::new()) };
-        if self.find("HEAD") != Some(history.range.head) {
+        if history.has_work_tree || self.find("HEAD") != Some(history.range.head) {
             return Ok(Vec::new());
         }
         let mut names = self.objects.with(|reader| -> Result<_> {
-            let options = reader.git.dirwalk_options()?.emit_untracked(EmissionMode::Matching);
             let index = reader.git.index_or_empty()?;
-            let everything = None::<&str>;
-            let mut untracked = UntrackedFiles { may_hold, names: Vec::new() };
-            reader.git.dirwalk(&index, everything, &AtomicBool::new(false), options, &mut untracked)?;
+            let untracked = untracked_names(reader, &index, may_hold)?;
             let tracked = index
                 .entries()
                 .iter()
                 .filter(|entry| entry.mode.to_tree_entry_mode().is_some_and(|mode| mode.is_blob()));
-            let names = tracked.map(|entry| entry.path(&index)).chain(untracked.names.iter().map(AsRef::as_ref));
+            let names = tracked.map(|entry| entry.path(&index)).chain(untracked.iter().map(AsRef::as_ref));
             Ok(names.filter(|name| wanted(&name.to_str_lossy())).map(ToOwned::to_owned).collect::<Vec<_>>())
         })?;
         names.dedup();
@@ -78,6 +76,19 @@ impl Repository {
     }
 }
 
+/// The files and links that git neither tracks nor ignores, in the folders that `may_hold` allows.
+pub(super) fn untracked_names(
+    reader: &ObjectReader,
+    index: &gix::index::State,
+    may_hold: impl Fn(&str) -> bool,
+) -> Result<Vec<BString>> {
+    let options = reader.git.dirwalk_options()?.emit_untracked(EmissionMode::Matching);
+    let everything = None::<&str>;
+    let mut untracked = UntrackedFiles { may_hold, names: Vec::new() };
+    reader.git.dirwalk(index, everything, &AtomicBool::new(false), options, &mut untracked)?;
+    Ok(untracked.names)
+}
+
 /// Whether two files differ in more than their line endings, which a checkout may convert.
 fn lines_differ(one: &[u8], other: &[u8]) -> bool {
     one != other && text::decode(one).lines().ne(text::decode(other).lines())
@@ -90,7 +101,7 @@ struct UntrackedFiles<F> {
 
 impl<F: Fn(&str) -> bool> Delegate for UntrackedFiles<F> {
     fn emit(&mut self, entry: EntryRef<'_>, _: Option<Status>) -> Action {
-        if entry.disk_kind == Some(Kind::File) && entry.status == Status::Untracked {
+        if matches!(entry.disk_kind, Some(Kind::File | Kind::Symlink)) && entry.status == Status::Untracked {
             self.names.push(entry.rela_path.to_vec().into());
         }
         Action::Continue(())

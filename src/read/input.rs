@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::git::{History, RangeRequest, Repository};
+use crate::git::{History, RangeRequest, Repository, UncommittedWork};
 use crate::model::finding::{Finding, Level};
 use crate::model::gaps::Gaps;
 use crate::model::rule_id::RuleId;
@@ -12,7 +12,7 @@ use crate::system::host::Host;
 #[derive(Clone, Debug, Default)]
 pub struct AuditRequest {
     pub selection: RangeRequest,
-    pub staged: bool,
+    pub uncommitted: UncommittedWork,
     pub transcripts: Vec<PathBuf>,
     pub evidence: Vec<PathBuf>,
     pub no_discover: bool,

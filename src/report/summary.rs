@@ -19,7 +19,11 @@ impl Report {
         let history = &self.model.history;
         let name = &history.range.name;
         let why = &history.range.why;
-        let staged = if history.staged.is_some() { " and what is staged" } else { "" };
+        let staged = match history.staged {
+            Some(_) if history.has_work_tree => " and the work tree",
+            Some(_) => " and what is staged",
+            None => "",
+        };
         match history.commits.len() {
             0 => format!("No commits to audit in {name} ({why})"),
             count => format!("Auditing {}, {name} ({why}){staged}", counted(count, "commit")),

@@ -9,7 +9,7 @@ mod files;
 use std::sync::Arc;
 
 use support::Repo;
-use tdd_audit::git::{History, RangeRequest, RangeSelector, Repository};
+use tdd_audit::git::{History, RangeRequest, RangeSelector, Repository, UncommittedWork};
 use tdd_audit::policy::Policy;
 use tdd_audit::read::reach::ReachMap;
 
@@ -20,6 +20,6 @@ fn open(repo: &Repo) -> (ReachMap, History) {
     let host = Default::default();
     let selector = RangeSelector::new(&repository, &host, &policy.bases).unwrap();
     let range = selector.select(&RangeRequest::Revisions("main..HEAD".into()), None).unwrap();
-    let history = repository.history(range, false, &host).unwrap();
+    let history = repository.history(range, &UncommittedWork::LeftOut, &host).unwrap();
     (ReachMap::new(repository, Arc::new(policy), history.head()), history)
 }

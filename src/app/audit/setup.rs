@@ -59,7 +59,7 @@ impl AuditSetup {
         let SharedSetup { host, repo, policy, .. } = &shared;
         let range =
             RangeSelector::new(repo, host, &policy.bases)?.select(&request.selection, policy.since.as_deref())?;
-        let history = repo.history(range, request.staged, host)?;
+        let history = repo.history(range, &request.uncommitted, host)?;
         Ok(Self::new(shared, history))
     }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::ExitVerdict;
 use crate::app::audit;
-use crate::git::RangeRequest;
+use crate::git::{RangeRequest, UncommittedWork};
 use crate::model::error::{Result, refuse};
 use crate::model::rule_id::RuleId;
 use crate::read::input::{AuditRequest, FailOn};
@@ -24,7 +24,7 @@ pub struct AuditArgs {
     #[arg(long, conflicts_with = "range")]
     all: bool,
     /// Audit each first-parent change of the range by itself [default range: the last 100]
-    #[arg(long, conflicts_with_all = ["staged", "coverage", "transcripts", "evidence"])]
+    #[arg(long, conflicts_with_all = ["staged", "work_tree", "coverage", "transcripts", "evidence"])]
     each: bool,
     #[command(flatten)]
     scope: AuditOptions,
@@ -41,6 +41,9 @@ pub struct AuditOptions {
     /// Add what is staged, as one more commit
     #[arg(long)]
     staged: bool,
+    /// Add what is not committed, untracked files too, as one more commit
+    #[arg(long, conflicts_with = "staged")]
+    work_tree: bool,
     /// A transcript file or folder to audit whole; may be repeated
     #[arg(long, value_name = "PATH")]
     transcripts: Vec<PathBuf>,
@@ -69,11 +72,16 @@ pub struct AuditOptions {
 
 impl AuditOptions {
     pub fn request(self, selection: RangeRequest) -> AuditRequest {
-        let Self { staged, transcripts, evidence, no_discover, prove, coverage, config, only, skip } = self;
+        let Self { staged, work_tree, transcripts, evidence, no_discover, prove, coverage, config, only, skip } = self;
+        let uncommitted = match (staged, work_tree) {
+            (true, _) => UncommittedWork::Staged,
+            (_, true) => UncommittedWork::WorkTree(Vec::new()),
+            _ => UncommittedWork::LeftOut,
+        };
         let fail_on = FailOn::default();
         AuditRequest {
             selection,
-            staged,
+            uncommitted,
             transcripts,
             evidence,
             no_discover,

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use itertools::Itertools;
 
 use crate::app::audit::AuditSetup;
-use crate::git::{RangeRequest, Repository};
+use crate::git::{RangeRequest, Repository, UncommittedWork};
 use crate::model::error::Result;
 use crate::read::input::AuditRequest;
 use crate::read::sessions::record::{self, FOLDER, StoredRecords, uncommitted};
@@ -44,7 +44,8 @@ pub fn run(RecordArgs { range, staged, transcripts, config, quiet }: RecordArgs)
         return say("Nothing is recorded during a rebase, a pick, a revert or a merge.");
     }
     let selection = range.map_or(RangeRequest::Automatic, RangeRequest::Revisions);
-    let mut request = AuditRequest { selection, staged, transcripts, config, ..AuditRequest::default() };
+    let uncommitted = if staged { UncommittedWork::Staged } else { UncommittedWork::LeftOut };
+    let mut request = AuditRequest { selection, uncommitted, transcripts, config, ..AuditRequest::default() };
     let mut setup = AuditSetup::open(&request)?;
     // A record alone would make a commit of one that git is about to refuse as empty.
     if staged && repo.is_in_commit_hook() && setup.history.staged.is_none() {

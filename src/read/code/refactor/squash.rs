@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 
-use crate::git::{Commit, RangeRequest, RangeSelector};
+use crate::git::{Commit, RangeRequest, RangeSelector, UncommittedWork};
 use crate::model::error::Result;
 use crate::read::input::AuditInput;
 use crate::text::globs::Globs;
@@ -28,7 +28,7 @@ pub fn original_commits(input: AuditInput, squash: &Commit, number: u64) -> Resu
     };
     let selection = RangeRequest::Revisions(format!("{parent}..{head}"));
     let range = RangeSelector::new(repo, host, &Globs::default())?.select(&selection, None)?;
-    let original = repo.history(range, false, host)?;
+    let original = repo.history(range, &UncommittedWork::LeftOut, host)?;
     if squash.changes.iter().any(|change| original.change(&change.path).is_none()) {
         return Ok(None);
     }

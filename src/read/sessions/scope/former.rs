@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use crate::git::{Change, Commit, HeadLog, Range};
+use crate::git::{Change, Commit, HeadLog, Range, UncommittedWork};
 use crate::model::ids::CommitId;
 use crate::model::role::Role;
 use crate::read::input::AuditInput;
@@ -98,7 +98,7 @@ fn squashed_commits(input: AuditInput, tip: CommitId) -> Option<Vec<Commit>> {
     if !sources.any(|change| repo.file(tip, &change.path).ok().flatten() == change.after) {
         return None;
     }
-    let branch = repo.history(Range { head: tip, ..history.range.clone() }, false, host).ok()?;
+    let branch = repo.history(Range { head: tip, ..history.range.clone() }, &UncommittedWork::LeftOut, host).ok()?;
     let continues_range = branch.commits.iter().any(|commit| history.position(commit.id).is_some());
     let is_covered = branch.changes.iter().all(|change| history.change(&change.path).is_some());
     if continues_range || !is_covered || branch.changes.is_empty() {
