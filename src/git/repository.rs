@@ -32,7 +32,7 @@ impl Repository {
         let opened = gix::ThreadSafeRepository::discover_with_environment_overrides_opts(
             here,
             Default::default(),
-            without_size_limits,
+            with_our_settings,
         );
         let shared = opened.map_err(|error| {
             refuse(
@@ -183,10 +183,15 @@ impl Repository {
     }
 }
 
-/// In a checkout that another user owns, as in a container's job, gix limits the size of an object and the
-/// number of packs. Only those limits are lifted: paths and programs in its configuration stay untrusted.
-fn without_size_limits(options: gix::open::Options, _: gix::sec::Trust) -> gix::open::Options {
-    options.object_store_slots(Default::default()).config_overrides(["gitoxide.objects.allocLimitIfReducedTrust=0"])
+fn with_our_settings(options: gix::open::Options, _: gix::sec::Trust) -> gix::open::Options {
+    let settings = [
+        // In a checkout that another user owns, as in a container's job, gix limits the size of an object and the
+        // number of packs. Only those limits are lifted: paths and programs in its configuration stay untrusted.
+        "gitoxide.objects.allocLimitIfReducedTrust=0",
+        // Git does not check the index's checksum when it reads it, and that would be a sixth of a small audit.
+        "index.skipHash=true",
+    ];
+    options.object_store_slots(Default::default()).config_overrides(settings)
 }
 
 /// The mode and the id of what a commit has at a path.
