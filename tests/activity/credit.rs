@@ -98,6 +98,14 @@ fn a_refactor_may_prepare_for_the_test() {
 }
 
 #[test]
+fn a_new_branch_between_two_passes_is_no_preparation() {
+    let branch = edit(FEE, "def fee(amount):\n", "def fee(amount):\n    if amount > 50:\n        return 5\n");
+    let assertion = edit(FEE_TESTS, "== 1\n", "== 1\n    assert fee(100) == 6\n");
+    let small_fix = edit(FEE, "return 5", "return 6");
+    expect_files(&[suite(), branch, suite(), assertion, old_red(), small_fix, suite()], &["shop/fee.py written-first"]);
+}
+
+#[test]
 fn a_failing_test_may_be_committed_first() {
     expect_files(&[test(), red(), commit(), code(), green()], &["shop/refund.py session"]);
     expect_files(&[suite(), test(), commit(), red(), code(), green()], &["shop/refund.py session"]);
