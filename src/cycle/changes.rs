@@ -36,6 +36,8 @@ pub struct CodeChange {
     pub is_between_passes: bool,
     /// It lies between two passes and adds no function, so it changes no behaviour.
     pub is_refactor: bool,
+    /// One of its writes adds a branch. As a refactor it draws no finding, but it may well be new behaviour.
+    pub adds_branch: bool,
     /// The file was taken back, and written again after a red.
     pub is_redone: bool,
     /// The failure of a new test that came only after the change, and was followed by a fix to the file.
@@ -83,6 +85,7 @@ impl CodeChangeLog {
             early_writes: ThinVec::new(),
             is_between_passes: false,
             is_refactor: false,
+            adds_branch: false,
             is_redone: false,
             late_failure: None,
             passed_tests: ThinVec::new(),

@@ -220,6 +220,7 @@ impl Cycle {
             }
         };
         let change = &mut self.changes.all[index];
+        change.adds_branch |= kind == EditKind::AddsBranch;
         if preceded == Preceded::ByNoFailure {
             change.early_writes.push(at);
         }

@@ -67,6 +67,8 @@ pub struct LinePatterns {
     pub has_bare_signatures: bool,
     /// Words that start a statement, and so no signature.
     pub statements: Vec<String>,
+    /// Words that start a branch.
+    pub branches: Vec<String>,
     /// Words that only end a block.
     pub block_ends: Vec<String>,
     /// What starts a test case, beside the attributes, names, macros and calls under `[tests]`.

@@ -201,6 +201,8 @@ pub enum EditKind {
     Rewrites,
     /// It adds a function of production code that is not made of old code.
     AddsFunction,
+    /// It adds a branch to production code, and no function.
+    AddsBranch,
     /// It removes old code that an earlier write put in a new function.
     DrawsOut,
 }

@@ -124,11 +124,11 @@ fn by_session(changes: &[&CodeChange], facts: &AuditFacts) -> Result<(), WhyUnsh
     if changes.is_empty() {
         return Err(WhyUnshown::NoSession);
     }
-    if changes.iter().all(|change| change.is_refactor) {
+    let new_behaviour = changes.iter().filter(|change| !change.is_refactor || change.adds_branch).collect_vec();
+    if new_behaviour.is_empty() {
         return Err(WhyUnshown::Refactored);
     }
-    let new_behaviour = changes.iter().filter(|change| !change.is_refactor);
-    new_behaviour.filter_map(|change| why_unshown(change, facts)).min().map_or(Ok(()), Err)
+    new_behaviour.into_iter().filter_map(|change| why_unshown(change, facts)).min().map_or(Ok(()), Err)
 }
 
 fn why_unshown(change: &CodeChange, facts: &AuditFacts) -> Option<WhyUnshown> {

@@ -1,4 +1,4 @@
-//! Whether an edit of production code adds a function, or only draws one out of old code.
+//! Whether an edit of production code adds a function or a branch, or only draws one out of old code.
 
 use std::hash::BuildHasher;
 
@@ -44,7 +44,12 @@ impl NewFunctions {
 
         let count_functions = |lines: &[&str]| lines.iter().filter(|line| reader.is_signature(line)).count();
         if count_functions(&added) <= count_functions(&removed) {
-            return if draws_out { EditKind::DrawsOut } else { EditKind::Plain };
+            if draws_out {
+                return EditKind::DrawsOut;
+            }
+            let count_branches = |lines: &[&str]| lines.iter().filter(|line| reader.is_branch(line)).count();
+            let adds_branch = count_branches(&added) > count_branches(&removed);
+            return if adds_branch { EditKind::AddsBranch } else { EditKind::Plain };
         }
         // A line that stays in the edit's text, and now lies in the new function, has moved there too.
         let is_wrapped = added_bodies.len() <= 2 && !old.is_empty() && !removed.is_empty();

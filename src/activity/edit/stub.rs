@@ -83,6 +83,11 @@ impl StubReader<'_> {
         starts_with_any(without_modifiers(line, self.0), &self.0.imports)
     }
 
+    pub fn is_branch(&self, line: &str) -> bool {
+        let line = line.trim_start_matches(['}', ' ']);
+        starts_with_any(line.strip_prefix("else ").unwrap_or(line), &self.0.branches)
+    }
+
     fn is_type(&self, line: &str) -> bool {
         let line = without_modifiers(line, self.0);
         starts_with_any(line, &self.0.types) && line[first_word(line).len()..].starts_with([' ', '<'])
