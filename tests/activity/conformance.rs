@@ -8,6 +8,7 @@ use regex::Regex;
 use regex::bytes::RegexBuilder;
 use tdd_audit::model::test_name::TestName;
 use tdd_audit::model::test_run::{FailureCause, RunOutcome, RunnerName};
+use tdd_audit::runners::config::{TestConfiguration, test_configuration};
 use tdd_audit::runners::file::RunnerFile;
 use tdd_audit::runners::flags::listed_flags;
 use tdd_audit::runners::output::{OutputVerdict, read_output};
@@ -266,4 +267,11 @@ fn a_cut_never_turns_green_to_red() {
             assert_ne!(outcome, RunOutcome::Fail, "{}", sample.name);
         }
     }
+}
+
+#[test]
+fn a_file_is_known_as_test_configuration_by_its_name() {
+    assert_eq!(test_configuration("api/pytest.ini"), Some(TestConfiguration::Whole));
+    assert_eq!(test_configuration("package.json"), Some(TestConfiguration::Part));
+    assert_eq!(test_configuration("README.md"), None);
 }
