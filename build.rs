@@ -79,6 +79,7 @@ fn expression(key: &str, value: &DeValue) -> String {
         ("failures", DeValue::Table(table)) => patterns_by_kind("FailureLine", table),
         ("pairs", DeValue::Table(table)) => format!("LinePair {{ {} }}", fields(table)),
         ("flags", DeValue::Table(table)) => with_defaults("RunnerFlags", table),
+        ("config", DeValue::Table(table)) => with_defaults("RunnerConfig", table),
         ("goals", DeValue::Table(table)) => with_defaults("RunnerGoals", table),
         ("prove", DeValue::Table(table)) => with_defaults("ProveRecipe", table),
         _ => panic!("a file in {FOLDER} gives `{key}` a kind of value that it cannot have"),

@@ -1,6 +1,8 @@
 //! The shape of a runner's file. `build.rs` turns each key into the field of the same name.
 
-type Words = &'static [&'static str];
+use super::config::RunnerConfig;
+
+pub(super) type Words = &'static [&'static str];
 
 /// Patterns for lines of output, by what they mean. The first pattern that matches a line decides.
 pub type MarkedLines = &'static [(OutputMarker, Words)];
@@ -31,6 +33,7 @@ pub struct RunnerFile {
     pub snapshot_settings: Words,
     pub flags: RunnerFlags,
     pub goals: RunnerGoals,
+    pub config: RunnerConfig,
     /// Lines that only this runner prints.
     pub output: MarkedLines,
     /// Lines that other programs print too, so that they do not show which runner ran.
@@ -248,6 +251,7 @@ impl RunnerFile {
         snapshot_settings: &[],
         flags: RunnerFlags::EMPTY,
         goals: RunnerGoals::EMPTY,
+        config: RunnerConfig::EMPTY,
         output: &[],
         shared_output: &[],
         pairs: &[],

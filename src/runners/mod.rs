@@ -1,5 +1,6 @@
 //! What is known about each test runner. `docs/contributing/runners.md` says how to add one.
 
+pub mod config;
 mod failure_lines;
 pub mod failures;
 pub mod file;
@@ -12,6 +13,7 @@ pub mod output;
 
 use std::path::Path;
 
+use self::config::RunnerConfig;
 use self::file::{
     BareWords, DriverKind, FailureLine, LinePair, OutputMarker, ProveRecipe, RunnerFile, RunnerFlags, RunnerGoals,
 };
