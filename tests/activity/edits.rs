@@ -88,8 +88,57 @@ fn stubs() {
 }
 
 #[test]
+fn a_stub_may_have_the_lines_that_any_file_of_its_language_has() {
+    const FEE: &str = "function fee(price) {\n  throw new Error('not implemented');\n}\n";
+    let around_a_function = [
+        "module.exports = { fee };",
+        "module.exports = {\n  fee,\n  total: fee,\n};",
+        "module.exports = fee",
+        "exports.fee = fee;",
+        "export { fee, fee as charge };",
+        "export default fee;",
+        "export { rate } from './rate.js';",
+        "export * from \"./rate.js\";",
+        "'use strict';",
+        "const { round } = require('./money');",
+    ];
+    let mut stubs: Vec<_> = around_a_function.iter().map(|line| ("fee.js", format!("{FEE}{line}\n"))).collect();
+    let whole_files = [
+        ("fee.js", "exports.fee = function (price) {\n  throw new Error('not implemented');\n};"),
+        ("fee.js", "module.exports.fee = (price) => {};"),
+        ("fee.ts", "export function fee(price: number): number {\n  void price;\n  return 0; // for now\n}"),
+        ("fee.py", "__all__ = [\n    \"fee\",\n]\n\ndef fee(price):\n    pass  # later"),
+        ("fee.rs", "pub fn fee(price: u32) -> u32 {\n    let _ = price;\n    0\n}"),
+        ("fee.go", "package fees\n\nfunc Fee(price int) int {\n\t_ = price\n\treturn 0\n}"),
+        (
+            "fee.h",
+            "#ifndef FEE_H\n#define FEE_H\n#ifdef __cplusplus\nextern \"C\" {\n#endif\nint fee(int price);\n#endif",
+        ),
+        ("fee.c", "int fee(int price) {\n    (void)price;\n    return 0;\n}"),
+        ("fee.hpp", "namespace shop {\ntemplate <typename T>\nT fee(T price);\npublic:\n}  // namespace shop"),
+        ("fee.rb", "module Fee\n  module_function\n\n  attr_reader :rate\n\n  def of(price)\n  end\n\n  private\nend"),
+        ("fee.ex", "defmodule Fee do\n  @moduledoc \"\"\"\n  The fee.\n  \"\"\"\n  def of(_price), do: nil\nend"),
+        ("Fee.swift", "public struct Fee {\n  public init() {}\n}"),
+    ];
+    stubs.extend(whole_files.map(|(path, text)| (path, text.to_owned())));
+    stubs.retain(|(path, text)| last(&[whole(path, text)]) != "production stub");
+    assert_eq!(stubs, []);
+}
+
+#[test]
 fn what_is_more_than_a_stub() {
     for (path, old, new) in [
+        ("fee.js", "", "module.exports = { rate: 2 };"),
+        ("fee.js", "", "module.exports = {\n  currency: 'EUR',\n};"),
+        ("fee.js", "", "module.exports = {\n  fee,\n  isFree: true,\n};"),
+        ("fee.js", "", "exports.fee = (price) => price / 10;"),
+        ("fee.js", "", "exports.fee = function (price) { return price / 10; };"),
+        ("fee.js", "", "export const fee = rate;"),
+        ("fee.js", "", "export default start();"),
+        ("fee.js", "", "const app = require('./app').listen(80);"),
+        ("fee.js", "module.exports = fee;", "module.exports = total;"),
+        ("fee.c", "", "#define RATE 2"),
+        ("fee.py", "", "def fee(price): return price // 10"),
         ("fee.rs", "fn fee() -> u32 {\n    todo!()\n}", "fn fee() -> u32 {\n    2\n}"),
         ("fee.rs", "", "fn fee(amount: u32) -> u32 { amount / 2 }"),
         ("fee.py", "", "def fee(amount): return amount / 2"),
