@@ -9,8 +9,9 @@ const GUARD_IS_OFF = "tdd-audit is missing or too old, so its guard is off.";
 /** What the guard prints for a payload. It rejects if the guard cannot be started, or fails. */
 function runGuard(payload) {
   return new Promise((resolve, reject) => {
-    const options = { stdio: ["pipe", "pipe", "ignore"], timeout: TIMEOUT_MILLISECONDS, windowsHide: true };
-    const guard = spawn("tdd-audit", ["guard"], options);
+    // With the option `timeout`, a missing binary would leave a timer that keeps the agent from exiting.
+    const signal = AbortSignal.timeout(TIMEOUT_MILLISECONDS);
+    const guard = spawn("tdd-audit", ["guard"], { stdio: ["pipe", "pipe", "ignore"], signal, windowsHide: true });
     let output = "";
     guard.on("error", reject);
     guard.on("close", (status) => (status === 0 ? resolve(output) : reject(new Error(`exit status ${status}`))));
