@@ -77,6 +77,12 @@ pub struct LinePatterns {
     pub case_modifiers: NamePatterns,
     /// Text in a line that only checks that a step of a test worked, and expects no result.
     pub setup_checks: Vec<String>,
+    /// Whole lines that a file may have, and that do nothing.
+    pub boilerplate: NamePatterns,
+    /// What starts a line that exports names which are defined elsewhere.
+    pub export_starts: Vec<String>,
+    /// What stands before a name to mark it as unused.
+    pub discards: Vec<String>,
     /// Whole lines that are the body of a stub.
     pub stubs: NamePatterns,
     /// A line that starts with one of `failing_words` and has one of `stub_phrases` is such a body too.

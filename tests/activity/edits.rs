@@ -123,6 +123,9 @@ fn a_stub_may_have_the_lines_that_any_file_of_its_language_has() {
     stubs.extend(whole_files.map(|(path, text)| (path, text.to_owned())));
     stubs.retain(|(path, text)| last(&[whole(path, text)]) != "production stub");
     assert_eq!(stubs, []);
+
+    let beside_another = format!("{FEE}module.exports = {{ total, fee }};");
+    assert_eq!(last(&[edit("fee.js", "module.exports = { total };", &beside_another)]), "production stub");
 }
 
 #[test]

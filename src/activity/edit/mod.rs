@@ -3,6 +3,7 @@
 //! A transcript holds fragments that no grammar would parse, so this reads lines, not syntax trees.
 
 mod cases;
+mod exports;
 mod inline;
 mod new_functions;
 mod owners;
@@ -131,7 +132,8 @@ fn effect(language: &LanguagePatterns, old: &str, new: &str) -> WriteEffect {
     let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(old, new)| old == new).count();
     let removed = &old[start..old.len() - end];
     let added = &new[start..new.len() - end];
-    if StubReader(&language.lines).only_declares(removed, added) { WriteEffect::Stub } else { WriteEffect::Edit }
+    let is_stub = StubReader(&language.lines).only_declares(removed, added, &language.text.line_comment);
+    if is_stub { WriteEffect::Stub } else { WriteEffect::Edit }
 }
 
 /// The lines that are neither blank nor comments.

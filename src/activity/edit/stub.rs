@@ -2,8 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
+use super::exports::{exported_part, is_name_list, is_only_extended};
 use super::words::{first_word, is_name_character, starts_with_any, without_modifiers};
 use crate::languages::LinePatterns;
+
+const TRIPLE_QUOTES: &str = "\"\"\"";
 
 /// What a line of a stub lies in.
 #[derive(Clone, Copy, PartialEq)]
@@ -11,6 +14,10 @@ enum StubPosition {
     Nothing,
     /// The fields of a type, or the names of an import.
     Members,
+    /// A list of the names that a module exports.
+    Exports,
+    /// The text of an attribute, such as `@doc`, that spans lines.
+    Documentation,
     Parameters,
     /// Just after a signature, where a stub may return an empty value.
     Body,
@@ -20,17 +27,18 @@ pub struct StubReader<'a>(pub &'a LinePatterns);
 
 impl StubReader<'_> {
     /// Takes the lines of code between the first that differs and the last.
-    pub fn only_declares(&self, removed: &[&str], added: &[&str]) -> bool {
+    pub fn only_declares(&self, removed: &[&str], added: &[&str], line_comment: &str) -> bool {
         let before: FxHashSet<_> = removed.iter().map(|line| line.trim_ascii()).collect();
         if !before.is_empty() {
             let after: FxHashSet<_> = added.iter().map(|line| line.trim_ascii()).collect();
-            if before.difference(&after).any(|line| !self.is_import(line)) || before == after {
+            let mut lost = before.difference(&after);
+            if lost.any(|line| !self.is_any_import(line) && !is_only_extended(line, added, self.0)) || before == after {
                 return false;
             }
         }
         let mut position = StubPosition::Nothing;
         for line in added.iter().map(|line| line.trim_ascii()) {
-            position = match self.position_after(position, line) {
+            position = match self.position_after(position, without_comment(line, line_comment)) {
                 Some(next) => next,
                 None if before.contains(line) => StubPosition::Nothing,
                 None => return false,
@@ -45,23 +53,67 @@ impl StubReader<'_> {
             let ends_parameters = line.starts_with(')') || line.ends_with('{');
             return if ends_parameters { self.after_signature(line) } else { Some(position) };
         }
-        if self.is_placeholder(line) || position == StubPosition::Body && self.is_empty_value(line) {
+        if position == StubPosition::Documentation {
+            return Some(if line.ends_with(TRIPLE_QUOTES) { StubPosition::Nothing } else { position });
+        }
+        if self.does_nothing(line) {
+            Some(position)
+        } else if self.is_placeholder(line) || position == StubPosition::Body && self.is_empty_value(line) {
             Some(StubPosition::Nothing)
+        } else if let Some(exported) = exported_part(line, self.0)
+            && !self.is_type(line)
+        {
+            self.after_export(line, exported)
         } else if self.is_signature(line) {
             self.after_signature(line)
         } else if self.is_type(line)
             && let Some(members) = methods_on_line(line)
         {
             self.after_signature(members).map(|_| StubPosition::Nothing)
-        } else if self.is_import(line) || self.is_type(line) {
-            Some(if line.ends_with(['{', '(', ':']) { StubPosition::Members } else { StubPosition::Nothing })
+        } else if self.is_any_import(line) || self.is_type(line) {
+            Some(if line.ends_with(['{', '(', '[', ':']) { StubPosition::Members } else { StubPosition::Nothing })
         } else if !line.contains(char::is_alphanumeric) {
             Some(if line == "{" { position } else { StubPosition::Nothing })
-        } else if self.is_attribute_or_end(line) || position == StubPosition::Members && !line.contains('=') {
-            Some(position)
+        } else if self.is_attribute_or_end(line) {
+            Some(if line.matches(TRIPLE_QUOTES).count() == 1 { StubPosition::Documentation } else { position })
         } else {
-            None
+            match position {
+                StubPosition::Members if !line.contains('=') => Some(position),
+                StubPosition::Exports if is_name_list(line) && line.contains('}') => Some(StubPosition::Nothing),
+                StubPosition::Exports if is_name_list(line) => Some(position),
+                _ => None,
+            }
         }
+    }
+
+    /// What follows a line that exports names, or a function that it defines.
+    fn after_export(&self, line: &str, exported: &str) -> Option<StubPosition> {
+        if starts_with_any(without_modifiers(exported, self.0), &self.0.functions) || is_closure(exported) {
+            return self.after_signature(exported);
+        }
+        if !is_name_list(exported) {
+            return None;
+        }
+        Some(if line.ends_with('{') { StubPosition::Exports } else { StubPosition::Nothing })
+    }
+
+    /// Whether a line is boilerplate, or only marks a name as unused.
+    fn does_nothing(&self, line: &str) -> bool {
+        self.discards_name(line) || !line.contains('(') && self.0.boilerplate.is_match(line)
+    }
+
+    fn discards_name(&self, line: &str) -> bool {
+        let name = self.0.discards.iter().find_map(|start| line.strip_prefix(start));
+        name.is_some_and(|name| name.trim_end_matches(';').trim_ascii().chars().all(is_name_character))
+    }
+
+    /// Whether a line is an import, or binds one as in `const money = require("./money");`.
+    fn is_any_import(&self, line: &str) -> bool {
+        if !starts_with_any(line, &self.0.constants) {
+            return self.is_import(line);
+        }
+        let Some((_, value)) = line.split_once(" = ") else { return false };
+        self.is_import(value) && end_of_parameters(value) == Some(value.trim_end_matches(';').len())
     }
 
     fn after_signature(&self, line: &str) -> Option<StubPosition> {
@@ -108,8 +160,7 @@ impl StubReader<'_> {
     }
 
     fn is_placeholder(&self, line: &str) -> bool {
-        let discards_name = line.strip_prefix("_ = ").is_some_and(|name| name.chars().all(is_name_character));
-        if discards_name || self.0.stubs.is_match(line) {
+        if self.discards_name(line) || self.0.stubs.is_match(line) {
             return true;
         }
         if !starts_with_any(line, &self.0.failing_words) {
@@ -126,6 +177,13 @@ impl StubReader<'_> {
         let mut values = values.trim_end_matches(';').split(',').map(str::trim_ascii);
         values.all(|value| value.is_empty() || !value.contains(' ') && self.0.empty_values.is_match(value))
     }
+}
+
+/// A line without the comment at its end. A comment's marker inside quotes is text.
+fn without_comment<'a>(line: &'a str, marker: &str) -> &'a str {
+    let Some((code, _)) = line.split_once(marker) else { return line };
+    let is_in_quotes = ['"', '\'', '`'].iter().any(|quote| code.matches(*quote).count() % 2 == 1);
+    if code.ends_with(' ') && !is_in_quotes { code.trim_ascii_end() } else { line }
 }
 
 /// The members of a type that is written on one line, if there is a method among them.
@@ -173,7 +231,11 @@ fn is_names_and_types(text: &str) -> bool {
 
 /// Whether a line is like `const fee = (amount: number) => {`.
 fn binds_closure(line: &str) -> bool {
-    let Some((_, value)) = line.split_once(" = ") else { return false };
+    line.split_once(" = ").is_some_and(|(_, value)| is_closure(value))
+}
+
+/// Whether a text is like `(amount: number) => {`.
+fn is_closure(value: &str) -> bool {
     let Some((heading, _)) = value.split_once("=> {") else { return false };
     let parameters = heading.trim_start_matches("async ").strip_prefix('(');
     parameters.is_some_and(|parameters| is_names_and_types(&parameters.replacen(')', "", 1)))

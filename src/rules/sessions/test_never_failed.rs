@@ -91,7 +91,8 @@ fn report(found: &NeverFailed, facts: &AuditFacts) -> Option<Finding> {
         let help = "show that the test can fail: audit with --prove, or have the agent run it";
         format!("{help}\nwith the change stashed or reverted (git restore --source <base> {source})")
     };
-    let message = format!("a new test in {test_file} never failed without its code: it first ran after {source} was written");
+    let message =
+        format!("a new test in {test_file} never failed without its code: it first ran after {source} was written");
 
     let mut timeline = [
         (code.at, format!("wrote {source}")),
