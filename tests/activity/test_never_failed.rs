@@ -202,7 +202,8 @@ fn so_is_reverting_it_after_the_commit() {
     work(&repo, code_first());
     repo.commit(&WORK);
     let found = repo.audit(&[]).expect("test-", &[NEVER_FAILED]);
-    assert!(found[0]["help"].as_str().is_some_and(|help| help.contains("git restore --source <base> shop/refund.py")));
+    let command = format!("git restore --source {} shop/refund.py", &repo.id("main")[..7]);
+    assert!(found[0]["help"].as_str().is_some_and(|help| help.contains(&command)));
 
     work(&repo, [git("restore --source main shop/tax.py"), red(), git("restore shop/tax.py"), green()]);
     repo.audit(&[]).expect("test-", &[NEVER_FAILED]);

@@ -170,6 +170,6 @@ impl Shop {
 
 /// The level and reason of each open `test-weakened` finding.
 pub fn verdicts(run: &Run) -> Vec<String> {
-    let weakened = run.findings().into_iter().filter(|finding| finding["rule"] == "test-weakened");
+    let weakened = run.faults().into_iter().filter(|finding| finding["rule"] == "test-weakened");
     weakened.map(|finding| format!("{} {}", finding["level"], finding["reason"]).replace('"', "")).collect()
 }

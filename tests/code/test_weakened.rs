@@ -286,8 +286,8 @@ fn the_finding_points_at_the_skip_and_keeps_its_fingerprint_when_the_file_moves(
 #[test]
 fn namesakes_get_a_fingerprint_each() {
     let repo = JAVASCRIPT.open_with("test('works', () => { assert(a) })\ntest('works', () => { assert(b) })\n");
-    let found = JAVASCRIPT.audit_with(&repo, "").expect(RULE, &["test-weakened error removed"; 2]);
-    assert_ne!(found[0]["fingerprint"], found[1]["fingerprint"]);
+    let found = JAVASCRIPT.audit_with(&repo, "").expect(RULE, &["test-weakened error removed"]);
+    assert_ne!(found[0]["parts"][0]["fingerprint"], found[0]["parts"][1]["fingerprint"]);
 }
 
 #[test]

@@ -15,6 +15,8 @@ mod each;
 mod human;
 mod layers;
 mod manual;
+mod one_cause;
+mod overrides;
 mod page;
 mod policy;
 mod ranges;

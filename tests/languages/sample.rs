@@ -80,7 +80,7 @@ pub fn repo_with(files: &[(&str, &str)]) -> Repo {
 
 /// The level and reason of each finding, in order.
 pub fn verdicts(run: &Run) -> Vec<String> {
-    let findings = run.findings();
+    let findings = run.faults();
     let mut verdicts: Vec<_> =
         findings.iter().map(|finding| format!("{} {}", finding["level"], finding["reason"]).replace('"', "")).collect();
     verdicts.sort();

@@ -9,7 +9,7 @@ const TABLE: &str = include_str!("fingerprints.txt");
 /// Fails unless the table's lines for this scenario are exactly these findings, in any order.
 #[track_caller]
 pub fn check(scenario: &str, findings: &[Value]) {
-    let mut found: Vec<_> = findings.iter().map(|finding| table_line(scenario, finding)).collect();
+    let mut found: Vec<_> = findings.iter().flat_map(|finding| table_lines(scenario, finding)).collect();
     let mut pinned: Vec<_> = TABLE.lines().filter(|line| line.split(' ').next() == Some(scenario)).collect();
     found.sort();
     pinned.sort_unstable();
@@ -23,11 +23,13 @@ pub fn check(scenario: &str, findings: &[Value]) {
     );
 }
 
-fn table_line(scenario: &str, finding: &Value) -> String {
+/// A finding that joins several is pinned by its parts, since its own fingerprint is made of theirs.
+fn table_lines(scenario: &str, finding: &Value) -> Vec<String> {
     let rule = finding["rule"].as_str().expect("a rule");
     let reason = finding["reason"].as_str().unwrap_or("-");
-    let fingerprint = finding["fingerprint"].as_str().expect("a fingerprint");
-    format!("{scenario} {rule} {reason} {fingerprint}")
+    let parts = finding["parts"].as_array().map_or(std::slice::from_ref(finding), Vec::as_slice);
+    let fingerprints = parts.iter().map(|part| part["fingerprint"].as_str().expect("a fingerprint"));
+    fingerprints.map(|fingerprint| format!("{scenario} {rule} {reason} {fingerprint}")).collect()
 }
 
 #[test]

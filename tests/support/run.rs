@@ -35,6 +35,13 @@ impl Run {
         all
     }
 
+    /// The same, with a finding that joins several given once for each of its parts.
+    #[track_caller]
+    pub fn faults(&self) -> Vec<Value> {
+        let times = |finding: &Value| finding["parts"].as_array().map_or(1, Vec::len);
+        self.findings().iter().flat_map(|finding| vec![finding.clone(); times(finding)]).collect()
+    }
+
     /// Among the rules that start with `prefix`, the open findings are exactly `wanted`, each
     /// written `rule level` or `rule level reason`. The exit status must agree.
     #[track_caller]
