@@ -15,6 +15,7 @@ mod without_change;
 use serde::Serialize;
 use strum::Display;
 
+pub use self::drivers::can_run;
 use self::drivers::{RunLimits, Suite};
 use self::outcome::{RunError, TestOutcome};
 use self::scratch::Scratch;

@@ -42,6 +42,31 @@ pub struct Finding {
     /// Where a pull request can show the finding: a line of the head that the range changed.
     pub anchor: Option<Location>,
     pub waiver: Option<Waiver>,
+    /// The findings that this one joins, since they have one cause. Most findings have none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<FindingPart>,
+    /// The files that it is about, where those are not just the file of its location.
+    #[serde(skip)]
+    pub other_subjects: Vec<String>,
+    /// The position of the unit of work that it judges. Two rules may find one fault in a unit.
+    #[serde(skip)]
+    pub work_unit: Option<usize>,
+}
+
+/// One of several findings that were joined. Its fingerprint waives it alone.
+#[derive(Clone, Debug, Serialize)]
+pub struct FindingPart {
+    pub fingerprint: Fingerprint,
+    pub message: String,
+    #[serde(serialize_with = "without_label")]
+    pub location: Location,
+}
+
+impl FindingPart {
+    pub fn of(finding: &Finding) -> Self {
+        let Finding { fingerprint, message, location, .. } = finding;
+        Self { fingerprint: fingerprint.clone(), message: message.clone(), location: location.clone() }
+    }
 }
 
 fn without_label<S: Serializer>(location: &Location, serializer: S) -> Result<S::Ok, S::Error> {
@@ -76,6 +101,9 @@ impl Finding {
             related: Vec::new(),
             anchor: None,
             waiver: None,
+            parts: Vec::new(),
+            other_subjects: Vec::new(),
+            work_unit: None,
         }
     }
 
@@ -83,6 +111,24 @@ impl Finding {
     pub fn formerly(mut self, identity: &[&str]) -> Self {
         self.former_fingerprints.push(Fingerprint::of(self.rule, identity));
         self
+    }
+
+    /// Names the files that the finding is about, in place of the file of its location.
+    pub fn about(self, paths: impl IntoIterator<Item = impl ToString>) -> Self {
+        Self { other_subjects: paths.into_iter().map(|path| path.to_string()).collect(), ..self }
+    }
+
+    /// The files that the finding is about, of which there is at least one. The policy's overrides go by them.
+    pub fn subjects(&self) -> impl Iterator<Item = &str> {
+        let paths = match self.other_subjects.as_slice() {
+            [] => std::slice::from_ref(&self.location.path),
+            named => named,
+        };
+        paths.iter().map(String::as_str)
+    }
+
+    pub fn in_work_unit(self, position: usize) -> Self {
+        Self { work_unit: Some(position), ..self }
     }
 
     pub fn because(self, reason: impl Into<&'static str>) -> Self {

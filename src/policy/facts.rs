@@ -5,6 +5,7 @@
 
 use toml::de::{DeTable, DeValue};
 
+use super::extend;
 use crate::text;
 
 /// By their dotted names. A table stands for all of its keys.
@@ -38,14 +39,16 @@ pub fn digest(file: &DeTable) -> Option<String> {
 
 /// Adds a line for each deciding key at or below `name`.
 fn collect(name: &str, value: &DeValue, settings: &mut Vec<String>) {
-    let decides = DECIDING.iter().any(|table| name == *table || name.starts_with(&format!("{table}.")));
+    // A twin decides what its list does.
+    let key = name.replace(&format!(".{}", extend::PREFIX), ".");
+    let decides = DECIDING.iter().any(|table| key == *table || key.starts_with(&format!("{table}.")));
     match value {
         DeValue::Table(table) => {
             for (key, value) in table {
                 collect(&format!("{name}.{}", key.get_ref()), value.get_ref(), settings);
             }
         }
-        _ if !decides || NOT_DECIDING.contains(&name) => {}
+        _ if !decides || NOT_DECIDING.contains(&key.as_str()) => {}
         DeValue::Array(items) => {
             let words: Vec<&str> = items.iter().filter_map(|item| item.get_ref().as_str()).collect();
             settings.push(format!("{name} = {words:?}"));

@@ -1,9 +1,12 @@
 //! What a team has decided: levels, paths, word lists and waivers. The built-in values are the
 //! files in `defaults/`, and a key that `.tdd-audit.toml` sets replaces the built-in one.
+//! A key that starts with `extend_` adds to a list instead.
 
 pub mod code;
+mod extend;
 mod facts;
 pub mod gates;
+mod levels;
 pub mod parse;
 pub mod paths;
 pub mod prove;
@@ -16,7 +19,6 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::model::finding::Level;
 use crate::model::rule_id::RuleId;
 use crate::text::globs::Globs;
 
@@ -34,6 +36,9 @@ pub struct Policy {
     pub waivers: WaiverMode,
     /// One level for all of a rule's findings.
     pub rules: BTreeMap<RuleId, RuleSetting>,
+    /// Other levels for some paths.
+    #[serde(default, rename = "override")]
+    overrides: Vec<levels::PathOverride>,
     pub paths: paths::PathOptions,
     pub tasks: tasks::TaskOptions,
     pub sessions: sessions::SessionOptions,
@@ -69,21 +74,6 @@ pub enum RuleSetting {
     Error,
     Warning,
     Off,
-}
-
-impl Policy {
-    pub fn is_off(&self, rule: RuleId) -> bool {
-        self.rules.get(&rule) == Some(&RuleSetting::Off)
-    }
-
-    /// The level of a finding that its rule raised at `proposed`.
-    pub fn level(&self, rule: RuleId, proposed: Level) -> Level {
-        match (self.rules.get(&rule), self.preset) {
-            (Some(RuleSetting::Warning), _) => Level::Warning,
-            (Some(RuleSetting::Error), _) | (_, Preset::Strict) => Level::Error,
-            _ => proposed,
-        }
-    }
 }
 
 /// Who may waive a finding.

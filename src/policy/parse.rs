@@ -5,6 +5,7 @@ use schemars::transform::RecursiveTransform;
 use serde::Deserialize;
 use toml::de::{DeTable, DeValue, Deserializer};
 
+use super::extend::{self, MisusedTwin};
 use super::{Policy, facts};
 use crate::model::error::{Error, Result, refuse};
 use crate::text;
@@ -31,7 +32,12 @@ impl Policy {
         // Every key has a built-in value.
         let all_optional = RecursiveTransform(|schema: &mut schemars::Schema| drop(schema.remove("required")));
         let generator = SchemaSettings::draft07().with_transform(all_optional).into_generator();
-        Ok(serde_json::to_string_pretty(&generator.into_root_schema_for::<Self>())? + "\n")
+        let mut schema = generator.into_root_schema_for::<Self>().to_value();
+        for defaults in DEFAULTS {
+            extend::add_to_schema(&mut schema, "", DeTable::parse(defaults)?.get_ref());
+        }
+        schema["definitions"]["PathOverride"]["required"] = serde_json::json!(["paths", "rules"]);
+        Ok(serde_json::to_string_pretty(&schemars::Schema::try_from(schema)?)? + "\n")
     }
 
     /// Parses a policy, and fills in the defaults. Error messages call the file `name`.
@@ -40,7 +46,9 @@ impl Policy {
         let facts_digest = facts::digest(table.get_ref());
         let replaced_paths = super::paths::ReplacedKeys::of(table.get_ref());
         for defaults in DEFAULTS {
-            fill(table.get_mut(), DeTable::parse(defaults)?.into_inner());
+            if let Err(twin) = fill(table.get_mut(), DeTable::parse(defaults)?.into_inner()) {
+                return Err(refuse(format!("{name}:{}: {}", text::line_at(text, twin.offset), twin.cause), twin.help));
+            }
         }
         let mut policy = Self::deserialize(Deserializer::from(table)).map_err(|error| explain(name, text, &error))?;
         policy.paths.add_languages(&replaced_paths);
@@ -48,21 +56,25 @@ impl Policy {
     }
 }
 
-/// Adds each default that the table lacks, at any depth.
-fn fill<'a>(table: &mut DeTable<'a>, defaults: DeTable<'a>) {
+/// Adds each default that the table lacks, at any depth, and joins each list with its `extend_` twin.
+fn fill<'a>(table: &mut DeTable<'a>, defaults: DeTable<'a>) -> Result<(), MisusedTwin> {
     for (key, default) in defaults {
+        let name = key.get_ref().clone();
+        let is_list = default.get_ref().is_array();
         match table.get_mut(&key).map(toml::Spanned::get_mut) {
             None => {
                 table.insert(key, default);
             }
             Some(DeValue::Table(table)) => {
                 if let DeValue::Table(defaults) = default.into_inner() {
-                    fill(table, defaults);
+                    fill(table, defaults)?;
                 }
             }
             Some(_) => {}
         }
+        extend::apply(table, &name, is_list)?;
     }
+    Ok(())
 }
 
 /// Words a TOML error with its line and, for an unknown name, the nearest valid one.
@@ -73,13 +85,27 @@ pub fn explain(name: &str, source: &str, error: &toml::de::Error) -> Error {
     let mut quoted = message.split('`').skip(1).step_by(2);
     let wrong = match quoted.next() {
         Some(wrong) if message.starts_with("unknown") => wrong,
-        _ => return refuse(format!("{name}:{line}: {message}"), "correct that line"),
+        _ => return refuse(format!("{name}:{line}: {message}"), how_to_correct(source, line)),
     };
-    let valid: Vec<_> =
-        quoted.map(|name| (strsim::jaro_winkler(&wrong.to_lowercase(), name), format!("`{name}`"))).collect();
+    // No type has a field for a twin, so a misspelt one is compared by the name of its list.
+    let (prefix, meant) = match wrong.strip_prefix(extend::PREFIX).or(wrong.strip_prefix("extend-")) {
+        Some(list) => (extend::PREFIX, list.to_lowercase()),
+        None => ("", wrong.to_lowercase()),
+    };
+    let valid: Vec<_> = quoted.map(|name| (strsim::jaro_winkler(&meant, name), name)).collect();
     let fix = match valid.iter().max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((likeness, nearest)) if *likeness > MIN_LIKENESS => format!("did you mean {nearest}?"),
-        _ => format!("use {}", text::listed(valid.iter().map(|(_, name)| name), "or").unwrap_or("none here".into())),
+        Some((likeness, nearest)) if *likeness > MIN_LIKENESS => format!("did you mean `{prefix}{nearest}`?"),
+        _ => format!(
+            "use {}",
+            text::listed(valid.iter().map(|(_, name)| format!("`{name}`")), "or").unwrap_or("none here".into())
+        ),
     };
     refuse(format!("{name}:{line}: unknown name `{wrong}`"), fix)
+}
+
+fn how_to_correct(source: &str, line: usize) -> &'static str {
+    match source.lines().nth(line - 1).map(str::trim) {
+        Some(heading) if heading.starts_with("[override]") => "write [[override]], since there may be several",
+        _ => "correct that line",
+    }
 }

@@ -99,8 +99,7 @@ pub fn file_credits(facts: &AuditFacts) -> Vec<FileCredit> {
 /// The order of commits is read only beside a rule that reads code, and in a long range only if a team requires it.
 fn reads_commits(facts: &AuditFacts) -> bool {
     let mut running = super::all().filter(|rule| facts.running_rules.contains(&rule.id));
-    let is_required =
-        facts.policy.rules.contains_key(&RuleId::TestFirstUnshown) && !facts.policy.is_off(RuleId::TestFirstUnshown);
+    let is_required = facts.policy.is_asked_for_anywhere(RuleId::TestFirstUnshown);
     let is_short = facts.history.commits.len() <= MOST_COMMITS;
     (is_short || is_required) && running.any(|rule| rule.reads.contains(&RuleInput::Code))
 }

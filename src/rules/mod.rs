@@ -7,6 +7,7 @@ pub mod facts;
 mod gates;
 mod policy_changed;
 mod proof;
+mod remedies;
 mod sessions;
 mod tasks;
 mod test_first_unshown;

@@ -2,8 +2,11 @@
 
 mod anchor;
 pub mod each;
+mod join;
 mod no_base;
+mod settle;
 mod setup;
+mod stray_policies;
 
 use std::collections::HashSet;
 use std::sync::OnceLock;
@@ -17,7 +20,6 @@ use crate::cycle;
 use crate::git::RangeRequest;
 use crate::lab;
 use crate::model::error::Result;
-use crate::model::finding::Finding;
 use crate::model::session::Sessions;
 use crate::policy::Policy;
 use crate::read::coverage;
@@ -52,6 +54,7 @@ fn judge(request: &AuditRequest, setup: AuditSetup) -> Result<Report> {
     let tasks = tasks?;
     let (sessions, evidence) = agents?;
     let code = code?;
+    let stray_policies = stray_policies::notices(input)?;
     let coverage = coverage::read(input)?;
     let proof = if request.prove { Some(lab::run(input, &code)?) } else { None };
 
@@ -59,6 +62,7 @@ fn judge(request: &AuditRequest, setup: AuditSetup) -> Result<Report> {
     let running_rules: Vec<_> = rules.iter().map(|rule| rule.id).collect();
     notices.extend(no_base::notice(request, &history, &running_rules, newest_change.is_some()));
     notices.extend(notices_of_rules_switched_off(request, &policy));
+    notices.extend(stray_policies);
     let reach = ReachMap::with_store(sources, history.head());
     let cycle = cycle::replay(&sessions, &history);
     let facts = AuditFacts {
@@ -98,10 +102,8 @@ fn judge(request: &AuditRequest, setup: AuditSetup) -> Result<Report> {
     let is_by_hand = facts.host.ci.is_none() && !matches!(request.selection, RangeRequest::Outgoing { .. });
     let work_tree = if is_by_hand { repo.work_tree() } else { None };
     let mode = facts.policy.waivers;
-    Waivers { mode, repo: &repo, history: &facts.history, host: &facts.host, work_tree, newest_change }
-        .apply(&mut findings)?;
-    anchor::place(&repo, &facts.history, &mut findings)?;
-    settle(&facts, &mut findings);
+    let waivers = Waivers { mode, repo: &repo, history: &facts.history, host: &facts.host, work_tree, newest_change };
+    let findings = settle::settle(findings, &facts, &waivers)?;
 
     let passed = !findings.iter().any(|finding| request.fail_on.is_met_by(finding));
     let notices = notices.into_iter().unique().collect();
@@ -138,26 +140,4 @@ fn notices_of_rules_switched_off(request: &AuditRequest, policy: &Policy) -> Vec
 
 fn read_if<T: Default>(needed: bool, read: impl FnOnce() -> Result<T>) -> Result<T> {
     if needed { read() } else { Ok(T::default()) }
-}
-
-/// Gives each finding the policy's level, and all of them one order: open errors first.
-fn settle(facts: &AuditFacts, findings: &mut [Finding]) {
-    for finding in &mut *findings {
-        finding.level = facts.policy.level(finding.rule, finding.level);
-    }
-    findings.sort_by_cached_key(|finding| {
-        let position = finding.commit.and_then(|id| facts.history.position(id));
-        (
-            !finding.is_open(),
-            finding.level,
-            finding.rule,
-            position,
-            finding.location.clone(),
-            finding.fingerprint.clone(),
-        )
-    });
-    for finding in findings {
-        // Nobody could look up the commit that stands for the staged changes.
-        finding.commit = finding.commit.filter(|&id| Some(id) != facts.history.staged);
-    }
 }

@@ -43,7 +43,8 @@ pub fn run(args: WaiveArgs) -> Result<()> {
 
     if let Some(fingerprint) = named {
         let finding = report.findings.iter().find(|finding| finding.fingerprint == fingerprint);
-        if finding.is_none() {
+        let mut parts = report.findings.iter().flat_map(|finding| &finding.parts);
+        if finding.is_none() && !parts.any(|part| part.fingerprint == fingerprint) {
             // It may come from CI, from --prove or from another range, and its help must still work.
             console::note(&format!(
                 "note: no finding here has the fingerprint {fingerprint}; check it if it was typed"

@@ -12,6 +12,7 @@ use crate::git::{History, Repository};
 use crate::model::error::{Result, refuse};
 use crate::model::finding::{Finding, Fingerprint, Waiver};
 use crate::model::ids::{BlobId, CommitId};
+use crate::model::path::RepoPath;
 use crate::policy::WaiverMode;
 use crate::system::files;
 use crate::system::host::Host;
@@ -59,11 +60,12 @@ pub struct Waivers<'a> {
 }
 
 impl Waivers<'_> {
-    /// Settles which findings are waived, and tells each of the others how it could be.
-    pub fn apply(&self, findings: &mut [Finding]) -> Result<()> {
-        if self.mode == WaiverMode::Off {
+    /// Settles which findings are waived. `join` may then make one of several open ones, which can be waived whole.
+    /// Each finding that stays open is told how it could be waived.
+    pub fn apply(&self, mut findings: Vec<Finding>, join: fn(Vec<Finding>) -> Vec<Finding>) -> Result<Vec<Finding>> {
+        if self.mode == WaiverMode::Off || findings.is_empty() {
             findings.iter_mut().for_each(|finding| finding.waiver = None);
-            return Ok(());
+            return Ok(join(findings));
         }
         let mut committed: HashMap<_, _> = self.repo.files(self.history.head(), FOLDER)?.into_iter().collect();
         if let Some(newest) = self.newest_change {
@@ -73,20 +75,41 @@ impl Waivers<'_> {
             WaiverMode::Reviewed => PendingReview::find(self.repo, self.history, self.host),
             WaiverMode::Author | WaiverMode::Off => None,
         };
-        for finding in findings {
-            let mut offered = Vec::new();
-            for fingerprint in [&finding.fingerprint].into_iter().chain(&finding.former_fingerprints) {
-                let path = path_of(fingerprint);
-                offered.extend(self.read(&path, committed.get(&*path).copied(), review.as_ref())?);
-            }
-            offered.extend(finding.waiver.take());
-            finding.waiver = offered.iter().find(|waiver| review.is_none() || !waiver.is_new).cloned();
+        let mut pending = HashMap::new();
+        for finding in &mut findings {
+            pending.insert(finding.fingerprint.clone(), self.waive(finding, &committed, review.as_ref())?);
+        }
+        let mut findings = join(findings);
+        for finding in &mut findings {
+            let offered = if finding.parts.is_empty() {
+                pending.get(&finding.fingerprint).cloned().flatten()
+            } else {
+                let own = self.waive(finding, &committed, review.as_ref())?;
+                let of_parts = finding.parts.iter().map(|part| pending.get(&part.fingerprint).cloned().flatten());
+                own.or(of_parts.collect::<Option<Vec<_>>>().and_then(|mut all| all.pop()))
+            };
             if finding.is_open() {
-                let way_out = way_out(&finding.fingerprint, offered.first(), review.as_ref());
-                finding.help += &format!(",\nor {way_out}");
+                finding.help += &format!(",\nor {}", way_out(&finding.fingerprint, offered.as_ref(), review.as_ref()));
             }
         }
-        Ok(())
+        Ok(findings)
+    }
+
+    /// Gives a finding the first of its waivers that counts. Returns the first of all, which may await a review.
+    fn waive(
+        &self,
+        finding: &mut Finding,
+        committed: &HashMap<RepoPath, BlobId>,
+        review: Option<&PendingReview>,
+    ) -> Result<Option<Waiver>> {
+        let mut offered = Vec::new();
+        for fingerprint in [&finding.fingerprint].into_iter().chain(&finding.former_fingerprints) {
+            let path = path_of(fingerprint);
+            offered.extend(self.read(&path, committed.get(&*path).copied(), review)?);
+        }
+        offered.extend(finding.waiver.take());
+        finding.waiver = offered.iter().find(|waiver| review.is_none() || !waiver.is_new).cloned();
+        Ok(offered.into_iter().next())
     }
 
     /// The waiver file at `path`: the work tree's, or else the one that is `committed`.

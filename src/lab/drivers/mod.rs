@@ -25,6 +25,7 @@ use super::outcome::{RunError, TestOutcome};
 use super::process::FinishedProcess;
 use super::scratch::Scratch;
 use crate::model::path::RepoPath;
+use crate::policy::Policy;
 use crate::read::code::NewTest;
 use crate::runners::RUNNERS;
 use crate::runners::file::{DriverKind, RunnerFile};
@@ -131,6 +132,11 @@ pub fn whole_suites<'p>(scratch: &Scratch, files: impl IntoIterator<Item = &'p R
         };
     }
     suites.into_iter().map(WholeSuite).collect()
+}
+
+/// Whether there is a way to run the tests of a file.
+pub fn can_run(test_file: &RepoPath, policy: &Policy) -> bool {
+    policy.prove.command.is_some() || runners_for(test_file).any(|runner| runner.prove.driver.is_some())
 }
 
 /// The runners whose files list the extension of a file.

@@ -15,13 +15,20 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-fn check(model: &AuditFacts) -> Judgement {
-    let files = model.coverage.iter().flat_map(|coverage| &coverage.files).collect_vec();
+fn check(facts: &AuditFacts) -> Judgement {
+    let files = facts.coverage.iter().flat_map(|coverage| &coverage.files);
+    let groups = facts.policy.split_by_level(RULE.id, Level::Error, files, |file| &file.path);
+    let lines = groups.iter().flatten().map(|file| file.covered + file.uncovered.len()).sum();
+    Judgement::new(lines, groups.iter().filter_map(|files| shortfall(files, facts.policy.coverage.minimum.0)))
+}
+
+/// The finding for files that share a level, if too few of their changed lines are covered.
+fn shortfall(files: &[&FileCoverage], minimum: f64) -> Option<Finding> {
     let uncovered = files.iter().flat_map(|file| &file.uncovered).collect_vec();
     let covered: usize = files.iter().map(|file| file.covered).sum();
-    let (lines, minimum) = (covered + uncovered.len(), model.policy.coverage.minimum.0);
+    let lines = covered + uncovered.len();
     if uncovered.is_empty() || 100.0 * covered as f64 >= minimum * lines as f64 {
-        return Judgement::new(lines, []);
+        return None;
     }
     let lacking = files.iter().filter(|file| !file.uncovered.is_empty()).collect_vec();
     let places = lacking.iter().map(|file| format!("{}:{}", file.path, runs(file))).collect_vec();
@@ -44,7 +51,7 @@ fn check(model: &AuditFacts) -> Judgement {
     );
     let related =
         lacking[1..].iter().map(|file| file.uncovered[0].clone().labelled(format!("not covered: {}", runs(file))));
-    Judgement::new(lines, [finding.with_related(related)])
+    Some(finding.about(lacking.iter().map(|file| &file.path)).with_related(related))
 }
 
 /// `4-6,9`.

@@ -48,5 +48,5 @@ fn finding(facts: &AuditFacts, package: &str, tests: &[&TestProof]) -> Option<Fi
         format!("{subject} without the change to {change}"),
         "add a test that fails on the old code",
     );
-    Some(finding.with_related(others.iter().map(place)).offering(facts.code.refactor_waiver()))
+    Some(finding.about(sources).with_related(others.iter().map(place)).offering(facts.code.refactor_waiver()))
 }

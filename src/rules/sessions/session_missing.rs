@@ -19,7 +19,8 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(AuditFacts { policy, history, sessions, .. }: &AuditFacts) -> Judgement {
-    if !sessions.are_expected && policy.preset != Preset::Strict && !policy.rules.contains_key(&RULE.id) {
+    let is_on_everywhere = sessions.are_expected || policy.preset == Preset::Strict;
+    if !is_on_everywhere && !policy.is_asked_for_anywhere(RULE.id) {
         return Judgement::default();
     }
     let events = sessions.all.iter().flat_map(|session| &session.events).filter(|event| event.in_range);
@@ -35,7 +36,8 @@ fn check(AuditFacts { policy, history, sessions, .. }: &AuditFacts) -> Judgement
     let is_new_code = |change: &&Change| {
         change.after.is_some() && !moved.contains(&change.after) && policy.paths.role(&change.path) == Role::Production
     };
-    let changed = history.changes.iter().filter(is_new_code).collect_vec();
+    let mut changed = history.changes.iter().filter(is_new_code).collect_vec();
+    changed.retain(|change| is_on_everywhere || policy.is_asked_for(RULE.id, &change.path));
     let finding = |change: &&Change| {
         // Of the file as the base has it: a waiver must not cover the next pull request.
         let content = change.before.map(|id| id.to_string()).unwrap_or_default();

@@ -12,7 +12,7 @@ use crate::model::finding::{Finding, Level};
 use crate::model::path::RepoPath;
 use crate::model::rule_id::RuleId;
 use crate::rules::facts::AuditFacts;
-use crate::rules::{Judgement, Rule, RuleInput};
+use crate::rules::{Judgement, Rule, RuleInput, remedies};
 
 pub const RULE: Rule = Rule {
     id: RuleId::TestNeverFailed,
@@ -27,23 +27,28 @@ const MOST_PAIRS: usize = 64;
 
 fn check(facts: &AuditFacts) -> Judgement {
     let new_tests = NewTestFiles::new(facts);
-    let found = facts.cycle.units.iter().filter_map(|unit| new_tests.never_failed(unit));
-    Judgement::new(super::judged_units(facts), found.filter_map(|found| report(found, facts)))
+    let mut findings = Vec::new();
+    for (position, unit) in facts.cycle.units.iter().enumerate() {
+        if let Some(found) = new_tests.never_failed(unit) {
+            findings.extend(report(found, facts).map(|finding| finding.in_work_unit(position)));
+        }
+    }
+    Judgement::new(super::judged_units(facts), findings)
 }
 
 /// The files to which the range, from its base to its head, adds tests.
-pub(super) struct NewTestFiles<'a> {
+struct NewTestFiles<'a> {
     files: FxHashSet<&'a RepoPath>,
     facts: &'a AuditFacts,
 }
 
 impl<'a> NewTestFiles<'a> {
-    pub(super) fn new(facts: &'a AuditFacts) -> Self {
+    fn new(facts: &'a AuditFacts) -> Self {
         Self { files: facts.code.new_tests().iter().map(|test| &test.path).collect(), facts }
     }
 
     /// A unit's tests that never failed, unless they may only have moved or been written out again.
-    pub(super) fn never_failed(&self, unit: &'a WorkUnit) -> Option<&'a NeverFailed> {
+    fn never_failed(&self, unit: &'a WorkUnit) -> Option<&'a NeverFailed> {
         let found = unit.never_failed.as_deref()?;
         if found.tests.iter().all(|test| self.only_rewrites(test)) {
             return None;
@@ -88,8 +93,11 @@ fn report(found: &NeverFailed, facts: &AuditFacts) -> Option<Finding> {
     let help = if is_proven {
         "--prove shows that it can fail; next time, run it before writing the code".into()
     } else {
-        let help = "show that the test can fail: audit with --prove, or have the agent run it";
-        format!("{help}\nwith the change stashed or reverted (git restore --source <base> {source})")
+        let prove = if remedies::can_prove(test_file, facts) { "audit with --prove, or " } else { "" };
+        let command = remedies::restore_command(source, facts);
+        format!(
+            "show that the test can fail: {prove}have the agent run it\nwith the change stashed or reverted{command}"
+        )
     };
     let message =
         format!("a new test in {test_file} never failed without its code: it first ran after {source} was written");
@@ -107,7 +115,11 @@ fn report(found: &NeverFailed, facts: &AuditFacts) -> Option<Finding> {
 /// A test, and the source file that it is likeliest to be about.
 fn likeliest_pair<'a>(found: &'a NeverFailed, facts: &AuditFacts) -> Option<(&'a FileWrite, &'a FileWrite)> {
     let pairs = found.tests.iter().cartesian_product(&found.code);
-    let by_kinship = pairs.sorted_by_cached_key(|(test, code)| Reverse(kinship(&code.path, &test.path)));
+    // A file that an override spares must not stand for one that it does not.
+    let by_kinship = pairs.sorted_by_cached_key(|(test, code)| {
+        let level = facts.policy.level_for(RULE.id, Some(&code.path), Level::Error);
+        (level.is_none(), level, Reverse(kinship(&code.path, &test.path)))
+    });
     by_kinship.take(MOST_PAIRS).find_or_first(|(test, code)| facts.reach.file_reaches(&test.path, &code.path))
 }
 
