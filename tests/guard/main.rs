@@ -6,4 +6,10 @@ pub mod support;
 #[path = "../agents/mod.rs"]
 pub mod agents;
 
+mod callers;
+mod files;
+mod hooked;
+mod order;
+mod safety;
+mod stop;
 mod work_tree;

@@ -1,0 +1,75 @@
+//! The audit when an agent stops.
+
+use serde_json::json;
+
+use crate::agents::*;
+use crate::hooked::{Caller, Hooked};
+use crate::support::Repo;
+
+#[test]
+fn an_error_sends_the_agent_back_twice() {
+    let repo = Repo::default();
+    let agent = Hooked::claude(&repo);
+    agent.work(code_first());
+    let reasons = [agent.stop(), agent.stop(), agent.stop(), agent.work([ask()]).stop()];
+    assert_eq!(reasons.each_ref().map(Option::is_some), [true, true, false, false]);
+    let first = reasons[0].as_deref().unwrap();
+    assert!(first.starts_with("tdd-audit guard:") && first.contains("test-never-failed") && first.contains("stashed"));
+}
+
+#[test]
+fn following_the_help_ends_it() {
+    let repo = Repo::default();
+    let agent = Hooked::claude(&repo);
+    assert!(agent.work(code_first()).stop().is_some());
+    agent.work([shell("git stash -u -- shop", 0, ""), red(), shell("git stash pop", 0, ""), green()]);
+    assert_eq!(agent.stop(), None);
+}
+
+#[test]
+fn a_finding_that_keeps_changing_does_not_keep_the_agent_for_ever() {
+    let repo = Repo::default();
+    let agent = Hooked::claude(&repo);
+    let mut sent_back = 0;
+    for round in 0..8 {
+        agent.work([write(CODE_PATH, &CODE.replace("refund", &format!("refund_{round}")))]);
+        sent_back += usize::from(agent.stop().is_some());
+    }
+    assert_eq!(sent_back, 4);
+}
+
+#[test]
+fn the_faults_of_others_are_not_the_agents() {
+    let repo = Repo::default();
+    repo.commit(&[(CODE_PATH, CODE)]);
+    let agent = Hooked::claude(&repo);
+    assert_eq!(agent.work([ask()]).stop(), None);
+    assert_eq!(agent.work([write("NOTES.md", "# Notes\n")]).stop(), None);
+}
+
+#[test]
+fn on_a_branch_with_no_base_the_sessions_own_work_is_audited() {
+    let repo = Repo::init(&[]);
+    repo.commit(&[("README.md", "# App\n")]);
+    let agent = Hooked::new(&repo, Caller::Codex);
+    agent.work([ask(), code()]);
+    repo.commit(&[]);
+    assert!(agent.stop().is_some_and(|reason| reason.contains("change-untested")));
+}
+
+#[test]
+fn a_subagent_answers_only_for_its_own_files() {
+    let repo = Repo::default();
+    let [writer, coder] = ["writer", "coder"].map(|id| Hooked::claude(&repo).with(json!({ "agent_id": id })));
+    writer.work([write("NOTES.md", "# Notes\n")]);
+    coder.work([code()]);
+    assert!(writer.fire(["SubagentStop"; 3], json!({})).is_null());
+    assert_eq!(coder.fire(["SubagentStop"; 3], json!({}))["decision"], "block");
+}
+
+#[test]
+fn an_agent_that_was_interrupted_is_left_alone() {
+    let repo = Repo::default();
+    let agent = Hooked::new(&repo, Caller::Cursor);
+    assert!(agent.work(code_first()).fire(["stop"; 3], json!({ "status": "aborted" })).is_null());
+}
