@@ -1,8 +1,11 @@
 //! From steps to facts.
 
+use serde::{Deserialize, Serialize};
+
 use super::briefs;
-use super::shell::{CommandFilter, RevisedRun, ShellContext, ShellDialect};
-use super::{CallEnding, Step};
+use super::edit::NewFunctions;
+use super::shell::{CommandFilter, HookWatch, RevisedRun, ShellContext, ShellDialect};
+use super::{CallEnding, Drafts, Step};
 use crate::model::event::EventKind;
 use crate::policy::Policy;
 
@@ -12,10 +15,49 @@ pub struct Interpreter<'a> {
     filter: CommandFilter<'a>,
 }
 
+/// What an interpreter knows of earlier steps and can be saved, since it holds no text.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct InterpreterMemory {
+    edits: NewFunctions,
+    hooks: HookWatch,
+}
+
+impl InterpreterMemory {
+    /// Takes what is known of moved code, unless that is more than is quick to save.
+    pub fn take_edits_from(&mut self, later: Self) {
+        const MOST_SAVED_LINES: usize = 1000;
+        self.edits = if later.edits.line_count() > MOST_SAVED_LINES { NewFunctions::default() } else { later.edits };
+    }
+
+    pub fn forget_edits(&mut self) {
+        self.edits = NewFunctions::default();
+    }
+
+    /// Takes what is known of the commits and pushes that git's hooks have stopped.
+    pub fn take_hooks_from(&mut self, later: Self) {
+        self.hooks = later.hooks;
+    }
+}
+
 impl<'a> Interpreter<'a> {
     /// `roots` are the folders, on the machine where the session ran, that are the repository.
     pub fn new(policy: &'a Policy, roots: &[String]) -> Self {
         Self { context: ShellContext::new(policy, roots), filter: CommandFilter::new(&policy.sessions) }
+    }
+
+    /// An interpreter that goes on where another left off. With `drafts`, each edit is applied to them, and is read with
+    /// its whole file at hand.
+    pub fn resume(policy: &'a Policy, roots: &[String], memory: InterpreterMemory, drafts: Option<Drafts>) -> Self {
+        let mut interpreter = Self::new(policy, roots);
+        interpreter.context.edits.new_functions = memory.edits;
+        interpreter.context.hooks = memory.hooks;
+        interpreter.context.drafts = drafts;
+        interpreter
+    }
+
+    pub fn suspend(self) -> (InterpreterMemory, Option<Drafts>) {
+        let ShellContext { edits, hooks, drafts, .. } = self.context;
+        (InterpreterMemory { edits: edits.new_functions, hooks }, drafts)
     }
 
     /// What the latest step showed of an earlier run, by printing its log.

@@ -1,6 +1,7 @@
 //! What an agent's steps amount to, whichever agent took them: writes, test runs and delegations.
 
 pub mod briefs;
+mod drafts;
 pub mod edit;
 mod interpret;
 pub mod patch;
@@ -8,7 +9,8 @@ mod roots;
 mod shell;
 mod step;
 
-pub use self::interpret::Interpreter;
+pub use self::drafts::{Draft, Drafts, FileContent};
+pub use self::interpret::{Interpreter, InterpreterMemory};
 pub use self::roots::Roots;
-pub use self::shell::{RevisedRun, is_named_like_a_log, test_scope};
+pub use self::shell::{RevisedRun, is_named_like_a_log, only_looks_around, test_scope};
 pub use self::step::{CallEnding, Step};

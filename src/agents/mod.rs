@@ -15,10 +15,12 @@ mod pi;
 mod added_tools;
 mod database;
 mod dispatch;
+mod hook_call;
 mod hook_setup;
 pub mod neutral;
 mod records;
 mod registry;
+mod script_hook;
 mod search;
 mod signatures;
 mod unplaced;
@@ -30,11 +32,12 @@ use std::path::{Path, PathBuf};
 use rusqlite::Connection;
 
 pub use self::dispatch::read;
+pub use self::hook_call::{CallResult, GuardAnswer, HookCall, HookStep, TranscriptQuality};
 pub use self::hook_setup::{GuardedAgent, HookForm, HookSettings, HookSetup};
 use self::records::{RecordFields, RecordReader};
 pub use self::registry::{
-    guarded_agents, is_session_folder, is_side_file, is_subagent_file, local_sessions, plugin_folders, refusal,
-    subagent_folders,
+    guarded_agents, is_session_folder, is_side_file, is_subagent_file, local_sessions, plugin_folders, read_hook_call,
+    refusal, subagent_folders,
 };
 use self::search::SessionFinder;
 pub use self::search::has_transcript_extension;
@@ -58,6 +61,11 @@ trait Agent: Sync {
 
     /// How it is told to run the guard.
     fn hook_setup(&self) -> Option<&'static HookSetup> {
+        None
+    }
+
+    /// What one of its hooks tells the guard, if it sent this payload.
+    fn hook_call(&self, _payload: &RecordFields) -> Option<HookCall> {
         None
     }
 

@@ -29,7 +29,7 @@ const BUILT_IN_POLICY: &str = "default";
 const BUILT_IN_POLICY_OF_VERSION_1: &str = "b8664c12";
 const ENVELOPE: [&str; 5] = ["agent", "thread", "time", "call", "context"];
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct RecordHeader {
     format: String,
@@ -117,13 +117,6 @@ pub struct NewPart {
 
 /// The text of one part of a session's record.
 pub fn write(session: &Session, part: NewPart, policy: &Policy) -> Result<String> {
-    #[derive(Serialize)]
-    struct RecordLine<'a> {
-        #[serde(flatten)]
-        kind: &'a EventKind,
-        #[serde(flatten)]
-        envelope: EventEnvelope,
-    }
     let header = RecordHeader {
         format: NAME.into(),
         version: VERSION,
@@ -138,18 +131,35 @@ pub fn write(session: &Session, part: NewPart, policy: &Policy) -> Result<String
         evidence: part.evidence,
     };
     let mut record = serde_json::to_string(&header)? + "\n";
-    for Event { source, time, call, in_range, kind, .. } in &part.events {
-        let envelope = EventEnvelope {
-            agent: Some(source.agent.clone()),
-            thread: source.thread.clone(),
-            time: *time,
-            call: call.clone(),
-            context: !in_range,
-        };
-        record += &serde_json::to_string(&RecordLine { kind, envelope })?;
-        record.push('\n');
+    for event in &part.events {
+        record += &event_line(event)?;
     }
     Ok(record)
+}
+
+/// The first line of a file to which a session's events are added as they happen.
+pub fn header_line(session: &str) -> Result<String> {
+    let header =
+        RecordHeader { format: NAME.into(), version: VERSION, session: session.into(), ..RecordHeader::default() };
+    Ok(serde_json::to_string(&header)? + "\n")
+}
+
+pub fn event_line(Event { source, time, call, in_range, kind, .. }: &Event) -> Result<String> {
+    #[derive(Serialize)]
+    struct RecordLine<'a> {
+        #[serde(flatten)]
+        kind: &'a EventKind,
+        #[serde(flatten)]
+        envelope: EventEnvelope,
+    }
+    let envelope = EventEnvelope {
+        agent: Some(source.agent.clone()),
+        thread: source.thread.clone(),
+        time: *time,
+        call: call.clone(),
+        context: !in_range,
+    };
+    Ok(serde_json::to_string(&RecordLine { kind, envelope })? + "\n")
 }
 
 /// Whether a record is the first of a file in this format.

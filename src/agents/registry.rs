@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::hook_call::HookCall;
 use super::hook_setup::GuardedAgent;
+use super::records::RecordFields;
 use super::search::SessionFinder;
 use super::{
     Agent, antigravity, claude, codex, copilot, copilot_chat, cursor, database, droid, gemini, kiro, opencode, pi,
@@ -52,6 +54,12 @@ pub fn guarded_agents() -> impl Iterator<Item = GuardedAgent> {
     let agents =
         AGENTS.iter().filter_map(|agent| Some(GuardedAgent { name: agent.name(), setup: agent.hook_setup()? }));
     agents.sorted_by_key(|agent| agent.setup.key)
+}
+
+/// What a hook tells the guard. Returns `None` unless the payload is that of a known agent.
+pub fn read_hook_call(payload: &str) -> Option<HookCall> {
+    let fields = RecordFields::parse(payload)?;
+    AGENTS.iter().find_map(|agent| agent.hook_call(&fields))
 }
 
 /// Whether a file lies among transcripts without being one.

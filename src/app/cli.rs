@@ -7,6 +7,7 @@ use clap::parser::ValueSource;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::commands::{ExitVerdict, audit, events, explain, hook, init, record, tasks, waive};
+use super::guard;
 use crate::model::error::{Context, Result, refuse};
 use crate::policy::Policy;
 use crate::ui::console;
@@ -40,6 +41,8 @@ enum Command {
     Init(init::InitArgs),
     /// Audit before each push, or guard a coding agent while it works
     Hook(hook::HookArgs),
+    /// Judge one step of a coding agent, given on standard input; this is what its hooks run
+    Guard,
     /// Print the JSON Schema of the policy file
     Schema,
     /// Print a completion script
@@ -47,6 +50,10 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    if is_called_by_agent() {
+        guard::run();
+        return ExitCode::SUCCESS;
+    }
     // A fault of ours must read as "could not audit", like any other.
     let outcome = std::panic::catch_unwind(|| parse().and_then(run));
     match outcome
@@ -59,6 +66,12 @@ pub fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// An agent takes exit status 2 for a denial. So the guard passes over arguments that it does not know.
+fn is_called_by_agent() -> bool {
+    let mut arguments = std::env::args_os().skip(1);
+    arguments.next().is_some_and(|first| first == "guard") && !arguments.any(|later| later == "--help" || later == "-h")
 }
 
 fn parse() -> Result<Cli> {
@@ -94,6 +107,7 @@ fn run(cli: Cli) -> Result<ExitVerdict> {
         Some(Command::Waive(args)) => waive::run(*args)?,
         Some(Command::Record(args)) => record::run(args)?,
         Some(Command::Init(args)) => init::run(args)?,
+        Some(Command::Guard) => guard::run(),
         Some(Command::Schema) => console::print(&Policy::schema()?)?,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

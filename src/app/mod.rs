@@ -3,4 +3,5 @@
 mod audit;
 pub mod cli;
 mod commands;
+mod guard;
 mod waivers;

@@ -122,6 +122,21 @@ impl LateTests {
         files.filter(|file| may_have_failed_in(run, file)).cloned()
     }
 
+    /// The files that have gained tests since the latest run. There are none if the tests may only have moved.
+    pub fn unrun_files(&self) -> Vec<RepoPath> {
+        if self.unrun.is_empty() || !self.origins(&ScratchFiles(&[])).is_empty() {
+            return Vec::new();
+        }
+        self.unrun.iter().map(|write| write.path.clone()).unique().collect()
+    }
+
+    /// Drops all that [`Self::unrun_files`] does not need.
+    pub fn forget_code(&mut self) {
+        self.code.clear();
+        self.written_in_session.clear();
+        self.late.clear();
+    }
+
     /// What one session wrote is not held against the next one's tests.
     pub fn end_session(&mut self) {
         self.written_in_session.clear();

@@ -37,23 +37,23 @@ enum TreeState {
 pub struct Cycle {
     /// The id that the next event gets.
     next: EventId,
-    phase: CyclePhase,
+    pub(super) phase: CyclePhase,
     tree: TreeState,
-    reds: OpenReds,
+    pub(super) reds: OpenReds,
     leading: LeadingTests,
-    changes: CodeChangeLog,
-    bends: Vec<Bend>,
+    pub(super) changes: CodeChangeLog,
+    pub(super) bends: Vec<Bend>,
     /// Set from a pass until the next, unless a test is added between them.
-    stretch: Option<Stretch>,
+    pub(super) stretch: Option<Stretch>,
     /// The subagents, still at work, whose own latest run failed.
     red_threads: BTreeSet<String>,
     /// The latest change to code in this session, and the test files that were written after it.
     last_change: Option<FileWrite>,
     newer_tests: Vec<RepoPath>,
-    unit: UnitLedger,
-    earlier_units: Vec<EndedUnit>,
-    session: SessionEnd,
-    earlier_sessions: Vec<SessionEnd>,
+    pub(super) unit: UnitLedger,
+    pub(super) earlier_units: Vec<EndedUnit>,
+    pub(super) session: SessionEnd,
+    pub(super) earlier_sessions: Vec<SessionEnd>,
 }
 
 impl Cycle {
@@ -108,7 +108,7 @@ impl Cycle {
         self.stretch = None;
         self.last_change = None;
         self.earlier_sessions.push(std::mem::take(&mut self.session));
-        self.next = EventId { session: self.earlier_sessions.len(), position: 0 };
+        self.next = EventId { session: self.next.session + 1, position: 0 };
     }
 
     /// What the events show, if there are no more of them.
@@ -235,7 +235,7 @@ impl Cycle {
         }
     }
 
-    fn what_precedes_code(&self) -> Preceded {
+    pub(super) fn what_precedes_code(&self) -> Preceded {
         if self.reds.any(RedState::Driving) {
             Preceded::ByDrivingRed
         } else if self.reds.any(RedState::Hidden) || (self.unit.may_hide_failure && self.unit.first_failure.is_none()) {

@@ -129,6 +129,12 @@ impl OpenReds {
         }
     }
 
+    pub fn forget_changes(&mut self) {
+        for red in &mut self.0 {
+            red.driven.clear();
+        }
+    }
+
     /// `bending` is set if the edit changes an expected value, an input or an assertion.
     pub fn record_test_edit(&mut self, edited: &TestsOfFile, bending: Option<EventId>) {
         for red in &mut self.0 {

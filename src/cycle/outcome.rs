@@ -11,7 +11,7 @@ use super::inclusion::may_have_failed_in;
 use super::late_tests::{LateTests, NeverFailed};
 use super::red::{Bend, LeftFailing};
 use super::session_end::{ScratchFiles, SessionEnd};
-use super::{EventId, FileWrite};
+use super::{EventId, FileWrite, PendingWrite};
 use crate::model::path::RepoPath;
 use crate::model::test_run::TestRun;
 
@@ -102,6 +102,8 @@ pub struct CycleOutcome {
     pub session_ends: Vec<SessionEnd>,
     pub bends: Vec<Bend>,
     pub left_failing: Vec<LeftFailing>,
+    /// Only the guard has these, and it has nothing else.
+    pub pending_writes: Vec<PendingWrite>,
 }
 
 impl CycleOutcome {
@@ -126,7 +128,7 @@ impl CycleOutcome {
         for unit in &mut units {
             unit.early_writes.sort_by_key(|early| early.write.at);
         }
-        Self { units, changes, session_ends, bends, left_failing }
+        Self { units, changes, session_ends, bends, left_failing, pending_writes: Vec::new() }
     }
 }
 

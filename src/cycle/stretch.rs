@@ -27,15 +27,28 @@ impl Stretch {
         }
     }
 
+    /// Whether a change that begins with such an edit is a refactor, if the tests pass next.
+    pub fn may_be_refactor(&self, kind: EditKind) -> bool {
+        self.is_refactor(kind == EditKind::AddsFunction)
+    }
+
+    fn is_refactor(&self, adds_function: bool) -> bool {
+        self.draws_out || !adds_function
+    }
+
+    pub fn forget_changes(&mut self) {
+        self.changes.clear();
+    }
+
     /// A change that a new test drives is no refactor.
     pub fn leave_out(&mut self, index: ChangeIndex) {
         self.changes.remove(&index);
     }
 
     pub fn end_with_pass(self, log: &mut CodeChangeLog) {
-        for (index, adds_function) in self.changes {
+        for (&index, &adds_function) in &self.changes {
             log.all[index].is_between_passes = true;
-            if self.draws_out || !adds_function {
+            if self.is_refactor(adds_function) {
                 log.mark_refactor(index);
             }
         }

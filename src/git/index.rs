@@ -28,6 +28,11 @@ impl Repository {
         self.objects.with(|reader| reader.git.git_dir().join("tdd-audit"))
     }
 
+    /// The folder of the guard's notes. All work trees share it, as one session may work in several.
+    pub fn guard_folder(&self) -> PathBuf {
+        self.objects.with(|reader| reader.git.common_dir().join("tdd-audit").join("guard"))
+    }
+
     /// Whether an ignore rule makes `git add` pass over a file.
     pub fn is_ignored(&self, path: &str) -> Result<bool> {
         self.objects.with(|reader| {

@@ -15,6 +15,8 @@ pub struct AuditRequest {
     pub uncommitted: UncommittedWork,
     pub transcripts: Vec<PathBuf>,
     pub evidence: Vec<PathBuf>,
+    /// What the guard saw of a session whose transcript may lack its last calls.
+    pub guard_log: Option<PathBuf>,
     pub no_discover: bool,
     pub prove: bool,
     pub coverage: Vec<PathBuf>,

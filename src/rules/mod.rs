@@ -61,3 +61,8 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         .into_iter()
         .flatten()
 }
+
+/// The rules that judge one call of an agent by what came before it, and so can judge it before it is made.
+pub fn on_single_calls() -> impl Iterator<Item = RuleId> {
+    gates::RULES.iter().map(|rule| rule.id).chain([RuleId::HookBypassed])
+}

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use rustc_hash::{FxHashMap, FxHashSet};
 use typed_path::Utf8TypedPath;
 
+use super::guard_text::is_from_guard;
 use super::log::{LogEntry, SessionLog, StartingFolder, Thread, written_by};
 use super::options::{ReadOptions, SearchedFolders};
 use super::stream::RawRecord;
@@ -82,6 +83,16 @@ impl<'a> LogBuilder<'a> {
         }
     }
 
+    /// Reads the present thread with an interpreter that knows its earlier steps.
+    pub fn resume(&mut self, interpreter: Interpreter<'a>) {
+        self.interpreters.insert(self.here.thread.clone(), interpreter);
+    }
+
+    /// Takes the present thread's interpreter back.
+    pub fn suspend(&mut self) -> Option<Interpreter<'a>> {
+        self.interpreters.remove(&self.here.thread)
+    }
+
     pub fn advance(&mut self, line: Option<usize>, time: Option<Timestamp>) {
         self.here.order = self.here.order.saturating_add(1);
         self.here.line = line;
@@ -130,7 +141,7 @@ impl<'a> LogBuilder<'a> {
     }
 
     pub fn message_at(&mut self, spot: &CallSite, text: &str) {
-        if !text.trim().is_empty() {
+        if !text.trim().is_empty() && !is_from_guard(text) {
             let kinds = self.interpret(spot, &spot.folder, Step::Message { text });
             self.add(spot, None, kinds);
         }

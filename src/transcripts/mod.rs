@@ -2,6 +2,7 @@
 
 pub mod added_text;
 pub mod error;
+pub mod guard_text;
 pub mod json;
 pub mod log;
 pub mod log_builder;

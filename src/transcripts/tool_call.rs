@@ -6,7 +6,7 @@ use super::json::{JsonText, LazyJson};
 use crate::activity::CallEnding;
 use crate::languages::Language;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum ToolAction {
     Shell {
         command: String,
@@ -36,13 +36,13 @@ pub enum ToolAction {
 }
 
 /// With no `old`, the whole file.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct TextEdit {
     pub old: Option<String>,
     pub new: Option<String>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct DelegationCall {
     pub agent: Option<String>,
     pub category: Option<String>,

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::cases::count_cases;
 use self::inline::InlineTests;
-use self::new_functions::NewFunctions;
+pub use self::new_functions::{NewFunctions, copies_code};
 use self::stub::StubReader;
 use self::test_edit::TestEditReader;
 pub use self::words::may_define;
@@ -40,7 +40,7 @@ pub struct EditReader<'a> {
     assertion_names: &'a NamePatterns,
     cases: FxHashMap<RepoPath, i32>,
     inline: InlineTests,
-    new_functions: NewFunctions,
+    pub(super) new_functions: NewFunctions,
 }
 
 impl<'a> EditReader<'a> {

@@ -1,14 +1,15 @@
 //! Whether an edit of production code adds a function or a branch, or only draws one out of old code.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use super::code_lines;
 use super::stub::StubReader;
 use super::test_edit::only_in;
-use crate::languages::LanguagePatterns;
+use crate::languages::{self, LanguagePatterns};
 use crate::model::event::EditKind;
 
 /// Each memory is emptied when it holds this many lines. A refactor moves far fewer.
@@ -17,7 +18,7 @@ const MOST_LINES: usize = 20_000;
 const SHORTEST_TELLING_LINE: usize = 8;
 
 /// What earlier edits did, so that the two halves of a move are matched in either order. Lines are kept as hashes.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct NewFunctions {
     removed_lines: FxHashSet<u64>,
     /// The lines of new functions, each with the hash of its file's path.
@@ -26,8 +27,8 @@ pub struct NewFunctions {
 
 impl NewFunctions {
     pub fn read(&mut self, path: &str, old: &str, new: &str, language: &LanguagePatterns) -> EditKind {
-        let old = code_lines(old, language).map(str::trim_ascii_start).collect_vec();
-        let new = code_lines(new, language).map(str::trim_ascii_start).collect_vec();
+        let old = trimmed_code(old, language);
+        let new = trimmed_code(new, language);
         let removed = only_in(&old, &new, |line| *line).into_iter().map(|place| old[place]).collect_vec();
         let added = only_in(&new, &old, |line| *line).into_iter().map(|place| new[place]).collect_vec();
         let reader = StubReader(&language.lines);
@@ -62,6 +63,10 @@ impl NewFunctions {
         EditKind::AddsFunction
     }
 
+    pub fn line_count(&self) -> usize {
+        self.removed_lines.len() + self.added_lines.len()
+    }
+
     fn make_room(&mut self) {
         if self.removed_lines.len() > MOST_LINES {
             self.removed_lines.clear();
@@ -72,17 +77,41 @@ impl NewFunctions {
     }
 }
 
-/// The hashes of the lines that do something. Layout is left out, and so is a `return` that a move adds.
-fn body_lines(lines: &[&str], reader: &StubReader) -> Vec<u64> {
-    let mut hashes = Vec::new();
-    let mut letters: Vec<u8> = Vec::new();
-    for line in lines.iter().filter(|line| !reader.is_import(line) && !reader.is_signature(line)) {
-        let statement = line.strip_prefix("return ").unwrap_or(line);
-        letters.clear();
-        letters.extend(statement.bytes().filter(u8::is_ascii_alphanumeric));
-        if letters.len() >= SHORTEST_TELLING_LINE {
-            hashes.push(FxBuildHasher.hash_one(&letters));
-        }
+/// Whether one of `origins` already holds at least half of the code that a file gains from `old` to `new`.
+pub fn copies_code(path: &str, old: &str, new: &str, mut origins: impl Iterator<Item = String>) -> bool {
+    let language = languages::patterns_of(path);
+    let reader = StubReader(&language.lines);
+    let old = trimmed_code(old, language);
+    let new = trimmed_code(new, language);
+    let added = only_in(&new, &old, |line| *line).into_iter().map(|place| new[place]).collect_vec();
+    let added = body_lines(&added, &reader);
+    if added.is_empty() {
+        return false;
     }
-    hashes
+    origins.any(|origin| {
+        let known: FxHashSet<u64> = trimmed_code(&origin, language).into_iter().filter_map(statement_hash).collect();
+        2 * added.iter().filter(|line| known.contains(line)).count() >= added.len()
+    })
+}
+
+fn trimmed_code<'a>(text: &'a str, language: &'a LanguagePatterns) -> Vec<&'a str> {
+    code_lines(text, language).map(str::trim_ascii_start).collect()
+}
+
+/// The hashes of the lines that do something.
+fn body_lines(lines: &[&str], reader: &StubReader) -> Vec<u64> {
+    let statements = lines.iter().filter(|line| !reader.is_import(line) && !reader.is_signature(line));
+    statements.copied().filter_map(statement_hash).collect()
+}
+
+/// The hash of a line that is long enough to tell. Layout is left out, and so is a `return` that a move adds.
+fn statement_hash(line: &str) -> Option<u64> {
+    let statement = line.strip_prefix("return ").unwrap_or(line);
+    let mut hasher = FxBuildHasher.build_hasher();
+    let mut length = 0;
+    for letter in statement.bytes().filter(u8::is_ascii_alphanumeric) {
+        hasher.write_u8(letter);
+        length += 1;
+    }
+    if length < SHORTEST_TELLING_LINE { None } else { Some(hasher.finish()) }
 }

@@ -1,6 +1,7 @@
 //! Whether a hook stopped a commit or a push, and whether the command was told to skip its hooks.
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use super::arguments::{has, program};
 use super::call::ProgramCall;
@@ -22,7 +23,7 @@ const TIMED_OUT: i32 = 124;
 const PUSH_FAILED: &str = "failed to push some refs";
 
 /// What one thread's hooks have stopped so far.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct HookWatch {
     /// The commands that a hook has stopped, and that have not gone through since.
     stopped: FxHashSet<HookedCommand>,

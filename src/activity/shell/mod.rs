@@ -29,15 +29,15 @@ use self::call::ProgramCall;
 use self::failures::RecentFailures;
 use self::files::FileOperation;
 use self::git::{GitAction, GitCall, shows_commit};
-use self::hooks::HookWatch;
+pub use self::hooks::HookWatch;
 use self::logs::RunLogs;
 pub use self::logs::{RevisedRun, is_named_like_a_log};
 pub use self::script::ShellDialect;
-pub use self::skim::CommandFilter;
+pub use self::skim::{CommandFilter, only_looks_around};
 use self::word::ShellWord;
 use super::edit::{EditReader, WriteTexts};
 use super::roots::join;
-use super::{CallEnding, Roots, Step, patch};
+use super::{CallEnding, Drafts, FileContent, Roots, Step, patch};
 use crate::model::event::{EventKind, Write, WriteEffect};
 use crate::model::path::RepoPath;
 use crate::model::role::Role;
@@ -58,14 +58,16 @@ pub fn test_scope(command: &str, policy: &Policy) -> Option<RunScope> {
 pub struct ShellContext<'a> {
     pub policy: &'a Policy,
     roots: Roots<'a>,
-    edits: EditReader<'a>,
+    pub edits: EditReader<'a>,
     recent_failures: RecentFailures,
-    hooks: HookWatch,
+    pub hooks: HookWatch,
     logs: RunLogs,
     /// The scripts that the thread saved and that write files, each with the paths that it mentions.
     scripts: FxHashMap<ShellWord, Vec<ShellWord>>,
     /// What the latest command showed of an earlier run.
     pub revised_run: Option<RevisedRun>,
+    /// Set for a call that has not been made yet.
+    pub drafts: Option<Drafts>,
 }
 
 enum PathLocation {
@@ -85,6 +87,7 @@ impl<'a> ShellContext<'a> {
             logs: RunLogs::default(),
             scripts: FxHashMap::default(),
             revised_run: None,
+            drafts: None,
         }
     }
 
@@ -104,7 +107,7 @@ impl<'a> ShellContext<'a> {
                 self.edit(&folder.resolve(&ShellWord::literal(path)), WriteTexts { old, new, original }, blocked)
             }
             Step::Delete { path, blocked } => {
-                vec![Write { blocked, ..self.write(&folder.resolve(&ShellWord::literal(path)), WriteEffect::Delete) }]
+                vec![Write { blocked, ..self.delete(&folder.resolve(&ShellWord::literal(path))) }]
             }
             _ => Vec::new(),
         }
@@ -238,7 +241,7 @@ impl<'a> ShellContext<'a> {
                 let texts = WriteTexts { old: appends.then_some(""), new: text.as_deref(), original: None };
                 self.edit(&folder.resolve(&path), texts, blocked)
             }
-            FileOperation::Copy { to, .. } => vec![self.write(&folder.resolve(&to), WriteEffect::Edit)],
+            FileOperation::Copy { to, .. } => vec![self.unread_write(&folder.resolve(&to))],
             FileOperation::Move { from, to } => {
                 let from = self.write(&folder.resolve(&from), WriteEffect::Delete);
                 let to = self.write(&folder.resolve(&to), WriteEffect::Edit);
@@ -249,7 +252,7 @@ impl<'a> ShellContext<'a> {
                 }
             }
             FileOperation::Delete(path) => {
-                let write = self.write(&folder.resolve(&path), WriteEffect::Delete);
+                let write = self.delete(&folder.resolve(&path));
                 if write.path.is_some() { vec![write] } else { Vec::new() }
             }
             FileOperation::Patch(text) => {
@@ -257,7 +260,7 @@ impl<'a> ShellContext<'a> {
             }
             FileOperation::Script(paths) => {
                 let paths = paths.iter().unique().map(|path| folder.resolve(path));
-                let named = paths.map(|path| self.write(&path, WriteEffect::Edit)).collect_vec();
+                let named = paths.map(|path| self.unread_write(&path)).collect_vec();
                 // With one path named, that is the one written. With more, some may only be read.
                 if named.len() == 1 {
                     return named;
@@ -277,9 +280,29 @@ impl<'a> ShellContext<'a> {
             self.scripts.extend(texts.new.and_then(inline::written_paths).map(|paths| (path.clone(), paths)));
         }
         match write.path {
-            Some(path) if !blocked => self.edits.read(path, write.role, texts),
+            Some(file) if !blocked => {
+                let saved = self.drafts.as_mut().and_then(|drafts| drafts.edit(path, &file, texts));
+                self.edits.read(file, write.role, WriteTexts { original: saved.as_deref().or(texts.original), ..texts })
+            }
             _ => vec![Write { blocked, ..write }],
         }
+    }
+
+    fn delete(&mut self, path: &ShellWord) -> Write {
+        self.drafted(path, WriteEffect::Delete, FileContent::Absent)
+    }
+
+    /// A write whose text is not known.
+    fn unread_write(&mut self, path: &ShellWord) -> Write {
+        self.drafted(path, WriteEffect::Edit, FileContent::Unknown)
+    }
+
+    fn drafted(&mut self, path: &ShellWord, effect: WriteEffect, content: FileContent) -> Write {
+        let write = self.write(path, effect);
+        if let (Some(drafts), Some(file)) = (&mut self.drafts, &write.path) {
+            drafts.set(path, file, content);
+        }
+        write
     }
 
     /// A write to a resolved path. A glob names no one file.

@@ -10,6 +10,17 @@ use super::runners::is_interpreter;
 use crate::policy::sessions::SessionOptions;
 use crate::runners::RUNNERS;
 
+/// Another program may start after any of these.
+const PART_STARTS: [char; 7] = ['\n', ';', '|', '&', '(', '`', '{'];
+
+/// Whether a command starts only programs that are known to run no tests.
+pub fn only_looks_around(command: &str) -> bool {
+    const OTHERS: [&str; 10] = ["git", "sed", "find", "pwd", "which", "tree", "mkdir", "touch", "tdd-audit", "sort"];
+    let command = command.replace("2>&1", "");
+    let mut programs = command.split(PART_STARTS).filter_map(|part| part.split_ascii_whitespace().next());
+    programs.all(|name| READERS.contains(&name) || OTHERS.contains(&name))
+}
+
 /// The programs that may write or run tests.
 pub struct CommandFilter<'a>(FxHashSet<&'a str>);
 
@@ -27,7 +38,7 @@ impl<'a> CommandFilter<'a> {
         let redirects = command.split('>').skip(1).any(|target| {
             !target.is_empty() && !target.starts_with('&') && !target.trim_start().starts_with("/dev/null")
         });
-        redirects || command.split(['\n', ';', '|', '&', '(', '`', '{']).any(|part| self.part_may_matter(part))
+        redirects || command.split(PART_STARTS).any(|part| self.part_may_matter(part))
     }
 
     fn part_may_matter(&self, part: &str) -> bool {

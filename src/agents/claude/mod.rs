@@ -1,6 +1,7 @@
 //! Claude Code: session and subagent files, stream-json, and the Action's execution file.
 
 mod background;
+mod hook;
 mod reader;
 mod record;
 mod results;
@@ -16,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 use self::reader::ClaudeReader;
 use self::record::ClaudeRecordKind;
-use super::{Agent, HookSetup, RecordFields, RecordReader, SessionFinder};
+use super::{Agent, HookCall, HookSetup, RecordFields, RecordReader, SessionFinder};
 use crate::transcripts::error::TranscriptError;
 use crate::transcripts::options::ReadOptions;
 use crate::transcripts::source::TranscriptSource;
@@ -37,6 +38,10 @@ impl Agent for ClaudeCode {
 
     fn hook_setup(&self) -> Option<&'static HookSetup> {
         Some(&setup::SETUP)
+    }
+
+    fn hook_call(&self, payload: &RecordFields) -> Option<HookCall> {
+        hook::read(payload)
     }
 
     fn local_sessions(&self, finder: &SessionFinder) -> Vec<PathBuf> {

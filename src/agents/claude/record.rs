@@ -1,5 +1,7 @@
 //! The records of a session file, and of stream-json, which spells the envelope in snake case.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use crate::transcripts::json::{JsonText, LazyJson, TextOrList};
@@ -127,6 +129,7 @@ pub struct ToolUseResult<'a> {
     pub r#type: LazyJson<'a>,
     pub original_file: LazyJson<'a>,
     pub stdout: LazyJson<'a>,
+    pub stderr: LazyJson<'a>,
     /// Where a long output was saved. If this is set, `stdout` is cut short too.
     pub persisted_output_path: LazyJson<'a>,
     pub interrupted: Option<bool>,
@@ -142,6 +145,13 @@ impl<'a> ToolUseResult<'a> {
     /// A value of another shape, such as an error's text, reads as empty.
     pub fn of(json: LazyJson<'a>) -> Self {
         json.read().unwrap_or_default()
+    }
+
+    /// What a person answered to `AskUserQuestion`, a line for each question.
+    pub fn joined_answers(&self) -> String {
+        let answers: BTreeMap<String, LazyJson> = self.answers.read().unwrap_or_default();
+        let answers: Vec<String> = answers.values().filter_map(|answer| answer.text().map(Into::into)).collect();
+        answers.join("\n")
     }
 }
 

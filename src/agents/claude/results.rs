@@ -1,7 +1,6 @@
 //! Pairs each tool result with its call.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 use super::reader::{ClaudePending, ClaudeReader};
 use super::record::{ContentBlock, ToolUseResult};
@@ -146,12 +145,7 @@ impl ClaudeReader<'_> {
             FollowUp::Stop(task) => self.background.stop(&task, &mut self.builder),
             FollowUp::AddTodo => self.count_todos(self.todos + 1),
             FollowUp::DropTodo => self.count_todos(self.todos.saturating_sub(1)),
-            FollowUp::Question => {
-                let answers: BTreeMap<String, LazyJson> = detail.answers.read().unwrap_or_default();
-                let answers: Vec<String> =
-                    answers.values().filter_map(|answer| answer.text().map(Into::into)).collect();
-                self.builder.message(&answers.join("\n"));
-            }
+            FollowUp::Question => self.builder.message(&detail.joined_answers()),
         }
     }
 

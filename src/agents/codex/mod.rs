@@ -2,6 +2,7 @@
 
 mod calls;
 mod exec_output;
+mod hook;
 mod mcp_calls;
 mod reader;
 mod record;
@@ -16,7 +17,7 @@ use std::path::PathBuf;
 use self::exec_output::ExecOutputReader;
 use self::reader::CodexReader;
 use self::record::ENVELOPES;
-use super::{Agent, HookSetup, RecordFields, RecordReader, SessionFinder};
+use super::{Agent, HookCall, HookSetup, RecordFields, RecordReader, SessionFinder};
 use crate::transcripts::error::TranscriptError;
 use crate::transcripts::options::ReadOptions;
 use crate::transcripts::source::TranscriptSource;
@@ -34,6 +35,10 @@ impl Agent for Codex {
 
     fn hook_setup(&self) -> Option<&'static HookSetup> {
         Some(&setup::SETUP)
+    }
+
+    fn hook_call(&self, payload: &RecordFields) -> Option<HookCall> {
+        hook::read(payload)
     }
 
     fn local_sessions(&self, finder: &SessionFinder) -> Vec<PathBuf> {

@@ -9,6 +9,7 @@ use super::record::CodexPayload;
 use crate::activity::{CallEnding, patch};
 use crate::model::path::last_written_name;
 use crate::text::pattern;
+use crate::transcripts::guard_text::is_denial;
 use crate::transcripts::json::{JsonText, LazyJson, TextOrList};
 use crate::transcripts::tool_call::{DelegationCall, ToolAction};
 use crate::transcripts::{mcp, opaque_tools};
@@ -176,6 +177,7 @@ pub fn progress(answer: &str) -> (CommandProgress, String) {
     let progress =
         match (status.and_then(|status| status.parse().ok()), header_field(header, "Process running with session ID "))
         {
+            _ if is_denial(header) && output.is_empty() => CommandProgress::Ended(CallEnding::Blocked),
             (Some(status), _) => CommandProgress::Ended(ending(status, output)),
             (None, Some(process)) => CommandProgress::Running(process.into()),
             _ if header.contains("aborted") => CommandProgress::Ended(CallEnding::Killed),

@@ -1,5 +1,6 @@
 //! Copilot CLI: a session's `events.jsonl`, which holds the events of its subagents too.
 
+mod hook;
 mod reader;
 mod record;
 mod setup;
@@ -11,7 +12,7 @@ mod tools;
 use std::path::PathBuf;
 
 use self::reader::CopilotReader;
-use super::{Agent, HookSetup, RecordFields, RecordReader, SessionFinder};
+use super::{Agent, HookCall, HookSetup, RecordFields, RecordReader, SessionFinder};
 use crate::transcripts::error::TranscriptError;
 use crate::transcripts::options::ReadOptions;
 use crate::transcripts::source::TranscriptSource;
@@ -29,6 +30,10 @@ impl Agent for CopilotCli {
 
     fn hook_setup(&self) -> Option<&'static HookSetup> {
         Some(&setup::SETUP)
+    }
+
+    fn hook_call(&self, payload: &RecordFields) -> Option<HookCall> {
+        hook::read(payload)
     }
 
     fn local_sessions(&self, finder: &SessionFinder) -> Vec<PathBuf> {

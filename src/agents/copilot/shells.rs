@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::record::{CopilotData, ShellNotice};
 use crate::activity::CallEnding;
 use crate::text::pattern;
+use crate::transcripts::guard_text::is_denial;
 use crate::transcripts::log_builder::{LogBuilder, PendingCall};
 use crate::transcripts::tool_call::ToolResult;
 
@@ -102,6 +103,16 @@ impl OpenShell {
     }
 }
 
+/// How a command ended and what it printed, by the text of its result alone.
+pub fn stated_ending(text: &str) -> (CallEnding, &str) {
+    match shell_state(text, &CopilotData::default()) {
+        (ShellState::Ended(ending), output) => (ending, output),
+        // What it has printed so far is not its verdict.
+        (ShellState::Running { .. }, _) => (CallEnding::Unknown, ""),
+        (ShellState::Unstated, output) => (CallEnding::Unknown, output),
+    }
+}
+
 /// The state of a command, and the output that comes before the line which gives it.
 fn shell_state<'t>(text: &'t str, data: &CopilotData) -> (ShellState<'t>, &'t str) {
     let last_line = pattern!(
@@ -130,5 +141,6 @@ fn exited(status: i64) -> CallEnding {
 
 /// Whether an error says that the command was stopped while it ran.
 fn was_interrupted(error: &str) -> bool {
-    !error.starts_with("Denied") && ["aborted", "interrupted", "timed out"].iter().any(|word| error.contains(word))
+    let was_denied = error.starts_with("Denied") || is_denial(error);
+    !was_denied && ["aborted", "interrupted", "timed out"].iter().any(|word| error.contains(word))
 }

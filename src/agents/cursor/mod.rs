@@ -1,8 +1,9 @@
 //! Cursor. Its transcripts are recognised, and not yet read.
 
+mod hook;
 mod setup;
 
-use super::{Agent, HookSetup, RecordFields};
+use super::{Agent, HookCall, HookSetup, RecordFields};
 
 pub struct Cursor;
 
@@ -17,6 +18,10 @@ impl Agent for Cursor {
 
     fn hook_setup(&self) -> Option<&'static HookSetup> {
         Some(&setup::SETUP)
+    }
+
+    fn hook_call(&self, payload: &RecordFields) -> Option<HookCall> {
+        hook::read(payload)
     }
 
     fn wrote_record(&self, record: &RecordFields) -> bool {

@@ -1,5 +1,6 @@
 //! Gemini CLI: a journal of JSON lines, or in older versions one document.
 
+mod hook;
 mod journal;
 mod project;
 mod reader;
@@ -13,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use self::reader::GeminiReader;
 use self::record::GeminiRecord;
-use super::{Agent, HookSetup, RecordFields, RecordReader, SessionFinder};
+use super::{Agent, HookCall, HookSetup, RecordFields, RecordReader, SessionFinder};
 use crate::transcripts::error::TranscriptError;
 use crate::transcripts::options::ReadOptions;
 use crate::transcripts::source::TranscriptSource;
@@ -34,6 +35,10 @@ impl Agent for GeminiCli {
 
     fn hook_setup(&self) -> Option<&'static HookSetup> {
         Some(&setup::SETUP)
+    }
+
+    fn hook_call(&self, payload: &RecordFields) -> Option<HookCall> {
+        hook::read(payload)
     }
 
     fn local_sessions(&self, finder: &SessionFinder) -> Vec<PathBuf> {

@@ -2,6 +2,7 @@
 
 mod database;
 mod export;
+mod hook;
 mod model;
 mod reader;
 mod run_output;
@@ -15,7 +16,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::Connection;
 
 use self::run_output::RunOutputReader;
-use super::{Agent, HookSetup, RecordFields, RecordReader, SessionFinder};
+use super::{Agent, HookCall, HookSetup, RecordFields, RecordReader, SessionFinder};
 use crate::transcripts::error::TranscriptError;
 use crate::transcripts::log::SessionLog;
 use crate::transcripts::options::ReadOptions;
@@ -35,6 +36,10 @@ impl Agent for OpenCode {
 
     fn hook_setup(&self) -> Option<&'static HookSetup> {
         Some(&setup::SETUP)
+    }
+
+    fn hook_call(&self, payload: &RecordFields) -> Option<HookCall> {
+        hook::read(payload)
     }
 
     fn local_sessions(&self, finder: &SessionFinder) -> Vec<PathBuf> {

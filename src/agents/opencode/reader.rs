@@ -6,6 +6,7 @@ use super::model::{MessagePart, OpenCodeMessage, SessionInfo, ToolMetadata, time
 use super::tools;
 use crate::activity::CallEnding;
 use crate::model::path::last_written_name;
+use crate::transcripts::guard_text::is_denial;
 use crate::transcripts::json::{JsonText, LazyJson};
 use crate::transcripts::log::{SessionLog, Thread};
 use crate::transcripts::log_builder::{LogBuilder, PendingCall};
@@ -89,6 +90,7 @@ impl<'a> OpenCodeReader<'a> {
         };
         match (&*state.status, &call.action) {
             (_, ToolAction::Delegation(_)) if child.is_some() => self.builder.finish(call, done),
+            ("error", _) if is_denial(state.error.source()) => self.builder.finish(call, ToolResult::BLOCKED),
             ("error", ToolAction::Shell { .. }) if state.error.source().contains("aborted") => {
                 self.builder.finish(call, ToolResult::ended(CallEnding::Killed, ""));
             }

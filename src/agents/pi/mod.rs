@@ -1,5 +1,6 @@
 //! Pi: session files of every version, and the output of `pi --mode json`.
 
+mod hook;
 mod reader;
 mod record;
 mod setup;
@@ -10,7 +11,7 @@ mod tools;
 use std::path::{Path, PathBuf};
 
 use self::reader::PiReader;
-use super::{Agent, HookSetup, RecordFields, RecordReader, SessionFinder};
+use super::{Agent, HookCall, HookSetup, RecordFields, RecordReader, SessionFinder};
 use crate::transcripts::error::TranscriptError;
 use crate::transcripts::options::ReadOptions;
 use crate::transcripts::source::TranscriptSource;
@@ -28,6 +29,10 @@ impl Agent for Pi {
 
     fn hook_setup(&self) -> Option<&'static HookSetup> {
         Some(&setup::SETUP)
+    }
+
+    fn hook_call(&self, payload: &RecordFields) -> Option<HookCall> {
+        hook::read(payload)
     }
 
     fn local_sessions(&self, finder: &SessionFinder) -> Vec<PathBuf> {

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use crate::activity::CallEnding;
 use crate::agents::added_tools;
 use crate::text::pattern;
+use crate::transcripts::guard_text::is_denial;
 use crate::transcripts::json::{JsonText, LazyJson};
 use crate::transcripts::tool_call::{DelegationCall, TextEdit, ToolAction};
 
@@ -106,7 +107,7 @@ pub fn failed_command(text: &str) -> Option<(CallEnding, &str)> {
     }
     // An extension may cut a run's output down to its counts, and drop the status. A denial is prose.
     let counts = pattern!(r"(?m)^(?:Test Results:)?[^a-zA-Z0-9\n]*[0-9]+ (?:passed|failed)(?:\r?$|,| in | \()");
-    if !counts.is_match(text) {
+    if is_denial(text) || !counts.is_match(text) {
         return None;
     }
     if pattern!(r"[1-9][0-9]* failed").is_match(text) {

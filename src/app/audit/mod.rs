@@ -3,6 +3,7 @@
 mod anchor;
 pub mod each;
 mod join;
+pub mod live;
 mod no_base;
 mod settle;
 mod setup;
@@ -14,13 +15,13 @@ use std::sync::OnceLock;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-pub use self::setup::AuditSetup;
+pub use self::setup::{AuditSetup, SharedSetup};
 use super::waivers::Waivers;
-use crate::cycle;
+use crate::cycle::{self, CycleOutcome};
 use crate::git::RangeRequest;
 use crate::lab;
 use crate::model::error::Result;
-use crate::model::session::Sessions;
+use crate::model::session::{Session, Sessions};
 use crate::policy::Policy;
 use crate::read::coverage;
 use crate::read::evidence::Evidence;
@@ -35,7 +36,8 @@ pub fn run(request: &AuditRequest) -> Result<Report> {
     judge(request, AuditSetup::open(request)?)
 }
 
-fn judge(request: &AuditRequest, setup: AuditSetup) -> Result<Report> {
+fn judge(request: &AuditRequest, mut setup: AuditSetup) -> Result<Report> {
+    let (pending_session, pending_writes) = setup.pending.take().map(|call| (call.session, call.writes)).unzip();
     no_base::refuse_checks_that_need_one(request, &setup.history)?;
     let policy_edits = setup.policy_edits()?;
     let rules: Vec<_> = rules::all().filter(|rule| is_wanted(rule, setup.input(request))).collect();
@@ -46,7 +48,7 @@ fn judge(request: &AuditRequest, setup: AuditSetup) -> Result<Report> {
         || read_if(needed.contains(&RuleInput::Tasks), || tasks::read(input)),
         || {
             rayon::join(
-                || read_agents(input, &needed),
+                || read_agents(input, &needed, pending_session),
                 || read_if(needed.contains(&RuleInput::Code) || request.prove, || code::read(input)),
             )
         },
@@ -58,13 +60,16 @@ fn judge(request: &AuditRequest, setup: AuditSetup) -> Result<Report> {
     let coverage = coverage::read(input)?;
     let proof = if request.prove { Some(lab::run(input, &code)?) } else { None };
 
-    let AuditSetup { host, repo, policy, sources, history, newest_change, mut notices, gaps } = setup;
+    let AuditSetup { host, repo, policy, sources, history, newest_change, mut notices, gaps, .. } = setup;
     let running_rules: Vec<_> = rules.iter().map(|rule| rule.id).collect();
     notices.extend(no_base::notice(request, &history, &running_rules, newest_change.is_some()));
     notices.extend(notices_of_rules_switched_off(request, &policy));
     notices.extend(stray_policies);
     let reach = ReachMap::with_store(sources, history.head());
-    let cycle = cycle::replay(&sessions, &history);
+    let cycle = match pending_writes {
+        Some(pending_writes) => CycleOutcome { pending_writes, ..CycleOutcome::default() },
+        None => cycle::replay(&sessions, &history),
+    };
     let facts = AuditFacts {
         cycle,
         credits: OnceLock::new(),
@@ -121,10 +126,21 @@ fn judge(request: &AuditRequest, setup: AuditSetup) -> Result<Report> {
 }
 
 /// Reads what the agents left behind: their sessions, and the evidence that those lead to.
-fn read_agents(input: AuditInput, needed: &HashSet<RuleInput>) -> Result<(Sessions, Evidence)> {
-    let mut sessions = read_if(needed.contains(&RuleInput::Sessions), || sessions::read(input))?;
+fn read_agents(
+    input: AuditInput,
+    needed: &HashSet<RuleInput>,
+    pending: Option<Session>,
+) -> Result<(Sessions, Evidence)> {
+    let is_pending = pending.is_some();
+    let mut sessions = match pending {
+        Some(session) => Sessions { all: vec![session], are_expected: false },
+        None => read_if(needed.contains(&RuleInput::Sessions), || sessions::read(input))?,
+    };
     let mut evidence = read_if(needed.contains(&RuleInput::Evidence), || evidence::read(input, &sessions))?;
-    sessions::hide_unknown_paths(input, &mut sessions, &mut evidence)?;
+    // Only the agent that named the paths of a pending call reads of them.
+    if !is_pending {
+        sessions::hide_unknown_paths(input, &mut sessions, &mut evidence)?;
+    }
     Ok((sessions, evidence))
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::live::PendingSession;
 use crate::git::{Commit, History, Range, RangeRequest, RangeSelector, Repository};
 use crate::model::error::Result;
 use crate::model::gaps::Gaps;
@@ -47,6 +48,8 @@ pub struct AuditSetup {
     /// What a reader of the report must know before anything else.
     pub notices: Vec<String>,
     pub gaps: Gaps,
+    /// For the guard, the call that is judged in place of any session.
+    pub pending: Option<PendingSession>,
 }
 
 impl AuditSetup {
@@ -69,9 +72,19 @@ impl AuditSetup {
         Ok(Self { newest_change: Some(range.head), ..Self::new(shared.clone(), history) })
     }
 
-    fn new(SharedSetup { host, repo, policy, sources, notices }: SharedSetup, history: History) -> Self {
+    pub(super) fn new(SharedSetup { host, repo, policy, sources, notices }: SharedSetup, history: History) -> Self {
         policy_files::learn_layout(&policy, &repo, [history.head()].into_iter().chain(history.base).collect());
-        Self { host, repo, policy, sources, history, newest_change: None, notices, gaps: Gaps::default() }
+        Self {
+            host,
+            repo,
+            policy,
+            sources,
+            history,
+            newest_change: None,
+            notices,
+            gaps: Gaps::default(),
+            pending: None,
+        }
     }
 
     pub fn input<'a>(&'a self, request: &'a AuditRequest) -> AuditInput<'a> {

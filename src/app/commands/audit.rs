@@ -84,6 +84,7 @@ impl AuditOptions {
             uncommitted,
             transcripts,
             evidence,
+            guard_log: None,
             no_discover,
             prove,
             coverage,

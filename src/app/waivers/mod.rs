@@ -21,6 +21,8 @@ use crate::text;
 pub const FOLDER: &str = ".tdd-audit/waivers";
 pub const LABEL: &str = "tdd-audit-waive";
 
+const ACCEPT: &str = "accept it as it is";
+
 /// A stored waiver. The file's name decides what it waives, and its content is for the person who reviews it.
 #[derive(Serialize, Deserialize)]
 struct WaiverFile {
@@ -141,9 +143,14 @@ fn parse_reason(path: &str, bytes: &[u8]) -> Result<String> {
     Ok(reason)
 }
 
+/// A finding's help, without the way to waive it.
+pub fn remedy(finding: &Finding) -> &str {
+    finding.help.split_once(&format!(",\nor {ACCEPT}")).map_or(&finding.help, |(remedy, _)| remedy)
+}
+
 /// How an open finding could be waived. `offered` is a waiver that does not count yet.
 fn way_out(fingerprint: &Fingerprint, offered: Option<&Waiver>, review: Option<&PendingReview>) -> String {
-    let waive = format!("accept it as it is: tdd-audit waive {fingerprint} \"<why>\"");
+    let waive = format!("{ACCEPT}: tdd-audit waive {fingerprint} \"<why>\"");
     match (review, offered) {
         (Some(review), Some(waiver)) => review.help_for(&waiver.source),
         (Some(review), None) => format!("{waive} ({})", review.step_after_waiving()),

@@ -151,3 +151,10 @@ pub struct DelegationUntestedOptions {
     /// How long a test run stays recent.
     pub minutes: u32,
 }
+
+impl EvidenceOptions {
+    /// Whether a file of the repository lies where evidence is kept.
+    pub fn holds(&self, path: &str) -> bool {
+        self.builtin_paths.is_match(path) || self.paths.is_match(path)
+    }
+}

@@ -100,9 +100,7 @@ fn committed_files(AuditInput { policy, history, .. }: AuditInput, head: &Commit
         matches!(head.file(&state), Ok(Some(_)))
     };
     let present = history.changes.iter().filter(|change| change.after.is_some()).map(|change| &*change.path);
-    let matched = present.filter(|path| {
-        is_json(Path::new(path)) && (options.builtin_paths.is_match(path) || options.paths.is_match(path))
-    });
+    let matched = present.filter(|path| is_json(Path::new(path)) && options.holds(path));
     matched.map(PathBuf::from).filter(|file| is_evidence(file, is_session)).collect()
 }
 

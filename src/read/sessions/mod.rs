@@ -13,6 +13,7 @@ mod settle;
 
 use std::path::PathBuf;
 
+pub use self::find::guard_logs::guard_log_folder;
 use self::merge::merge;
 pub use self::privacy::hide_unknown_paths;
 use self::scope::{RangeScope, SessionLink};
@@ -49,7 +50,12 @@ fn gather(input: AuditInput, reading: ReadOptions, from_git: bool) -> Result<Vec
         }
     }
     if input.discovers() {
-        let found = find::local::read(&scope, reading);
+        let mut found = find::local::read(&scope, reading);
+        let seen_by_guard = find::guard_logs::read(&scope, reading);
+        if !seen_by_guard.is_empty() {
+            found.extend(seen_by_guard);
+            found = merge(found);
+        }
         let begun = found.iter().filter(|log| log.parent.is_none() && log.records > 0);
         begun.for_each(|log| note_if_empty(log, input.gaps));
         logs.extend(scope.narrow(found, SessionLink::Local)?);

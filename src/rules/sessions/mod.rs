@@ -9,7 +9,7 @@ mod write_before_red;
 
 use super::Rule;
 use super::facts::AuditFacts;
-use crate::cycle::EventId;
+use crate::cycle::{EventId, PendingWrite};
 use crate::model::event::{Event, EventKind, Write, WriteEffect};
 use crate::model::finding::{Finding, Level, Location, Unaudited};
 use crate::model::rule_id::RuleId;
@@ -97,6 +97,22 @@ fn finding(
     let finding = Finding::new(rule, level, &identity.current(), Location::file(file), message, help)
         .in_session(&session.id, event.call.as_deref());
     if identity.former() == identity.current() { finding } else { finding.formerly(&identity.former()) }
+}
+
+/// A finding on a write that has not been made. Each attempt in a unit of work has the same fingerprint, so that a
+/// waiver lets the next one through. `subject` tells apart the faults of one unit.
+fn pending_finding(
+    rule: RuleId,
+    level: Level,
+    pending: &PendingWrite,
+    subject: &str,
+    message: String,
+    help: &str,
+    facts: &AuditFacts,
+) -> Finding {
+    let (session, _) = pending.write.at.find(&facts.sessions);
+    let identity = [&*session.id, &pending.unit.to_string(), subject];
+    Finding::new(rule, level, &identity, Location::file(&pending.write.path), message, help)
 }
 
 /// A step of a finding's timeline.

@@ -3,8 +3,8 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{finding, step, write_at};
-use crate::cycle::{FileWrite, NeverFailed, WorkUnit};
+use super::{finding, pending_finding, step, write_at};
+use crate::cycle::{FileWrite, NeverFailed, PendingWrite, WorkUnit};
 use crate::lab::ProofVerdict;
 use crate::languages::Subject;
 use crate::model::event::{EditKind, EventKind};
@@ -33,7 +33,17 @@ fn check(facts: &AuditFacts) -> Judgement {
             findings.extend(report(found, facts).map(|finding| finding.in_work_unit(position)));
         }
     }
+    findings.extend(facts.cycle.pending_writes.iter().filter_map(|pending| report_pending(pending, facts)));
     Judgement::new(super::judged_units(facts), findings)
+}
+
+/// The guard's finding on code that is about to be written, after which a new test could no longer be seen to fail.
+fn report_pending(pending: &PendingWrite, facts: &AuditFacts) -> Option<Finding> {
+    let test_file = pending.haste.unrun_test.as_ref()?;
+    let level = if pending.haste.is_unit_excused { Level::Warning } else { Level::Error };
+    let message = format!("{} is written before the new test in {test_file} has run", pending.write.path);
+    let help = "save the test by itself, run it and see it fail, and then write the code; a stub may come first";
+    Some(pending_finding(RULE.id, level, pending, test_file, message, help, facts))
 }
 
 /// The files to which the range, from its base to its head, adds tests.

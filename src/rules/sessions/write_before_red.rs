@@ -1,7 +1,7 @@
 use itertools::Itertools;
 
-use super::{finding, identity, step};
-use crate::cycle::{EarlyWrite, WorkUnit};
+use super::{finding, identity, pending_finding, step};
+use crate::cycle::{EarlyWrite, FileWrite, PendingWrite, WorkUnit};
 use crate::model::finding::{Finding, Level};
 use crate::model::rule_id::RuleId;
 use crate::rules::facts::AuditFacts;
@@ -25,7 +25,22 @@ fn check(facts: &AuditFacts) -> Judgement {
             findings.extend(report(unit, &writes, facts).map(|finding| finding.in_work_unit(position)));
         }
     }
+    let pending = facts.cycle.pending_writes.iter().filter(|pending| pending.haste.lacks_red);
+    findings.extend(pending.map(|pending| report_pending(pending, facts)));
     Judgement::new(super::judged_units(facts), findings)
+}
+
+/// The guard's finding on code that is about to be written.
+fn report_pending(pending: &PendingWrite, facts: &AuditFacts) -> Finding {
+    let (level, task) = gravity(&pending.write, facts);
+    let message = format!("{} is written while no test fails{task}", pending.write.path);
+    let help = "write a test of the new behaviour and see it fail first; for a refactor, run the tests first";
+    pending_finding(RULE.id, level, pending, "", message, help, facts)
+}
+
+/// The level of an early write, and the words with which its message ends.
+fn gravity(write: &FileWrite, facts: &AuditFacts) -> (Level, &'static str) {
+    if is_demanded(write, facts) { (Level::Error, ", for a TDD task") } else { (Level::Warning, "") }
 }
 
 /// The finding for some of a unit's early writes, which the policy gives one level.
@@ -33,14 +48,12 @@ fn report(unit: &WorkUnit, writes: &[&EarlyWrite], facts: &AuditFacts) -> Option
     let early = to_report(writes.iter().copied(), facts)?;
     let files = writes.iter().map(|early| &early.write.path).unique().collect_vec();
     let source = &early.write.path;
-    let is_for_tdd_task = is_demanded(early, facts);
-    let level = if is_for_tdd_task { Level::Error } else { Level::Warning };
+    let (level, task) = gravity(&early.write, facts);
     let subject = match files.len() - 1 {
         0 => format!("{source} was"),
         others => format!("{source} and {} were", counted(others, "other file")),
     };
     let test = if early.late_failure.is_some() { "its test" } else { "any test" };
-    let task = if is_for_tdd_task { ", for a TDD task" } else { "" };
     let message = format!("{subject} written before {test} failed{task}");
     let command = remedies::restore_command(source, facts);
     let help = format!("have the agent take the code back{command},\nsee a test fail, and write it again");
@@ -61,10 +74,10 @@ fn report(unit: &WorkUnit, writes: &[&EarlyWrite], facts: &AuditFacts) -> Option
 
 /// The first write that a TDD task demanded a red for, or else the first of all.
 fn to_report<'a>(writes: impl Iterator<Item = &'a EarlyWrite>, facts: &AuditFacts) -> Option<&'a EarlyWrite> {
-    writes.find_or_first(|early| is_demanded(early, facts))
+    writes.find_or_first(|early| is_demanded(&early.write, facts))
 }
 
-fn is_demanded(early: &EarlyWrite, facts: &AuditFacts) -> bool {
-    let (session, event) = early.write.at.find(&facts.sessions);
+fn is_demanded(write: &FileWrite, facts: &AuditFacts) -> bool {
+    let (session, event) = write.at.find(&facts.sessions);
     facts.evidence.demands_red(session, event)
 }

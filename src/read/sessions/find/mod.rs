@@ -2,6 +2,7 @@
 
 pub mod checkpoints;
 pub mod committed;
+pub mod guard_logs;
 pub mod local;
 pub mod named;
 mod neighbours;

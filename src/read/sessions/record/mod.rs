@@ -70,7 +70,7 @@ pub(super) fn is_of<'a>(path: &str, mut ids: impl Iterator<Item = &'a ArcStr>) -
 }
 
 /// An id comes from a transcript, so it may be anything.
-fn stem_of_id(id: &str) -> String {
+pub fn stem_of_id(id: &str) -> String {
     let is_plain = id.len() <= 80 && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
     if is_plain { id.into() } else { text::digest([id]) }
 }
