@@ -56,6 +56,20 @@ fn each_change_gets_the_audit_that_it_would_have_had() {
 }
 
 #[test]
+fn a_session_on_this_machine_is_judged_in_each_change_for_its_work_there() {
+    let repo = Repo::default();
+    Script::new(code_first()).continue_here(&repo, "one");
+    let first = repo.commit(&WORK);
+    Script::new([user("Add a fee."), write("fee.py", FEE), commit()]).continue_here(&repo, "one");
+    let second = repo.commit(&[("fee.py", FEE)]);
+    let report = repo.with_env("RAYON_NUM_THREADS", "1").audit(&["--each", "main"]).json();
+    for (change, id) in changes(&report).iter().zip([second, first]) {
+        assert_eq!(change["agents"], json!(["Claude Code"]));
+        assert_eq!(change["findings"], repo.audit(&[&format!("{id}~1..{id}")]).json()["findings"]);
+    }
+}
+
+#[test]
 fn the_role_of_a_folder_is_the_one_that_it_had_in_each_change() {
     let repo = Repo::default();
     repo.commit(&[("coverage/report.py", "def report():\n    return 1\n")]);
