@@ -20,8 +20,8 @@ use crate::system::files;
 const DELTA_CACHE_BYTES: usize = 3 << 20;
 
 /// The sizes of each thread's caches of deltas and of whole objects, where it reads one change after another.
-const LARGE_DELTA_CACHE_BYTES: usize = 16 << 20;
-const OBJECT_CACHE_BYTES: usize = 24 << 20;
+const LARGE_DELTA_CACHE_BYTES: usize = 8 << 20;
+const OBJECT_CACHE_BYTES: usize = 12 << 20;
 
 pub(super) struct ObjectStore {
     shared: gix::ThreadSafeRepository,

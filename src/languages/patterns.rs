@@ -143,7 +143,8 @@ pub struct ModulePatterns {
 pub struct Repair {
     pattern: String,
     fill: char,
-    /// Whether to apply it before the first try too, because the grammar misreads the code without an error.
+    /// Whether to apply it before the first try too, because the grammar misreads the code without an error,
+    /// or because the code is so common that a failed first try would double the work.
     #[serde(default)]
     pub always: bool,
     #[serde(skip)]

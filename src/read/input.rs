@@ -7,6 +7,7 @@ use crate::model::finding::{Finding, Level};
 use crate::model::gaps::Gaps;
 use crate::model::rule_id::RuleId;
 use crate::policy::Policy;
+use crate::read::sessions::TranscriptMemo;
 use crate::system::host::Host;
 
 #[derive(Clone, Debug, Default)]
@@ -53,6 +54,8 @@ pub struct AuditInput<'a> {
     pub policy: &'a Policy,
     pub history: &'a History,
     pub gaps: &'a Gaps,
+    /// Under `--each`, the transcripts that other changes' audits have read.
+    pub transcripts: Option<&'a TranscriptMemo>,
 }
 
 impl AuditInput<'_> {

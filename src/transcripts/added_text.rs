@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use crate::activity::Step;
 use crate::model::path::RepoPath;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct AddedText {
     phrases: FxHashMap<RepoPath, FxHashSet<u64>>,
     /// Files with a write that added no phrase, or whose text the transcript lacks.

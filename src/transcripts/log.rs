@@ -9,7 +9,7 @@ use crate::model::evidence::EvidenceFacts;
 use crate::model::finding::Unaudited;
 use crate::model::path::RepoPath;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct SessionLog {
     pub session: ArcStr,
     /// The agent that wrote the transcript, such as `Codex`.
@@ -71,7 +71,7 @@ pub struct RecordPart {
     pub is_under_other_policy: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct LogEntry {
     pub event: Event,
     /// The branch that was checked out, where the transcript says.

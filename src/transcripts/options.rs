@@ -27,7 +27,7 @@ pub struct StoreSearch {
 }
 
 /// Where a session must have begun.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum SearchedFolders {
     /// In a work tree of the repository, or in a folder that holds one.
     HereOrAbove,

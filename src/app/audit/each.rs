@@ -1,16 +1,18 @@
 //! `--each`: every first-parent change of a range gets an audit of its own.
 
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use itertools::Itertools;
 
-use super::setup::{AuditSetup, SharedSetup};
+use super::setup::{AuditSetup, ChangeSeries, SharedSetup};
 use crate::agents;
-use crate::git::{Commit, Range, RangeRequest, RangeSelector, Repository};
+use crate::git::{Commit, RangeRequest, RangeSelector, Repository};
 use crate::model::error::{Error, Result, refuse};
 use crate::read::input::AuditRequest;
+use crate::read::sessions::TranscriptMemo;
 use crate::report::history::{ChangeReport, HistoryReport};
 use crate::system::host::Host;
 use crate::text::counted;
@@ -47,13 +49,13 @@ pub fn run(request: &AuditRequest, most: Option<usize>) -> Result<HistoryReport>
         repo: &repo,
         host: &host,
         request,
-        range: &range,
+        series: Arc::new(ChangeSeries { range: range.clone(), transcripts: TranscriptMemo::default() }),
         commits: &commits,
         next: AtomicUsize::new(0),
         progress: Progress::start_outermost(&format!("Auditing {}", counted(commits.len(), "change")), commits.len()),
     };
     let changes = queue.audit_all()?;
-    Ok(HistoryReport { name: range.name.clone(), why: range.why.clone(), fail_on: request.fail_on, notices, changes })
+    Ok(HistoryReport { name: range.name, why: range.why, fail_on: request.fail_on, notices, changes })
 }
 
 fn notice_of_older_changes(count: usize) -> Option<String> {
@@ -70,7 +72,7 @@ struct ChangeQueue<'a> {
     repo: &'a Repository,
     host: &'a Host,
     request: &'a AuditRequest,
-    range: &'a Range,
+    series: Arc<ChangeSeries>,
     /// Newest first.
     commits: &'a [Commit],
     next: AtomicUsize,
@@ -119,7 +121,7 @@ impl ChangeQueue<'_> {
     }
 
     fn audit(&self, shared: &SharedSetup, commit: &Commit) -> Result<ChangeReport> {
-        let setup = AuditSetup::of_change(shared, self.range, commit)?;
+        let setup = AuditSetup::of_change(shared, &self.series, commit)?;
         let report = super::judge(self.request, setup)?;
 
         let sessions = report.model.sessions.judged();

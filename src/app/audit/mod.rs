@@ -60,7 +60,8 @@ fn judge(request: &AuditRequest, mut setup: AuditSetup) -> Result<Report> {
     let coverage = coverage::read(input)?;
     let proof = if request.prove { Some(lab::run(input, &code)?) } else { None };
 
-    let AuditSetup { host, repo, policy, sources, history, newest_change, mut notices, gaps, .. } = setup;
+    let AuditSetup { host, repo, policy, sources, history, series, mut notices, gaps, .. } = setup;
+    let newest_change = series.map(|series| series.range.head);
     let running_rules: Vec<_> = rules.iter().map(|rule| rule.id).collect();
     notices.extend(no_base::notice(request, &history, &running_rules, newest_change.is_some()));
     notices.extend(notices_of_rules_switched_off(request, &policy));

@@ -6,13 +6,13 @@ use super::live::PendingSession;
 use crate::git::{Commit, History, Range, RangeRequest, RangeSelector, Repository};
 use crate::model::error::Result;
 use crate::model::gaps::Gaps;
-use crate::model::ids::CommitId;
 use crate::policy::skill_rules::{self, SkillRules};
 use crate::policy::{self, Policy};
 use crate::read::input::{AuditInput, AuditRequest};
 use crate::read::policy_files;
 use crate::read::policy_files::PolicyOrigin;
 use crate::read::reach::FileStore;
+use crate::read::sessions::TranscriptMemo;
 use crate::system::host::Host;
 use crate::text;
 use crate::text::globs::Globs;
@@ -36,6 +36,13 @@ impl SharedSetup {
     }
 }
 
+/// What all the audits of `--each` share, on any thread.
+pub struct ChangeSeries {
+    /// The range whose first-parent changes are audited.
+    pub range: Range,
+    pub transcripts: TranscriptMemo,
+}
+
 /// All that is settled before any reader starts.
 pub struct AuditSetup {
     pub host: Host,
@@ -43,8 +50,8 @@ pub struct AuditSetup {
     pub policy: Arc<Policy>,
     pub sources: Arc<FileStore>,
     pub history: History,
-    /// Under `--each`, the newest of the changes.
-    pub newest_change: Option<CommitId>,
+    /// Set if this is one of the audits of `--each`.
+    pub series: Option<Arc<ChangeSeries>>,
     /// What a reader of the report must know before anything else.
     pub notices: Vec<String>,
     pub gaps: Gaps,
@@ -66,30 +73,21 @@ impl AuditSetup {
         Ok(Self::new(shared, history))
     }
 
-    /// The setup for one of the first-parent changes of `range`.
-    pub fn of_change(shared: &SharedSetup, range: &Range, commit: &Commit) -> Result<Self> {
-        let history = shared.repo.history_of_change(commit, range, &shared.host)?;
-        Ok(Self { newest_change: Some(range.head), ..Self::new(shared.clone(), history) })
+    /// The setup for one of the first-parent changes of a range.
+    pub fn of_change(shared: &SharedSetup, series: &Arc<ChangeSeries>, commit: &Commit) -> Result<Self> {
+        let history = shared.repo.history_of_change(commit, &series.range, &shared.host)?;
+        Ok(Self { series: Some(Arc::clone(series)), ..Self::new(shared.clone(), history) })
     }
 
     pub(super) fn new(SharedSetup { host, repo, policy, sources, notices }: SharedSetup, history: History) -> Self {
         policy_files::learn_layout(&policy, &repo, [history.head()].into_iter().chain(history.base).collect());
-        Self {
-            host,
-            repo,
-            policy,
-            sources,
-            history,
-            newest_change: None,
-            notices,
-            gaps: Gaps::default(),
-            pending: None,
-        }
+        Self { host, repo, policy, sources, history, series: None, notices, gaps: Gaps::default(), pending: None }
     }
 
     pub fn input<'a>(&'a self, request: &'a AuditRequest) -> AuditInput<'a> {
         let Self { host, repo, policy, history, gaps, .. } = self;
-        AuditInput { request, host, repo, policy, history, gaps }
+        let transcripts = self.series.as_deref().map(|series| &series.transcripts);
+        AuditInput { request, host, repo, policy, history, gaps, transcripts }
     }
 
     /// In CI, checks the policy that the range leaves behind, and names the files that alter it.

@@ -19,7 +19,7 @@ use crate::text;
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// How much source text is kept from one audit for the next. What is parsed of it takes several times as much.
-const KEPT_BYTES: usize = 16 << 20;
+const KEPT_BYTES: usize = 8 << 20;
 
 /// A file's position among the sorted paths of its commit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -4,9 +4,10 @@ use arcstr::ArcStr;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::agents;
+use super::memo::{self, TranscriptMemo};
 use crate::git::History;
 use crate::model::gaps::Gaps;
+use crate::read::input::AuditInput;
 use crate::transcripts::error::TranscriptError;
 use crate::transcripts::log::{SessionLog, StartingFolder, written};
 use crate::transcripts::options::ReadOptions;
@@ -16,13 +17,13 @@ use crate::ui::progress::Progress;
 pub type ReadResult = Result<Vec<SessionLog>, TranscriptError>;
 
 /// An outcome for each source, in their order.
-pub fn read(sources: &[TranscriptSource], reading: ReadOptions) -> Vec<ReadResult> {
+pub fn read(sources: &[TranscriptSource], reading: ReadOptions, memo: Option<&TranscriptMemo>) -> Vec<ReadResult> {
     if sources.is_empty() {
         return Vec::new();
     }
     let progress = Progress::start("Reading transcripts", Some(sources.len()));
     let read = |source| {
-        let outcome = agents::read(source, reading);
+        let outcome = memo::read(source, reading, memo);
         progress.advance(1);
         outcome
     };
@@ -33,7 +34,7 @@ pub fn read(sources: &[TranscriptSource], reading: ReadOptions) -> Vec<ReadResul
     let main = outcomes.iter().flatten().flatten().filter(|log| log.parent.is_none());
     let main = main.filter(|log| log.beginning != StartingFolder::AboveRepository);
     let roots: FxHashMap<_, _> = main.filter_map(|log| Some((log.session.clone(), log.folder.clone()?))).collect();
-    reread(&mut outcomes, sources, reading, |log| inherited_root(log, &roots, reading));
+    reread(&mut outcomes, sources, reading, memo, |log| inherited_root(log, &roots, reading));
     outcomes
 }
 
@@ -46,9 +47,10 @@ pub fn readable(sources: &[TranscriptSource], outcomes: Vec<ReadResult>, gaps: &
 }
 
 /// For transcripts from git. They ran elsewhere, and perhaps not from the repository's root.
-pub fn read_for(history: &History, sources: &[TranscriptSource], reading: ReadOptions) -> Vec<ReadResult> {
-    let mut outcomes = read(sources, reading);
-    reread(&mut outcomes, sources, reading, |log| outer_root(log, history, reading));
+pub fn read_for(input: AuditInput, sources: &[TranscriptSource], reading: ReadOptions) -> Vec<ReadResult> {
+    let AuditInput { history, transcripts: memo, .. } = input;
+    let mut outcomes = read(sources, reading, memo);
+    reread(&mut outcomes, sources, reading, memo, |log| outer_root(log, history, reading));
     outcomes
 }
 
@@ -57,11 +59,12 @@ fn reread(
     outcomes: &mut [ReadResult],
     sources: &[TranscriptSource],
     reading: ReadOptions,
+    memo: Option<&TranscriptMemo>,
     root: impl Fn(&SessionLog) -> Option<String> + Sync,
 ) {
     outcomes.par_iter_mut().zip(sources).for_each(|(outcome, source)| {
         if let Some(root) = outcome.iter().flatten().find_map(&root) {
-            *outcome = agents::read(source, ReadOptions { roots: &[reading.roots, &[root]].concat(), ..reading });
+            *outcome = memo::read(source, ReadOptions { roots: &[reading.roots, &[root]].concat(), ..reading }, memo);
         }
     });
 }

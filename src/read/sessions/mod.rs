@@ -5,6 +5,7 @@
 
 mod batch;
 mod find;
+mod memo;
 mod merge;
 mod privacy;
 pub mod record;
@@ -14,6 +15,7 @@ mod settle;
 use std::path::PathBuf;
 
 pub use self::find::guard_logs::guard_log_folder;
+pub use self::memo::TranscriptMemo;
 use self::merge::merge;
 pub use self::privacy::hide_unknown_paths;
 use self::scope::{RangeScope, SessionLink};

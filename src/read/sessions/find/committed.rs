@@ -31,7 +31,7 @@ pub fn read(input: AuditInput, reading: ReadOptions) -> Result<Vec<SessionLog>> 
     let files = files(input)?;
     let sources: Vec<_> = files.iter().map(|(name, &(id, _))| source(input, name, id)).collect();
     let mut logs = Vec::new();
-    for ((name, (_, presence)), outcome) in files.into_iter().zip(batch::read_for(input.history, &sources, reading)) {
+    for ((name, (_, presence)), outcome) in files.into_iter().zip(batch::read_for(input, &sources, reading)) {
         match outcome {
             Ok(mut read) => {
                 if presence == Presence::Context {

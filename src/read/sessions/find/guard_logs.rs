@@ -23,7 +23,7 @@ pub fn read(scope: &RangeScope, options: ReadOptions) -> Vec<SessionLog> {
     paths.sort();
 
     let sources: Vec<_> = paths.into_iter().map(TranscriptSource::on_disk).collect();
-    let mut logs = batch::readable(&sources, batch::read(&sources, options), input.gaps);
+    let mut logs = batch::readable(&sources, batch::read(&sources, options, input.transcripts), input.gaps);
     for log in &mut logs {
         // It is in the format of a record, but nothing has decided yet whose work it holds, or what may be shown.
         log.record = None;

@@ -46,7 +46,7 @@ fn read_nearby(scope: &RangeScope, options: ReadOptions) -> Vec<SessionLog> {
     let gaps = scope.input.gaps;
     let options = ReadOptions { search: search(scope, SearchedFolders::HereOrAbove), ..options };
     let sources = stores::sources(options, gaps);
-    merge(batch::readable(&sources, batch::read(&sources, options), gaps))
+    merge(batch::readable(&sources, batch::read(&sources, options, scope.input.transcripts), gaps))
 }
 
 /// The sessions that began in any folder that is gone.
@@ -55,7 +55,7 @@ fn read_removed(scope: &RangeScope, options: ReadOptions) -> Vec<SessionLog> {
     // Most of these are other projects' sessions, so one that cannot be read is no gap in this audit.
     let ignored = Gaps::default();
     let sources = stores::sources(options, &ignored);
-    merge(batch::readable(&sources, batch::read_for(scope.input.history, &sources, options), &ignored))
+    merge(batch::readable(&sources, batch::read_for(scope.input, &sources, options), &ignored))
 }
 
 /// Keeps the sessions that worked on this repository, and of those only their work on it.

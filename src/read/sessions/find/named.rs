@@ -20,7 +20,7 @@ pub fn read(paths: &[PathBuf], options: ReadOptions, gaps: &Gaps) -> Result<Vec<
     for path in paths {
         sources_by_path.push(sources(path).map_err(|error| agents::refusal(&error, &shown(path)))?);
     }
-    let mut results = batch::read(&sources_by_path.concat(), options).into_iter();
+    let mut results = batch::read(&sources_by_path.concat(), options, None).into_iter();
     let mut logs = Vec::new();
     for (path, sources) in paths.iter().zip(&sources_by_path) {
         logs.extend(logs_at(path, sources.iter().zip(&mut results), gaps)?);

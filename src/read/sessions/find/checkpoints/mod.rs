@@ -39,7 +39,7 @@ pub fn read(input: AuditInput, options: ReadOptions) -> Result<Vec<SessionLog>> 
         Vec::new()
     });
     let sources = without_repeats(repo, found.collect());
-    Ok(merge(batch::readable(&sources, batch::read_for(history, &sources, options), gaps)))
+    Ok(merge(batch::readable(&sources, batch::read_for(input, &sources, options), gaps)))
 }
 
 /// The copies that no longer copy of the same session starts with, sorted by name.
