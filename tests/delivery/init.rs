@@ -129,3 +129,62 @@ fn the_workflow_is_valid() {
     repo.tool(&["init"]).succeeded();
     repo.run("actionlint", &[WORKFLOW]).succeeded();
 }
+
+/// The workflow that `init` writes for a repository with these files.
+fn workflow_for(paths: &[&str]) -> (Repo, String) {
+    let repo = Repo::default();
+    repo.commit(&paths.iter().map(|path| (*path, "\n")).collect::<Vec<_>>());
+    repo.tool(&["init"]).succeeded();
+    let workflow = repo.read(WORKFLOW);
+    (repo, workflow)
+}
+
+const PROJECTS: [(&[&str], &str); 16] = [
+    (&["Cargo.toml", "src/lib.rs"], "cargo test --no-run"),
+    (&["go.mod", "fee_test.go"], "go mod download"),
+    (&["pyproject.toml", "uv.lock", "tests/test_fee.py"], "uv sync"),
+    (&["pyproject.toml", "poetry.lock", "tests/test_fee.py"], "poetry install"),
+    (&["setup.py", "tests/test_fee.py"], "pip install"),
+    (&["package.json", "package-lock.json", "fee.test.js"], "npm ci"),
+    (&["package.json", "pnpm-lock.yaml", "apps/web/package.json", "apps/web/fee.test.ts"], "pnpm install"),
+    (&["package.json", "bun.lock", "fee.test.ts"], "bun install"),
+    (&["Gemfile", "spec/fee_spec.rb"], "bundle install"),
+    (&["composer.json", "tests/FeeTest.php"], "composer install"),
+    (&["mix.exs", "test/fee_test.exs"], "mix deps.get"),
+    (&["pom.xml", "src/test/java/FeeTest.java"], "mvn"),
+    (&["settings.gradle.kts", "src/test/kotlin/FeeTest.kt"], "testClasses"),
+    (&["Shop.Tests/Shop.Tests.csproj", "Shop.Tests/FeeTests.cs"], "dotnet restore"),
+    (&["pubspec.yaml", "test/fee_test.dart"], "dart pub get"),
+    (&["CMakeLists.txt", "tests/fee_test.c"], "cmake"),
+];
+
+#[test]
+fn a_project_with_a_runner_gets_proof_and_the_step_that_installs_for_it() {
+    for (paths, install) in PROJECTS {
+        let (_, workflow) = workflow_for(paths);
+        let (before_audit, audit) = workflow.rsplit_once("- uses: ").unwrap();
+        assert!(before_audit.contains(install) && audit.contains("prove: true"), "{workflow}");
+        assert!(!workflow.contains("apps/web"), "{workflow}");
+    }
+}
+
+#[test]
+fn each_project_of_a_repository_is_installed_in_its_own_folder() {
+    let paths = ["my api: v2/go.mod", "my api: v2/fee_test.go", "docs/package.json", "tests/data/app/Cargo.toml"];
+    let (_, workflow) = workflow_for(&paths);
+    assert!(workflow.contains("working-directory: \"my api: v2\""), "{workflow}");
+    assert!(!workflow.contains("npm") && !workflow.contains("cargo"), "{workflow}");
+}
+
+#[test]
+fn with_no_runner_proof_stays_off() {
+    assert!(!workflow_for(&["Package.swift", "Tests/FeeTests.swift"]).1.contains("prove"));
+}
+
+#[test]
+#[ignore = "needs actionlint"]
+fn each_install_step_is_valid() {
+    for (paths, _) in PROJECTS {
+        workflow_for(paths).0.run("actionlint", &[WORKFLOW]).succeeded();
+    }
+}

@@ -1,3 +1,4 @@
+use crate::support::Repo;
 use crate::{expect_verdicts, fixed_under, prove};
 
 #[test]
@@ -81,4 +82,20 @@ fn production_code_is_reverted_whatever_its_folder_is_called() {
     expect_verdicts(&repo, &["test_doubles proven"]);
     repo.write(".tdd-audit.toml", repo.read(".tdd-audit.toml") + "support = [\"src/examples/\"]\n");
     expect_verdicts(&repo, &["test_doubles passes-without-change"]);
+}
+
+#[test]
+#[ignore = "needs php"]
+fn composer_s_autoloader_finds_the_code_of_the_run() {
+    let repo = Repo::default();
+    let source = |cents| format!("<?php\nfunction fee() {{ return {cents}; }}\n");
+    repo.on_main(&[
+        (".tdd-audit.toml", "[prove]\ncommand = \"php vendor/acme/runner/run.php\"\n"),
+        ("src/fee.php", &source(1)),
+    ]);
+    let test = "<?php\nclass FeeTest {\n  function testDoubles() { $this->assertSame(2, fee()); }\n}\n";
+    repo.commit(&[("tests/FeeTest.php", test), ("src/fee.php", &source(2))]);
+    repo.write("vendor/composer/files.php", "<?php require __DIR__ . '/../../src/fee.php';");
+    repo.write("vendor/acme/runner/run.php", "<?php require __DIR__ . '/../../composer/files.php'; exit(2 - fee());");
+    expect_verdicts(&repo, &["testDoubles proven"]);
 }

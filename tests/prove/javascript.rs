@@ -3,6 +3,7 @@ use std::os::unix::fs::symlink;
 
 use serde_json::json;
 
+use crate::conformance::with_programs;
 use crate::support::Repo;
 use crate::{expect_verdicts, prove, runners};
 
@@ -151,5 +152,54 @@ fn the_loader_of_the_test_script_is_kept_however_the_manifest_is_saved() {
     repo.on_main(&[("package.json", manifest), ("test/globals.js", "globalThis.due = 2;\n")]);
     let test = "import { fee } from '../fee.js';\r\nit('rounds up', () => assert.equal(fee(11), due));\r\n";
     repo.commit(&[("fee.js", FIXED), ("test/fee.test.js", &[NODE, test].concat())]);
+    expect_verdicts(&repo, &["rounds up proven"]);
+}
+
+/// Expects `proven`, from an older and the newest release, for a test that uses `check`, which rejects without the change.
+#[track_caller]
+fn expect_proof_through(header: &str, runner: &str, body: &str) {
+    for release in ["node", "newest"] {
+        let repo = project(runner);
+        symlink(runners().join(release).join("node_modules"), repo.path.join("node_modules")).unwrap();
+        let check = "import { fee } from './fee.js';\nconst check = async () => assert.equal(fee(11), 2);\n";
+        repo.commit(&[("fee.js", FIXED), ("fee.test.js", &[header, check, body].concat())]);
+        let programs: &[&str] = if release == "newest" { &["newest-node/bin"] } else { &[] };
+        expect_verdicts(&with_programs(&repo, programs), &["rounds up proven"]);
+    }
+}
+
+const UNAWAITED: &str = "it('rounds up', async () => { check(); await new Promise((done) => setTimeout(done, 20)); assert.ok(fee(1) < 2); });\n";
+
+#[test]
+#[ignore = "needs vitest and jest"]
+fn a_rejection_that_nothing_handles_is_a_failure() {
+    expect_proof_through(VITEST, "vitest", UNAWAITED);
+    expect_proof_through(JEST, "NODE_OPTIONS=--experimental-vm-modules jest", UNAWAITED);
+    expect_proof_through(
+        NODE,
+        "node --test",
+        "it('rounds up', () => { setTimeout(check, 20); assert.ok(fee(1) < 2); });\n",
+    );
+}
+
+#[test]
+#[ignore = "needs vitest"]
+fn a_hook_that_fails_is_a_failure() {
+    let header = format!("{VITEST}import {{ beforeAll }} from 'vitest';\n");
+    let body = "describe('fees', () => {\n  beforeAll(check);\n  it('rounds up', () => assert.ok(fee(1) < 2));\n});\n";
+    expect_proof_through(&header, "vitest", body);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn an_installed_package_gets_the_workspace_package_of_the_run() {
+    let repo = project("node --test");
+    let manifest = r#"{ "name": "fees", "type": "module", "main": "fee.js" }"#;
+    repo.on_main(&[("packages/fees/package.json", manifest), ("packages/fees/fee.js", BROKEN)]);
+    let test = "import { fee } from 'plugin';\nit('rounds up', () => assert.equal(fee(11), 2));\n";
+    repo.commit(&[("packages/fees/fee.js", FIXED), ("plugin.test.js", &[NODE, test].concat())]);
+    repo.write("node_modules/plugin/package.json", r#"{ "type": "module", "peerDependencies": { "fees": "*" } }"#);
+    repo.write("node_modules/plugin/index.js", "export { fee } from 'fees';\n");
+    symlink("../packages/fees", repo.path.join("node_modules/fees")).unwrap();
     expect_verdicts(&repo, &["rounds up proven"]);
 }

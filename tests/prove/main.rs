@@ -7,10 +7,14 @@ mod cargo;
 #[cfg(unix)]
 mod command;
 #[cfg(unix)]
+mod conformance;
+#[cfg(unix)]
 mod export;
 mod go;
 #[cfg(unix)]
 mod javascript;
+#[cfg(unix)]
+mod junit;
 mod parsers;
 #[cfg(unix)]
 mod processes;

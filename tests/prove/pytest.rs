@@ -1,5 +1,6 @@
 use std::fs;
 
+use crate::conformance::with_programs;
 use crate::support::Repo;
 use crate::{expect_verdicts, prove, runners};
 
@@ -125,5 +126,21 @@ fn an_environment_without_pytest_is_no_pass() {
 fn the_bytecode_of_a_fix_of_the_same_length_is_not_reused() {
     let repo = project("fees.py");
     repo.commit(&[("fees.py", &BROKEN.replace("10", " 5")), ("tests/test_fees.py", ROUNDS_UP)]);
+    expect_verdicts(&repo, &["test_rounds_up proven"]);
+}
+
+#[test]
+#[ignore = "needs poetry"]
+fn the_environment_that_poetry_keeps_outside_the_checkout_is_used() {
+    let repo = with_programs(&project("fees.py"), &["poetry/bin"]);
+    repo.on_main(&[("poetry.lock", "")]);
+    repo.commit(&[("fees.py", FIXED), ("tests/test_fees.py", &format!("import only_there\n{ROUNDS_UP}"))]);
+    let find_packages = ["-c", "import site; print(site.getsitepackages()[0])"];
+    let own = repo.run("poetry", &[&["run", "python"][..], &find_packages].concat()).succeeded().out.clone();
+    let lent = repo.run(&runners().join("python/bin/python").to_string_lossy(), &find_packages).out;
+    fs::write(format!("{}/runners.pth", own.trim()), lent).unwrap();
+    fs::write(format!("{}/only_there.py", own.trim()), "").unwrap();
+    expect_verdicts(&repo, &["test_rounds_up proven"]);
+    repo.write(".tdd-audit.toml", "[prove]\ncommand = \"poetry run python -m pytest\"\n");
     expect_verdicts(&repo, &["test_rounds_up proven"]);
 }
