@@ -3,15 +3,25 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::python;
 use super::scratch::Scratch;
+use super::{mirror, python};
 use crate::git::export::{self, SnapshotEntry};
 
-const NODE_MODULES: &str = "node_modules";
+pub const NODE_MODULES: &str = "node_modules";
 
 pub fn dependencies(scratch: &Scratch) -> io::Result<()> {
-    for (from, to) in untracked(scratch, &scratch.input.policy.prove.borrow) {
-        if from.is_dir() { link_contents(scratch, &from, &to) } else { fs::copy(from, to).map(drop) }?;
+    let borrowed = untracked(scratch, &scratch.input.policy.prove.borrow);
+    let folders = borrowed.iter().map(|(from, _)| from.as_path());
+    let node_modules: Vec<_> = folders.filter(|folder| folder.ends_with(NODE_MODULES)).collect();
+    let repeats_node_modules = mirror::has_dependent_package(scratch, &node_modules);
+    for (from, to) in &borrowed {
+        if !from.is_dir() {
+            fs::copy(from, to)?;
+        } else if mirror::is_composer_folder(from) || repeats_node_modules && from.ends_with(NODE_MODULES) {
+            mirror::repeat(scratch, from, to)?;
+        } else {
+            link_contents(scratch, from, to)?;
+        }
     }
     let submodules = scratch.files.iter().filter(|(_, entry)| **entry == SnapshotEntry::Submodule);
     for (path, _) in submodules {
@@ -70,12 +80,12 @@ fn link_contents(scratch: &Scratch, from: &Path, to: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn is_cache(name: &str) -> bool {
+pub fn is_cache(name: &str) -> bool {
     name == ".cache" || name == ".tmp" || name.starts_with(".vite")
 }
 
 /// Where a link to the project's own code must lead instead.
-fn workspace_member(scratch: &Scratch, link: &Path) -> Option<PathBuf> {
+pub fn workspace_member(scratch: &Scratch, link: &Path) -> Option<PathBuf> {
     let member = scratch.counterpart(link)?;
     let is_installed = member.strip_prefix(&scratch.tree).ok()?.iter().any(|step| step == NODE_MODULES);
     if is_installed { None } else { Some(member) }
@@ -86,12 +96,12 @@ pub fn link(target: &Path, at: &Path) -> io::Result<()> {
 }
 
 #[cfg(unix)]
-fn link_as(target: &Path, at: &Path, _is_folder: bool) -> io::Result<()> {
+pub fn link_as(target: &Path, at: &Path, _is_folder: bool) -> io::Result<()> {
     std::os::unix::fs::symlink(target, at)
 }
 
 #[cfg(windows)]
-fn link_as(target: &Path, at: &Path, is_folder: bool) -> io::Result<()> {
+pub fn link_as(target: &Path, at: &Path, is_folder: bool) -> io::Result<()> {
     use std::os::windows::fs::{symlink_dir, symlink_file};
     if is_folder { symlink_dir(target, at) } else { symlink_file(target, at) }
 }

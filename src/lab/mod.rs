@@ -4,6 +4,7 @@ mod borrow;
 mod cargo_cache;
 pub mod drivers;
 pub mod libtest;
+mod mirror;
 pub mod outcome;
 mod process;
 mod python;

@@ -36,6 +36,8 @@ pub enum RunError {
     NotStarted { program: String },
     #[strum(to_string = "`{program}` stopped with no report")]
     NoReport { program: String },
+    #[strum(to_string = "{path} is no complete JUnit report")]
+    BadReport { path: String },
     #[strum(to_string = "`{program}` was stopped after {seconds} s (prove.timeout)")]
     TimedOut { program: String, seconds: u32 },
     #[strum(to_string = "`{program}` was stopped after printing {mebibytes} MiB")]

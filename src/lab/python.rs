@@ -10,6 +10,7 @@ use serde_json::json;
 use super::scratch::Scratch;
 use crate::git::export::Snapshot;
 use crate::model::error::Result;
+use crate::text;
 
 pub const MANIFESTS: [&str; 5] = ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini"];
 /// Where a project keeps what it installs.
@@ -25,6 +26,35 @@ pub fn source_of_bytecode(path: &Path) -> Option<PathBuf> {
 
 pub fn is_environment(folder: &Path) -> bool {
     folder.join("pyvenv.cfg").is_file() || folder.join("conda-meta").is_dir()
+}
+
+/// The environment that Poetry or Pipenv keeps, outside the checkout, for the project in this folder or above it.
+pub fn managed_environment(scratch: &Scratch, folder: &Path) -> Option<PathBuf> {
+    let checkout = scratch.checkout()?;
+    let (project, question) =
+        folder.ancestors().find_map(|folder| Some((folder, manager_question(scratch, folder)?)))?;
+    // The manager is slow to start, so it is asked once.
+    let answer = scratch.own(&format!("environment-{}", text::digest([&*project.to_string_lossy()])));
+    if !answer.exists() {
+        let mut command = scratch.command(question[0], checkout.join(project));
+        command.args(&question[1..]);
+        let printed = scratch.run(question[0], command).map(|finished| finished.out).unwrap_or_default();
+        fs::write(&answer, printed).ok()?;
+    }
+    let environment = PathBuf::from(fs::read_to_string(answer).ok()?.lines().last()?.trim());
+    if environment.is_absolute() && is_environment(&environment) { Some(environment) } else { None }
+}
+
+/// The command that prints where a project's environment is, if a tool manages one for it.
+fn manager_question(scratch: &Scratch, folder: &Path) -> Option<&'static [&'static str]> {
+    let has = |name| scratch.head.contains_key(&folder.join(name));
+    if has("poetry.lock") || scratch.read(folder.join("pyproject.toml")).contains("[tool.poetry") {
+        Some(&["poetry", "env", "info", "--path"])
+    } else if has("Pipfile") {
+        Some(&["pipenv", "--venv"])
+    } else {
+        None
+    }
 }
 
 /// Puts `sitecustomize.py`, which Python loads as it starts, first on the search path.

@@ -51,6 +51,12 @@ impl Policy {
             }
         }
         let mut policy = Self::deserialize(Deserializer::from(table)).map_err(|error| explain(name, text, &error))?;
+        if policy.prove.junit.is_some() && policy.prove.command.is_none() {
+            return Err(refuse(
+                format!("{name}: prove.junit names the reports of no command"),
+                "set prove.command too",
+            ));
+        }
         policy.paths.add_languages(&replaced_paths);
         Ok(Self { facts_digest, ..policy })
     }

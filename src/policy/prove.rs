@@ -19,6 +19,8 @@ pub struct ProveOptions {
     /// A shell command that runs the tests, in place of the built-in runners. With `{test}` or
     /// `{path}` in it, it runs once for each new test or for each file.
     pub command: Option<String>,
+    /// A path pattern for the JUnit XML reports that `command` writes. They give each test its own verdict.
+    pub junit: Option<ReportPattern>,
     /// A shell command that runs first in each scratch folder.
     pub setup: Option<String>,
     /// The time limit of each command, in seconds, compilation included.
@@ -34,6 +36,24 @@ pub struct ProveOptions {
     pub environments: Vec<String>,
     /// Variables whose entries inside the checkout are pointed at the scratch folder.
     pub search_paths: Vec<String>,
+}
+
+/// A pattern for paths inside the repository.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(inline)]
+pub struct ReportPattern(pub Globs);
+
+impl TryFrom<String> for ReportPattern {
+    type Error = String;
+
+    fn try_from(pattern: String) -> Result<Self, String> {
+        let leaves_the_root = pattern.starts_with(['/', '\\']) || pattern.split(['/', '\\']).any(|step| step == "..");
+        if pattern.trim().is_empty() || leaves_the_root {
+            return Err("prove.junit must be a path from the repository's root, such as \"reports/*.xml\"".into());
+        }
+        Globs::try_from(vec![pattern]).map(Self).map_err(|error| error.to_string())
+    }
 }
 
 /// Further arguments for the runners that `--prove` can start, by the runner's name.

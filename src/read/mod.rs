@@ -8,3 +8,4 @@ pub mod policy_files;
 pub mod reach;
 pub mod sessions;
 pub mod tasks;
+pub mod xml;

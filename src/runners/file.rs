@@ -203,6 +203,64 @@ pub struct ProveRecipe {
     pub loading_flags: Words,
     /// The starts of flags with no value that are kept likewise.
     pub loading_switches: Words,
+
+    // The rest is for the driver `recipe`. `docs/contributing/runners.md` lists the placeholders.
+    /// The names of its test files, without the extension; any name if there is none. See [`fits`].
+    pub test_files: Words,
+    /// Files that mark a module. A test belongs to the nearest one above it. See [`fits`].
+    pub project_files: Words,
+    /// Files that mark a build of several modules. The runner starts at the outermost one, or else at the module.
+    pub root_files: Words,
+    /// Whether it starts at the repository's root if no file marks a project.
+    pub needs_no_project: bool,
+    /// Texts that decide for this runner where others fit too. They are sought in the test and in `sign_files`.
+    pub signs: Words,
+    pub sign_files: Words,
+    /// Commands that build the tests before each run.
+    pub build: &'static [Words],
+    /// The ways to start it. The first that fits the project is taken.
+    pub launchers: &'static [RunnerLauncher],
+    /// Variables for every command, each as `NAME=value`.
+    pub variables: Words,
+    /// The arguments that pick tests. One with a test's placeholder in it is repeated for each test.
+    pub pick: Words,
+    /// One test's part of the placeholder `{filter}`, and what stands between two parts.
+    pub filter: &'static str,
+    pub filter_separator: &'static str,
+    /// Whether a run can be given only one file.
+    pub takes_one_file: bool,
+    /// Whether a test file that does not load is harmless to a run that is not given it.
+    pub loads_only_given_files: bool,
+    /// For a runner that does not find the whole suite itself: it is given the test files with one of these texts.
+    pub test_marks: Words,
+    /// The name and the text of a file in `reporters/`, which the runner loads to report on each test.
+    pub reporter: Option<(&'static str, &'static str)>,
+    /// A pattern for the XML reports that it writes into the project. Without one, they are in `{reports}`.
+    pub reports: &'static str,
+    /// Patterns for lines of output that report on one test, with the groups `name`, `class` and `file`.
+    /// The first pattern that matches a whole line decides.
+    pub cases: &'static [(PrintedOutcome, Words)],
+    /// Whether its build takes a source for unchanged if that was written in the same second as the last build.
+    pub has_coarse_clock: bool,
+}
+
+/// One way to start a runner.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RunnerLauncher {
+    /// A file that the project must have, if any, and a text that this file must hold.
+    pub needs: &'static str,
+    pub holding: &'static str,
+    pub command: Words,
+}
+
+/// What a line of output says about one test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum PrintedOutcome {
+    Passed,
+    Failed,
+    Skipped,
+    /// The file `name` could not be loaded.
+    Unbuilt,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -213,6 +271,8 @@ pub enum DriverKind {
     Vitest,
     Jest,
     Node,
+    /// The runner's file says all that is needed.
+    Recipe,
 }
 
 /// Whether a word fits one of the patterns. A `*` at either end of a pattern stands for any text.
@@ -281,6 +341,10 @@ impl RunnerGoals {
     pub(super) const EMPTY: Self = Self { test: &[], not_test: &[], may_test: &[], by_name: &[], by_package: &[] };
 }
 
+impl RunnerLauncher {
+    pub(super) const EMPTY: Self = Self { needs: "", holding: "", command: &[] };
+}
+
 impl ProveRecipe {
     pub(super) const EMPTY: Self = Self {
         driver: None,
@@ -291,5 +355,24 @@ impl ProveRecipe {
         module: "",
         loading_flags: &[],
         loading_switches: &[],
+        test_files: &[],
+        project_files: &[],
+        root_files: &[],
+        needs_no_project: false,
+        signs: &[],
+        sign_files: &[],
+        build: &[],
+        launchers: &[],
+        variables: &[],
+        pick: &[],
+        filter: "",
+        filter_separator: "|",
+        takes_one_file: false,
+        loads_only_given_files: false,
+        test_marks: &[],
+        reporter: None,
+        reports: "",
+        cases: &[],
+        has_coarse_clock: false,
     };
 }

@@ -15,7 +15,8 @@ use std::path::Path;
 
 use self::config::RunnerConfig;
 use self::file::{
-    BareWords, DriverKind, FailureLine, LinePair, OutputMarker, ProveRecipe, RunnerFile, RunnerFlags, RunnerGoals,
+    BareWords, DriverKind, FailureLine, LinePair, OutputMarker, PrintedOutcome, ProveRecipe, RunnerFile, RunnerFlags,
+    RunnerGoals, RunnerLauncher,
 };
 use crate::model::test_run::RunnerName;
 

@@ -155,6 +155,16 @@ fn the_loader_of_the_test_script_is_kept_however_the_manifest_is_saved() {
     expect_verdicts(&repo, &["rounds up proven"]);
 }
 
+#[test]
+#[ignore = "needs vitest"]
+fn a_title_may_begin_and_end_with_a_quote() {
+    let repo = project("vitest");
+    lend(&repo, "vitest");
+    let test = "import { fee } from './fee.js';\nit('`fee` rounds \"up\"', () => assert.equal(fee(11), 2));\n";
+    repo.commit(&[("fee.js", FIXED), ("fee.test.js", &[VITEST, test].concat())]);
+    expect_verdicts(&repo, &["fee` rounds \"up proven"]);
+}
+
 /// Expects `proven`, from an older and the newest release, for a test that uses `check`, which rejects without the change.
 #[track_caller]
 fn expect_proof_through(header: &str, runner: &str, body: &str) {

@@ -1,6 +1,10 @@
 //! `prove.junit`, with reports in the shapes that runners write.
 
-use crate::support::Repo;
+use proptest::prelude::*;
+use tdd_audit::lab::drivers::xml_report;
+use tdd_audit::lab::outcome::TestOutcome;
+
+use crate::support::{Repo, seeded};
 use crate::{expect_verdicts, fixed_under, prove};
 
 const POLICY: &str = "command = \"sh tests/run.sh\"\njunit = \"out/*.xml\"";
@@ -103,5 +107,29 @@ fn a_pattern_that_cannot_work_is_refused() {
     prove(&fixed_under("junit = \"out/*.xml\"")).refused(&[".tdd-audit.toml", "prove.command"]);
     for pattern in ["out/[a.xml", "../out.xml", "/tmp/out.xml", ""] {
         prove(&fixed_under(&format!("command = \"true\"\njunit = \"{pattern}\""))).refused(&[".tdd-audit.toml:3"]);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(128))]
+
+    #[test]
+    fn each_case_keeps_its_name_and_its_outcome(cases in prop::collection::vec(("[a-z<&\"é]{1,6}", 0..4usize), 0..6)) {
+        let children = ["<system-out>ok</system-out>", "<failure/>", "<skipped/>", "<flakyFailure/>"];
+        let outcomes = [TestOutcome::Passed, TestOutcome::Failed, TestOutcome::Skipped, TestOutcome::Passed];
+        let mut written = String::new();
+        for (name, kind) in &cases {
+            written += &format!("<testcase name=\"{}\">{}</testcase>", quick_xml::escape::escape(name), children[*kind]);
+        }
+        let read = xml_report::read(&suite(&written)).unwrap();
+        let read: Vec<_> = read.into_iter().map(|case| (case.name, case.outcome)).collect();
+        let wanted: Vec<_> = cases.into_iter().map(|(name, kind)| (name, outcomes[kind].clone())).collect();
+        prop_assert_eq!(read, wanted);
+    }
+
+    #[test]
+    fn a_report_that_is_cut_off_yields_no_case(kept in 0..100usize) {
+        let report = suite(PASSES);
+        prop_assert!(xml_report::read(&report[..kept]).unwrap_or_default().is_empty());
     }
 }

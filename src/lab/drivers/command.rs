@@ -1,15 +1,21 @@
 //! `prove.command` and `prove.setup`.
 
+use std::path::Path;
 use std::process::Command;
 
+use super::cases::{self, ReportedCase};
+use super::report_files::ReportFiles;
 use super::{RunLimits, SuiteOutcomes, SuiteResult};
 use crate::lab::outcome::{RunError, TestOutcome};
 use crate::lab::process::FinishedProcess;
+use crate::lab::python;
 use crate::lab::scratch::Scratch;
 use crate::model::path::RepoPath;
 use crate::model::role::Role;
+use crate::policy::prove::ReportPattern;
 use crate::read::code::NewTest;
 use crate::runners::output::{OutputVerdict, read_output};
+use crate::system::host;
 use crate::text::pattern;
 
 /// What a shell exits with when it cannot run, or cannot find, a program.
@@ -47,11 +53,47 @@ impl CommandDriver {
     }
 
     pub fn run(&self, scratch: &Scratch, tests: &[&NewTest], limits: RunLimits) -> SuiteOutcomes {
-        Ok(vec![self.outcome(scratch, limits)?; tests.len()])
+        Ok(match self.report(scratch, limits)? {
+            (outcome, None) => vec![outcome; tests.len()],
+            (outcome, Some(cases)) => {
+                let mut outcomes = cases::outcomes(scratch, tests, &cases);
+                for (test, own) in tests.iter().zip(&mut outcomes) {
+                    // A runner may name no file, and may leave out a file that it cannot build.
+                    let is_settled_by_the_run = cases::is_whole_file(test) || outcome == TestOutcome::Unbuilt;
+                    if *own == TestOutcome::Unreported && is_settled_by_the_run {
+                        own.clone_from(&outcome);
+                    }
+                }
+                outcomes
+            }
+        })
     }
 
     pub fn run_suite(&self, scratch: &Scratch, limits: RunLimits) -> Result<SuiteResult, RunError> {
-        self.outcome(scratch, limits).map(SuiteResult::unnamed)
+        Ok(match self.report(scratch, limits)? {
+            (outcome, None) => SuiteResult::unnamed(outcome),
+            (outcome, Some(cases)) => {
+                cases::suite_result(cases, matches!(outcome, TestOutcome::Passed | TestOutcome::Unreported))
+            }
+        })
+    }
+
+    /// The outcome of the run as a whole, and its cases if `prove.junit` is set and the tests were built.
+    fn report(
+        &self,
+        scratch: &Scratch,
+        limits: RunLimits,
+    ) -> Result<(TestOutcome, Option<Vec<ReportedCase>>), RunError> {
+        let Some(ReportPattern(pattern)) = &scratch.input.policy.prove.junit else {
+            return Ok((self.outcome(scratch, limits)?, None));
+        };
+        let reports = ReportFiles::cleared(scratch, scratch.tree.clone(), pattern.clone())?;
+        match (self.outcome(scratch, limits)?, reports.read()?) {
+            (TestOutcome::Passed | TestOutcome::Failed, None) => {
+                Err(RunError::NoReport { program: self.program.clone() })
+            }
+            report => Ok(report),
+        }
     }
 
     /// The exit status decides, unless the output shows that no test ran.
@@ -59,7 +101,15 @@ impl CommandDriver {
         if self.text.trim().is_empty() {
             return Ok(TestOutcome::Unreported);
         }
-        let FinishedProcess { status, out, err } = limits.run(scratch, &self.program, shell(scratch, &self.text))?;
+        let mut command = shell(scratch, &self.text);
+        if host::variable("VIRTUAL_ENV").is_none()
+            && scratch.input.policy.prove.setup.is_none()
+            && let Some(environment) = python::managed_environment(scratch, Path::new(""))
+        {
+            // `poetry run` would make a new, empty environment for the scratch folder.
+            command.env("VIRTUAL_ENV", environment);
+        }
+        let FinishedProcess { status, out, err } = limits.run(scratch, &self.program, command)?;
         let not_started = || Err(RunError::NotStarted { program: self.program.clone() });
         match read_output(&(out + &err)).verdict {
             _ if status.code().is_some_and(|code| NOT_STARTED.contains(&code)) => not_started(),

@@ -1,4 +1,4 @@
-//! Which of vitest, jest and `node --test` a project uses, and how its test script starts it.
+//! Which of the JavaScript runners a project uses, and how its test script starts it.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -7,9 +7,11 @@ use std::process::Command;
 
 use serde_json::Value;
 
+use super::project::RecipeProject;
+use super::recipe::RecipeDriver;
 use super::titles::{self, CaseReport};
 use super::{Driver, RunLimits, SuiteOutcomes, SuiteResult, jest, node, runners_for, vitest};
-use crate::lab::outcome::RunError;
+use crate::lab::outcome::{RunError, TestOutcome};
 use crate::lab::scratch::Scratch;
 use crate::model::path::RepoPath;
 use crate::model::role::Role;
@@ -36,12 +38,23 @@ pub fn driver(scratch: &Scratch, file: &RepoPath) -> Result<Driver, RunError> {
     let candidates = imported.map_or_else(|| runners_for(file).collect(), |runner| vec![runner]);
     for folder in Path::new(file.folder()).ancestors() {
         if let Some((runner, launch)) = package_runner(scratch, folder, &candidates) {
-            return Ok(Driver::JavaScript(runner, JavaScriptLaunch { folder: folder.into(), ..launch }));
+            return Ok(driver_of(runner, JavaScriptLaunch { folder: folder.into(), ..launch }));
         }
     }
     let runner = imported.ok_or(RunError::NoRunner)?;
     let folder = scratch.nearest(file.folder(), &["package.json"]).map(Into::into).unwrap_or_default();
-    Ok(Driver::JavaScript(runner, JavaScriptLaunch { folder, ..plain_launch(runner) }))
+    Ok(driver_of(runner, JavaScriptLaunch { folder, ..plain_launch(runner) }))
+}
+
+fn driver_of(runner: &'static RunnerFile, launch: JavaScriptLaunch) -> Driver {
+    if runner.prove.driver == Some(DriverKind::Recipe) {
+        return Driver::Recipe(RecipeDriver {
+            runner,
+            project: RecipeProject::at(&launch.folder),
+            script: Some(launch),
+        });
+    }
+    Driver::JavaScript(runner, launch)
 }
 
 fn imported_runner(scratch: &Scratch, file: &RepoPath) -> Option<&'static RunnerFile> {
@@ -114,7 +127,7 @@ fn scripted_launch(runner: &RunnerFile, words: &[String]) -> Option<JavaScriptLa
 
 /// Whether one of a command's words is the program that starts a runner.
 fn starts_runner(runner: &RunnerFile, word: &str, words: &[String]) -> bool {
-    runner.commands.iter().any(|command| match command.split_once(" ... ") {
+    runner.commands.iter().any(|command| match command.split_once(" ... ").or(command.split_once(' ')) {
         Some((program, flag)) => word == program && words.iter().any(|word| word == flag),
         None => Path::new(word).file_stem().is_some_and(|stem| stem == *command),
     })
@@ -144,8 +157,14 @@ fn without_inherited(value: &str) -> String {
 
 impl JavaScriptLaunch {
     pub fn run(&self, runner: &RunnerFile, scratch: &Scratch, tests: &[&NewTest], limits: RunLimits) -> SuiteOutcomes {
-        let report = self.report(runner, scratch, tests, limits)?;
-        Ok(tests.iter().map(|test| titles::outcome(scratch, test, &report.cases)).collect())
+        let CaseReport { cases, has_succeeded } = self.report(runner, scratch, tests, limits)?;
+        let has_failed_case =
+            cases.iter().any(|case| matches!(case.outcome, TestOutcome::Failed | TestOutcome::Unbuilt));
+        if !has_succeeded && !has_failed_case {
+            // A hook failed, an error was left unhandled, or the process crashed.
+            return Ok(vec![TestOutcome::CutShort; tests.len()]);
+        }
+        Ok(tests.iter().map(|test| titles::outcome(scratch, test, &cases)).collect())
     }
 
     pub fn run_suite(
@@ -173,6 +192,10 @@ impl JavaScriptLaunch {
             Some(DriverKind::Node) => node::run(runner, self, scratch, tests, limits),
             _ => Err(RunError::NoRunner),
         }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     /// The package's test files that import a runner's module.

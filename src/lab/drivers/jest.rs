@@ -13,6 +13,7 @@ use crate::lab::outcome::{RunError, TestOutcome};
 use crate::lab::scratch::Scratch;
 use crate::read::code::NewTest;
 use crate::runners::file::RunnerFile;
+use crate::text::pattern;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -53,6 +54,10 @@ pub fn run(
         command.arg("--runTestsByPath").args(tests.iter().map(|test| file_of(scratch, test)).unique());
     }
     let finished = limits.run(scratch, runner.name, command)?;
+    // Node ends with its version when an error that nothing handles stops it, and then jest writes no report.
+    if !report.exists() && pattern!(r"(?m)^Node\.js v\d").is_match(&finished.err) {
+        return Ok(CaseReport { cases: Vec::new(), has_succeeded: false });
+    }
     Ok(CaseReport { cases: read_report(runner.name, &report)?, has_succeeded: finished.status.success() })
 }
 

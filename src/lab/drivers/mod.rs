@@ -4,15 +4,20 @@
 //! `Scratch::rewrite` changes source files. Call [`rebuild`] between such a change and the next run.
 
 mod cargo;
+mod cases;
 mod command;
 mod go;
 mod javascript;
 mod jest;
 mod node;
+mod project;
 mod pytest;
+mod recipe;
+mod report_files;
 mod suite_result;
 mod titles;
 mod vitest;
+pub mod xml_report;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -25,6 +30,7 @@ use super::outcome::{RunError, TestOutcome};
 use super::process::FinishedProcess;
 use super::scratch::Scratch;
 use crate::model::path::RepoPath;
+use crate::model::role::Role;
 use crate::policy::Policy;
 use crate::read::code::NewTest;
 use crate::runners::RUNNERS;
@@ -67,6 +73,7 @@ pub enum Driver {
     Pytest(&'static RunnerFile, pytest::PytestDriver),
     Go(&'static RunnerFile, go::GoDriver),
     JavaScript(&'static RunnerFile, javascript::JavaScriptLaunch),
+    Recipe(recipe::RecipeDriver),
     Command(command::CommandDriver),
     /// Nothing can run the test, and this is its outcome.
     Settled(TestOutcome),
@@ -127,6 +134,8 @@ pub fn whole_suites<'p>(scratch: &Scratch, files: impl IntoIterator<Item = &'p R
         };
         match driver {
             Some(Driver::Cargo(runner, cargo)) => suites.insert(Driver::Cargo(runner, cargo.for_whole_package())),
+            // A module with no tests, as is usual in .NET, would be built for nothing.
+            Some(Driver::Recipe(_)) if scratch.input.policy.paths.role(file) != Role::Test => continue,
             Some(Driver::Settled(_)) | None => continue,
             Some(driver) => suites.insert(driver),
         };
@@ -156,6 +165,10 @@ fn built_in_driver(
         DriverKind::Pytest => Ok(Driver::Pytest(runner, pytest::PytestDriver::new(scratch, file))),
         DriverKind::Go => Ok(Driver::Go(runner, go::GoDriver::new(scratch, file)?)),
         DriverKind::Vitest | DriverKind::Jest | DriverKind::Node => javascript::driver(scratch, file),
+        DriverKind::Recipe => {
+            let (runner, project) = project::find(scratch, file).ok_or(RunError::NoRunner)?;
+            Ok(Driver::Recipe(recipe::RecipeDriver { runner, project, script: None }))
+        }
     }
 }
 
@@ -189,6 +202,7 @@ impl Driver {
             Self::Pytest(runner, pytest) => pytest.run(runner, scratch, tests, limits),
             Self::Go(runner, go) => go.run(runner, scratch, tests, limits),
             Self::JavaScript(runner, launch) => launch.run(runner, scratch, tests, limits),
+            Self::Recipe(recipe) => recipe.run(scratch, tests, limits),
             Self::Command(line) => line.run(scratch, tests, limits),
             Self::Settled(outcome) => Ok(vec![outcome.clone(); tests.len()]),
         }
@@ -202,6 +216,7 @@ impl WholeSuite {
             Driver::Pytest(runner, pytest) => pytest.run_suite(runner, scratch, limits),
             Driver::Go(runner, go) => go.run_suite(runner, scratch, limits),
             Driver::JavaScript(runner, launch) => launch.run_suite(runner, scratch, limits),
+            Driver::Recipe(recipe) => recipe.run_suite(scratch, limits),
             Driver::Command(line) => line.run_suite(scratch, limits),
             Driver::Settled(outcome) => Ok(SuiteResult::unnamed(outcome.clone())),
         };

@@ -1,18 +1,23 @@
 //! `node --test`. It runs whole files, since a pattern would also skip a new test's own subtests.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use serde::Deserialize;
 
 use super::javascript::JavaScriptLaunch;
 use super::titles::{self, CaseReport, TitledCase};
-use super::{RunLimits, in_tree, report_file};
+use super::{RunLimits, report_file};
 use crate::lab::outcome::{RunError, TestOutcome};
 use crate::lab::scratch::Scratch;
+use crate::model::path::RepoPath;
 use crate::read::code::NewTest;
 use crate::runners::file::RunnerFile;
+use crate::text::pattern;
+
+/// From this release on, Node takes the path of a test file for a pattern.
+const FIRST_WITH_PATTERNS: u32 = 21;
 
 #[derive(Deserialize)]
 struct NodeReportLine {
@@ -45,7 +50,7 @@ pub fn run(
     command.args(limits.arguments(runner));
     command.arg(format!("--test-reporter=file:///{}", path.trim_start_matches('/')));
     command.arg(format!("--test-reporter-destination={}", report.display()));
-    command.args(scratch.input.policy.prove.arguments.of(runner)).args(files.iter().map(|file| in_tree(scratch, file)));
+    command.args(scratch.input.policy.prove.arguments.of(runner)).args(file_arguments(launch, scratch, &files)?);
     // Set when the audit itself runs under `node --test`, and then no reporter is loaded.
     command.env_remove("NODE_TEST_CONTEXT");
     let finished = limits.run(scratch, launch.program(), command)?;
@@ -64,4 +69,27 @@ pub fn run(
         TitledCase { file: line.file.clone(), titles: line.titles.clone(), outcome }
     };
     Ok(CaseReport { cases: lines.iter().map(case).collect(), has_succeeded: finished.status.success() })
+}
+
+/// The arguments that name exactly these files.
+fn file_arguments(launch: &JavaScriptLaunch, scratch: &Scratch, files: &[RepoPath]) -> Result<Vec<String>, RunError> {
+    let special = pattern!(r"[\[(*?]");
+    let mut paths = Vec::new();
+    for file in files {
+        let file = Path::new(&**file);
+        paths.push(format!("./{}", file.strip_prefix(launch.folder()).unwrap_or(file).display()));
+    }
+    if paths.iter().any(|path| special.is_match(path) || path.contains('{')) && takes_patterns(launch, scratch)? {
+        // Braces are expanded even inside brackets.
+        return Ok(paths.iter().map(|path| special.replace_all(path, "[$0]").replace('{', "?")).collect());
+    }
+    Ok(paths)
+}
+
+fn takes_patterns(launch: &JavaScriptLaunch, scratch: &Scratch) -> Result<bool, RunError> {
+    let mut command = launch.command(scratch);
+    command.args(["--print", "process.versions.node"]);
+    let printed = scratch.run(launch.program(), command)?.out;
+    let major = pattern!(r"(?m)^(\d+)\.\d+\.\d").captures(&printed).and_then(|found| found[1].parse().ok());
+    Ok(major.is_none_or(|major: u32| major >= FIRST_WITH_PATTERNS))
 }

@@ -41,7 +41,8 @@ impl PytestDriver {
         Self { folder: scratch.nearest(file.folder(), &python::MANIFESTS).map(Into::into).unwrap_or_default() }
     }
 
-    /// The environment that `prove.setup` made, else the active one, else the nearest in the checkout.
+    /// The environment that `prove.setup` made, else the active one, else the nearest in the checkout,
+    /// else the one that Poetry or Pipenv keeps.
     fn interpreter(&self, scratch: &Scratch) -> Option<PathBuf> {
         let names = &scratch.input.policy.prove.environments;
         let places = self
@@ -51,7 +52,8 @@ impl PytestDriver {
         let (borrowed, made): (Vec<_>, Vec<_>) = places.partition(|folder| folder.is_symlink());
         let borrowed = borrowed.iter().filter_map(|link| fs::read_link(link).ok());
         let environments = made.into_iter().chain(host::variable("VIRTUAL_ENV").map(Into::into)).chain(borrowed);
-        environments.map(|folder| folder.join(INTERPRETER)).find(|interpreter| interpreter.is_file())
+        let found = environments.map(|folder| folder.join(INTERPRETER)).find(|interpreter| interpreter.is_file());
+        found.or_else(|| Some(python::managed_environment(scratch, &self.folder)?.join(INTERPRETER)))
     }
 
     pub fn run(&self, runner: &RunnerFile, scratch: &Scratch, tests: &[&NewTest], limits: RunLimits) -> SuiteOutcomes {

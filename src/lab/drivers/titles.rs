@@ -11,6 +11,7 @@ use crate::lab::scratch::Scratch;
 use crate::read::code::NewTest;
 use crate::text::pattern;
 
+const QUOTES: [char; 3] = ['"', '\'', '`'];
 const ANYTHING: &str = r"[\s\S]*";
 
 pub struct TitledCase {
@@ -34,8 +35,19 @@ impl TitledCase {
     }
 }
 
-fn is_quoted(title: &str, after: &str, source: &str) -> bool {
-    ['"', '\'', '`'].iter().any(|quote| source.contains(&format!("{after}{quote}{title}{quote}")))
+/// Whether a source has a title as a string, directly after a text. A test's name lacks the quotes at its ends,
+/// even those that are part of the title.
+pub fn is_quoted(title: &str, after: &str, source: &str) -> bool {
+    source.match_indices(title).any(|(start, _)| {
+        let before = &source[..start];
+        let is_opened = before.ends_with(QUOTES) && before.trim_end_matches(QUOTES).ends_with(after);
+        is_opened && source[start + title.len()..].starts_with(QUOTES)
+    })
+}
+
+/// Whether a reported title is a test's name, ignoring the quotes at its ends.
+pub fn is_name_of(test: &NewTest, title: &str) -> bool {
+    title.trim_matches(QUOTES) == test.name
 }
 
 /// A title as a pattern that JavaScript and Rust read alike. What is filled in at run time matches anything.
@@ -44,8 +56,25 @@ fn title_pattern(title: &str, source: &str) -> String {
     if is_expression {
         return ANYTHING.into();
     }
-    let fixed_parts = pattern!(r"\$\{.*\}|\$[\w#.]+|%[a-zA-Z#$%]|\\.").split(title.trim());
-    fixed_parts.map(|part| pattern!(r"[\\^$.*+?()\[\]{}|]").replace_all(part, r"\$0")).join(ANYTHING)
+    filled_in(title)
+}
+
+/// A pattern for a title in which what is filled in at run time matches anything.
+pub fn filled_in(title: &str) -> String {
+    let mut parts = fixed_parts(title).map(|part| pattern!(r"[\\^$.*+?()\[\]{}|]").replace_all(part, r"\$0"));
+    let quotes = String::from_iter(QUOTES);
+    format!("[{quotes}]*{}[{quotes}]*", parts.join(ANYTHING))
+}
+
+/// A pattern for a title that every dialect reads alike, and that fits however a runner writes its punctuation.
+pub fn loose_pattern(title: &str) -> String {
+    let words = fixed_parts(title).flat_map(|part| pattern!("[A-Za-z0-9]+").find_iter(part));
+    let pattern = words.map(|word| word.as_str()).join(".*");
+    if pattern.is_empty() { ".".into() } else { pattern }
+}
+
+fn fixed_parts(title: &str) -> impl Iterator<Item = &str> {
+    pattern!(r"[$#]\{.*\}|\$[\w#.]+|%[a-zA-Z#$%]|\\.?").split(title.trim())
 }
 
 /// The value for `--testNamePattern`, which is matched against all of a test's titles joined.
@@ -67,7 +96,7 @@ pub fn outcome(scratch: &Scratch, test: &NewTest, cases: &[TitledCase]) -> TestO
         .collect();
     let is_exact = |case: &TitledCase| case.titles.iter().eq(written.iter().copied());
     // A pattern must not claim a test that the file spells out by another title.
-    let is_another = |title: &String| *title != test.name && is_quoted(title, "(", &source);
+    let is_another = |title: &String| !is_name_of(test, title) && is_quoted(title, "(", &source);
     let fits_somewhere = |case: &TitledCase| {
         let mut titles = case.titles.iter().rev().peekable();
         titles.peek().zip(patterns.last()).is_some_and(|(title, own)| own.is_match(title) && !is_another(title))

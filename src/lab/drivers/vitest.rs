@@ -5,10 +5,11 @@ use itertools::Itertools;
 use super::javascript::JavaScriptLaunch;
 use super::titles::{self, CaseReport};
 use super::{RunLimits, file_of, jest, report_file};
-use crate::lab::outcome::RunError;
+use crate::lab::outcome::{RunError, TestOutcome};
 use crate::lab::scratch::Scratch;
 use crate::read::code::NewTest;
 use crate::runners::file::RunnerFile;
+use crate::text::pattern;
 
 pub fn run(
     runner: &RunnerFile,
@@ -27,5 +28,18 @@ pub fn run(
     }
     command.args(scratch.input.policy.prove.arguments.of(runner));
     let finished = limits.run(scratch, runner.name, command)?;
-    Ok(CaseReport { cases: jest::read_report(runner.name, &report)?, has_succeeded: finished.status.success() })
+    let mut cases = jest::read_report(runner.name, &report)?;
+    let has_succeeded = finished.status.success();
+
+    // The report has a test as skipped if a hook before it failed, and as passed if it left an error unhandled.
+    // Only a run of that test alone can tell whether it is to blame.
+    if !has_succeeded && tests.len() > 1 {
+        let has_unhandled = pattern!("Unhandled (Rejection|Error)").is_match(&(finished.out + &finished.err));
+        for case in &mut cases {
+            if case.outcome == TestOutcome::Skipped || case.outcome == TestOutcome::Passed && has_unhandled {
+                case.outcome = TestOutcome::CutShort;
+            }
+        }
+    }
+    Ok(CaseReport { cases, has_succeeded })
 }

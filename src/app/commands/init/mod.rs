@@ -1,6 +1,7 @@
 //! `tdd-audit init`: writes a policy and a workflow, and says what to do next.
 
 mod survey;
+mod toolchains;
 mod workflows;
 
 use std::path::Path;
@@ -50,7 +51,7 @@ pub fn run(args: InitArgs) -> Result<()> {
     let action = args.action.unwrap_or_else(own_action);
     match survey.workflows.first() {
         Some(Workflow { path, .. }) => console::say(&format!("Kept {path}, which already runs tdd-audit"))?,
-        None => written.extend(create(root, WORKFLOW, &include_str!("workflow.yml").replace("@ACTION@", &action))?),
+        None => written.extend(create(root, WORKFLOW, &workflow(&survey, &action))?),
     }
 
     let mut steps = next_steps(&survey, &written, &action);
@@ -67,6 +68,13 @@ fn look_back() -> String {
     }
 }
 
+/// The workflow's text. It turns `prove` on if the repository has a project whose tests can be run.
+fn workflow(survey: &Survey, action: &str) -> String {
+    let inputs = if survey.projects.is_empty() { "" } else { "        with:\n          prove: true\n" };
+    let text = include_str!("workflow.yml").replace("@ACTION@", action).replace("@INPUTS@", inputs);
+    text.replace("@INSTALL@", &toolchains::install_steps(&survey.projects))
+}
+
 /// What is left for the user to do, after the files in `written` were written.
 fn next_steps(survey: &Survey, written: &[&str], action: &str) -> Vec<String> {
     let mut steps: Vec<String> = survey.workflows.iter().filter_map(trigger_advice).collect();
@@ -74,6 +82,9 @@ fn next_steps(survey: &Survey, written: &[&str], action: &str) -> Vec<String> {
         steps.push(format!(
             "In {WORKFLOW}, replace {action} with the GitHub repository and ref that hold your copy of tdd-audit."
         ));
+    }
+    if written.contains(&WORKFLOW) && !survey.projects.is_empty() {
+        steps.push(format!("{WORKFLOW} runs your tests, to prove each change. Check that it installs all they need."));
     }
     if !written.is_empty() {
         steps.push(format!("Commit {}.", written.join(" and ")));

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
+use super::toolchains::{self, ProvableProject};
 use super::workflows::{self, Workflow};
 use crate::agents::{self, GuardedAgent};
 use crate::git::{RangeRequest, RangeSelector, Repository};
@@ -30,6 +31,8 @@ pub struct Survey {
     pub since: Option<CommitId>,
     /// The workflows that already run the audit.
     pub workflows: Vec<Workflow>,
+    /// The projects whose tests `--prove` can run.
+    pub projects: Vec<ProvableProject>,
     pub hook_manager: Option<&'static str>,
     pub uses_gitlab: bool,
     /// The coding agents that the repository or this machine shows to be in use.
@@ -41,6 +44,7 @@ impl Survey {
         let policy = policy_files::nearby(Some(repo), None)?;
         let mut found = Vec::new();
         let mut since = None;
+        let mut projects = Vec::new();
         if let Some(head) = repo.find("HEAD") {
             let host = Host::default();
             let range = RangeSelector::new(repo, &host, &policy.bases)?.select(&RangeRequest::Automatic, None)?;
@@ -48,6 +52,10 @@ impl Survey {
             since = Some(base);
             found.push(format!("history up to {}", base.short()));
             found.extend(contents(repo, head, &policy)?);
+            let files = repo.files(head, "")?;
+            projects = toolchains::find(&files.iter().map(|(path, _)| path).collect_vec(), &policy)?;
+            let kinds = text::listed(toolchains::kinds(&projects), "and");
+            found.extend(kinds.map(|kinds| format!("{kinds} tests, which --prove can run")));
         } else {
             found.push("no commits yet".into());
         }
@@ -64,7 +72,15 @@ impl Survey {
         let agents = agents::guarded_agents().filter(|agent| agent.setup.is_agent_in_use(root)).collect_vec();
         let names = text::listed(agents.iter().map(|agent| agent.name), "and");
         found.extend(names.map(|names| format!("signs of {names}")));
-        Ok(Self { found, since, workflows: workflows::running_the_audit(root), hook_manager, uses_gitlab, agents })
+        Ok(Self {
+            found,
+            since,
+            projects,
+            workflows: workflows::running_the_audit(root),
+            hook_manager,
+            uses_gitlab,
+            agents,
+        })
     }
 }
 

@@ -17,4 +17,5 @@ jobs:
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: @ACTION@
+@INSTALL@      - uses: @ACTION@
+@INPUTS@

@@ -1,8 +1,8 @@
 //! Clover XML, as PHPUnit, Istanbul and OpenClover write it.
 
-use super::xml::{XmlDocument, XmlElement};
 use crate::model::error::{Context, Result};
 use crate::read::coverage::report::CoverageReport;
+use crate::read::xml::{XmlDocument, XmlElement};
 
 pub fn parse(mut document: XmlDocument) -> Result<CoverageReport> {
     let mut report = CoverageReport::default();

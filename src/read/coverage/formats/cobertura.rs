@@ -1,8 +1,8 @@
 //! Cobertura XML.
 
-use super::xml::XmlDocument;
 use crate::model::error::{Context, Result};
 use crate::read::coverage::report::CoverageReport;
+use crate::read::xml::XmlDocument;
 
 pub fn parse(mut document: XmlDocument) -> Result<CoverageReport> {
     let mut report = CoverageReport::default();

@@ -1,8 +1,8 @@
 //! JaCoCo XML.
 
-use super::xml::XmlDocument;
 use crate::model::error::{Context, Result};
 use crate::read::coverage::report::CoverageReport;
+use crate::read::xml::XmlDocument;
 
 /// One report for each `<group>`, which is a build module: two modules may hold files of the same name.
 pub fn parse(mut document: XmlDocument) -> Result<Vec<CoverageReport>> {

@@ -5,15 +5,14 @@ mod cobertura;
 mod go;
 mod jacoco;
 mod lcov;
-mod xml;
 
 use std::path::Path;
 
 use anyhow::bail;
 
-use self::xml::XmlDocument;
 use super::report::CoverageReport;
 use crate::model::error::{Context, Result, refuse};
+use crate::read::xml::XmlDocument;
 use crate::text;
 
 /// A file that covers several build modules gives one report for each.

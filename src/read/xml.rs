@@ -40,6 +40,11 @@ impl<'a> XmlDocument<'a> {
         Ok(None)
     }
 
+    /// How many elements are open, counting the one that was just read.
+    pub fn depth(&self) -> usize {
+        self.open_elements
+    }
+
     /// The text inside the element that was just read.
     pub fn text_of(&mut self, element: &XmlElement) -> Result<String> {
         let text = self.reader.read_text(element.0.name())?;
