@@ -30,7 +30,7 @@ pub enum HookStep {
     /// What a person typed, or chose in answer to a question.
     Prompt(String),
     BeforeCall(Vec<ToolAction>),
-    AfterCall(Vec<ToolAction>, CallResult),
+    AfterCall(Vec<ToolAction>, EndOfCall),
     /// The todo list grew or shrank by this many.
     TodosAdded(isize),
     /// The agent, or the subagent that acts, is about to stop.
@@ -39,7 +39,7 @@ pub enum HookStep {
     Nothing,
 }
 
-pub struct CallResult {
+pub struct EndOfCall {
     pub ending: CallEnding,
     pub output: String,
 }
@@ -106,7 +106,7 @@ impl HookStep {
         if actions.is_empty() {
             return Self::Nothing;
         }
-        Self::AfterCall(actions, CallResult { ending, output: output.into() })
+        Self::AfterCall(actions, EndOfCall { ending, output: output.into() })
     }
 
     /// The step of an event that is no tool's, by the names that most agents give them.

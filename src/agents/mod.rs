@@ -32,7 +32,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::Connection;
 
 pub use self::dispatch::read;
-pub use self::hook_call::{CallResult, GuardAnswer, HookCall, HookStep, TranscriptQuality};
+pub use self::hook_call::{EndOfCall, GuardAnswer, HookCall, HookStep, TranscriptQuality};
 pub use self::hook_setup::{GuardedAgent, HookForm, HookSettings, HookSetup};
 use self::records::{RecordFields, RecordReader};
 pub use self::registry::{

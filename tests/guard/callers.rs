@@ -119,13 +119,8 @@ fn a_denied_command_reads_as_blocked_whatever_the_denial_quotes() {
     let repo = Repo::default();
     let command = format!("echo 'x = 1' > {CODE_PATH}");
     let denial = "tdd-audit guard: denied. The test `aborted` timed out.\n1 failed, 2 passed";
-    for format in Format::ALL {
-        let script = Script::new([ask(), shell(&command, 0, "").blocked()]);
-        let mut files = script.files(&repo, format, ELSEWHERE);
-        let Ok(text) = String::from_utf8(files.swap_remove(0).1) else { continue };
-        if !files.is_empty() {
-            continue;
-        }
+    for format in [Format::Claude, Format::Codex, Format::Copilot, Format::Gemini, Format::OpenCode, Format::Pi] {
+        let text = Script::new([ask(), shell(&command, 0, "").blocked()]).text(&repo, format);
         let quoted = json!(denial).to_string();
         let mut usual_words = ["rejected by a hook", "Not before a failing test.", "Refused", "refused"].into_iter();
         let words = usual_words.find(|words| text.contains(words)).expect(&text);

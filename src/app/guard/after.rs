@@ -8,7 +8,7 @@ use super::state::{ForeseenWrite, GuardState};
 use super::words::{self, Remark};
 use super::workplace::Workplace;
 use crate::activity::{CallEnding, Draft, FileContent, only_looks_around};
-use crate::agents::{CallResult, GuardAnswer};
+use crate::agents::{EndOfCall, GuardAnswer};
 use crate::app::audit::live;
 use crate::model::error::Result;
 use crate::model::event::{Event, EventKind, Write};
@@ -43,7 +43,7 @@ pub fn add_call(
     place: &Workplace,
     state: &mut GuardState,
     actions: &[ToolAction],
-    CallResult { ending, output }: &CallResult,
+    EndOfCall { ending, output }: &EndOfCall,
 ) -> Result<Option<GuardAnswer>> {
     let key = state.key_of(place, actions);
     let opened = state.close_call(key);
