@@ -5,5 +5,7 @@ pub mod support;
 
 mod conformance;
 mod grammar_gaps;
+#[cfg(unix)]
+mod pieces;
 mod sample;
 mod special_forms;

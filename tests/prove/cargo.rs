@@ -66,7 +66,7 @@ fn namesakes_in_other_modules_are_told_apart() {
 }
 
 #[test]
-fn a_target_that_does_not_build_leaves_the_others_their_verdicts() {
+fn new_functions_and_modules_are_there_but_gutted() {
     let repo = broken_crate();
     let refund = "pub fn refund() -> u32 { 0 }\n";
     let refunds = "#[test]\nfn refunds() {\n    assert_eq!(fees::refund(), 0);\n}\n";
@@ -77,7 +77,7 @@ fn a_target_that_does_not_build_leaves_the_others_their_verdicts() {
         ("tests/suite/main.rs", "mod rounding;\n"),
         ("tests/suite/rounding.rs", ROUNDS_UP),
     ]);
-    expect_verdicts(&repo, &["tips needs-change-to-build", "refunds needs-change-to-build", "rounds_up proven"]);
+    expect_verdicts(&repo, &["tips proven", "refunds proven", "rounds_up proven"]);
 }
 
 #[test]

@@ -29,10 +29,7 @@ fn each_package_and_each_test_gets_its_own_verdict() {
         ("api/tip/fee.go", &source("tip", "return 3")),
         ("api/tip/fee_test.go", &tests("tip", &[("TestFee", "Fee(0) == 3")])),
     ]);
-    expect_verdicts(
-        &repo,
-        &["TestFee passes-without-change", "TestFeeRoundsUp proven", "TestFee needs-change-to-build"],
-    );
+    expect_verdicts(&repo, &["TestFee passes-without-change", "TestFeeRoundsUp proven", "TestFee proven"]);
 }
 
 #[test]

@@ -5,6 +5,8 @@ pub mod support;
 
 mod cargo;
 #[cfg(unix)]
+mod changed_tests;
+#[cfg(unix)]
 mod command;
 #[cfg(unix)]
 mod conformance;
@@ -15,12 +17,18 @@ mod go;
 mod javascript;
 #[cfg(unix)]
 mod junit;
+#[cfg(unix)]
+mod old_tests;
 mod parsers;
+#[cfg(unix)]
+mod pieces;
 #[cfg(unix)]
 mod processes;
 #[cfg(unix)]
 mod pytest;
 mod rule;
+#[cfg(unix)]
+mod shop;
 
 use std::path::PathBuf;
 

@@ -54,8 +54,9 @@ fn a_runner_that_hangs_is_stopped_and_is_no_pass() {
 }
 
 #[test]
-fn a_hang_without_the_change_is_no_proof() {
-    prove(&fixed_under("timeout = 2\ncommand = \"grep -q 2 fee.py || sleep 600\"")).refused(&["without the change"]);
+fn a_test_that_hangs_only_without_the_change_is_proven() {
+    let repo = fixed_under("timeout = 3\ncommand = \"grep -q 2 fee.py || sleep 600\"");
+    expect_verdicts(&repo, &["test_doubles proven"]);
 }
 
 #[test]

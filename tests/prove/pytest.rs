@@ -93,7 +93,7 @@ fn a_new_package_is_not_found_through_its_install() {
         repo.on_main(&[("pyproject.toml", PROJECT), (".gitignore", ".venv\nbuild\n*.egg-info\n")]);
         repo.commit(&[("fees/__init__.py", FIXED), ("tests/test_fees.py", ROUNDS_UP)]);
         install(&repo, flags);
-        expect_verdicts(&repo, &["test_rounds_up needs-change-to-build"]);
+        expect_verdicts(&repo, &["test_rounds_up proven"]);
     }
 }
 

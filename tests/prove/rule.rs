@@ -110,5 +110,5 @@ fn a_proof_shows_nothing_about_which_came_first() {
         ("tests/fee.rs", ROUNDS_UP),
     ]);
     let run = expect_verdicts(&repo, &["rounds_up proven"]);
-    assert_eq!(run.json()["shown"], serde_json::json!({ "changed_files": 2, "test_first": 0 }));
+    assert_eq!(run.json()["shown"], serde_json::json!({ "changed_files": 2, "test_first": 0, "tested": null }));
 }

@@ -163,4 +163,5 @@ fn add_tests_that_pass_anyway(language: &str, project: &Project) {
     repo.on_main(&[(".tdd-audit.toml", "[prove]\ncommand = \"true\"\n"), (&project.source_path, &project.source)]);
     repo.commit(&[(&project.source_path, &project.changed_source()), (&project.test_path, &project.tests)]);
     pin::rule("test-proves-nothing", language, &repo, &["--prove"]);
+    pin::rule("code-unneeded", language, &repo, &["--prove"]);
 }

@@ -1,0 +1,99 @@
+//! New and edited tests, without the change and at their own commits.
+
+use crate::cargo::{BROKEN, broken_crate};
+use crate::expect_verdicts;
+use crate::shop::*;
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_new_row_and_a_new_assertion_are_proven() {
+    let row = (TESTS, "(70, 7)", "(70, 7), (800, 40)");
+    let assertion = (TESTS, "== 45\n", "== 45\n    assert shop.refund(800) == 760\n");
+    let run = prove_edits(&shop_with(&[]), &[CAP, row, assertion]);
+    let proof = rows(&run, "proof", &["test", "verdict", "old_version"]);
+    assert_eq!(proof, ["test_fee proven passes", "test_refund proven passes"]);
+    assert_eq!(findings(&run), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_row_that_held_already_proves_nothing_and_tidying_is_not_asked_to() {
+    let run = prove_edits(&shop_with(&[]), &[CAP, (TESTS, "(70, 7)", "(70, 7), (90, 9)")]);
+    run.expect("test-proves", &["test-proves-nothing error"]);
+    let tidied = (TESTS, "assert shop.refund(50) == 45", "left = shop.refund(50)\n    assert left == 45");
+    prove_edits(&shop_with(&[]), &[CAP, tidied]).expect("test-proves", &[]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_is_found_through_the_data_that_it_reads() {
+    let test = "\n\ndef test_golden():\n    for line in open('tests/fees.txt'):\n        cents, due = map(int, line.split())\n        assert shop.fee(cents) == due\n";
+    let repo = shop_with(&[(TESTS, END, test), ("tests/fees.txt", END, "30 3\n")]);
+    let run = prove_edits(&repo, &[CAP, ("tests/fees.txt", END, "800 40\n")]);
+    assert_eq!(verdicts(&run), ["test_golden proven"]);
+    assert_eq!(findings(&run), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_of_new_code_must_depend_on_what_the_code_does() {
+    let code = "LIMIT = 9\n\n\ndef tip(cents):\n    return cents // 4\n\n\ndef discount(cents):\n    return None\n";
+    let tests = "from shop.tips import *\nfrom shop import tips\n\n\
+        def test_tip():\n    assert tip(8) == 2\n\ndef test_exists():\n    assert hasattr(tips, 'tip')\n\n\
+        def test_nothing():\n    assert 1\n\ndef test_no_discount():\n    assert discount(8) is None\n\n\
+        def test_limit():\n    assert LIMIT == 9\n";
+    let run = prove_edits(&shop_with(&[]), &[("shop/tips.py", END, code), ("tests/test_tips.py", END, tests)]);
+    let wanted = [
+        "test_tip proven",
+        "test_exists passes-without-change",
+        "test_nothing passes-without-change",
+        "test_no_discount proven",
+        "test_limit needs-change-to-build",
+    ];
+    assert_eq!(verdicts(&run), wanted);
+}
+
+#[test]
+fn a_new_function_is_gutted_to_its_default_or_else_to_a_panic() {
+    let repo = broken_crate();
+    let code =
+        "use std::num::NonZeroU32;\npub fn tip() -> u32 { 3 }\npub fn least() -> NonZeroU32 { NonZeroU32::MIN }\n";
+    let tests =
+        "#[test]\nfn ignores_it() { fees::tip(); }\n#[test]\nfn is_one() { assert_eq!(fees::least().get(), 1); }\n";
+    repo.commit(&[("src/lib.rs", &[BROKEN, code].concat()), ("tests/tip.rs", tests)]);
+    expect_verdicts(&repo, &["ignores_it passes-without-change", "is_one proven"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_in_a_dependent_package_counts() {
+    let project = "[tool.pytest.ini_options]\npythonpath = ['../core']\n";
+    let test = "from rates import rate\n\ndef test_rate():\n    assert rate(1) == 2\n";
+    let repo = shop_with(&[
+        ("core/pyproject.toml", END, "[project]\nname = 'rates'\n"),
+        ("core/rates.py", END, "def rate(n):\n    return n * 2\n"),
+        ("till/pyproject.toml", END, project),
+        ("till/tests/test_till.py", END, test),
+    ]);
+    let idle = ("core/test_rates.py", END, test);
+    let cap = ("till/tests/test_till.py", END, "\ndef test_cap():\n    assert rate(99) == 10\n");
+    let run = prove_edits(&repo, &[("core/rates.py", "n * 2", "min(n * 2, 10)"), idle, cap]);
+    assert_eq!(findings(&run), [""; 0]);
+    assert_eq!(pieces(&run), ["function rate needed"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_that_fails_at_its_own_commit_credits_only_the_file_that_it_needs() {
+    let repo = shop_with(&[("shop/menu.py", END, "def menu():\n    return 1\n")]);
+    commit(&repo, "Test the cap", &[CAP_TEST]);
+    let run = prove_edits(&repo, &[CAP, ("shop/menu.py", "1", "2")]);
+    assert_eq!(
+        rows(&run, "files", &["path", "test_first", "tested"]),
+        ["shop/fee.py commits true", "shop/menu.py null false"]
+    );
+
+    let repo = shop_with(&[]);
+    commit(&repo, "Cap fees", &[CAP]);
+    assert_eq!(rows(&prove_edits(&repo, &[CAP_TEST]), "files", &["test_first", "tested"]), ["null true"]);
+}
