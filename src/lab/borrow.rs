@@ -44,7 +44,7 @@ pub fn environments(scratch: &Scratch) -> io::Result<()> {
 fn untracked(scratch: &Scratch, names: &[String]) -> Vec<(PathBuf, PathBuf)> {
     let Some(checkout) = scratch.checkout() else { return Vec::new() };
     let paths =
-        export::folders(scratch.files).into_iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
+        export::folders(&scratch.files).into_iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
     let untracked = paths.filter(|path| !scratch.head.contains_key(path) && checkout.join(path).exists());
     let places = untracked.map(|path| (checkout.join(&path), scratch.tree.join(&path)));
     places.filter(|(_, to)| to.symlink_metadata().is_err()).collect()

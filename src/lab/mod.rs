@@ -1,180 +1,139 @@
-//! Runs the range's new tests with and without its change.
+//! `--prove`: experiments that run the range's tests on other code than the head's.
+//!
+//! | File | Experiment |
+//! | --- | --- |
+//! | `changed_tests.rs` | the new and edited tests, with and without the change |
+//! | `old_tests.rs` | the old tests on the new code |
+//! | `pieces/` | each piece of the change undone |
+//! | `own_commit.rs` | a test at the commit that wrote it |
 
 mod borrow;
+mod budget;
 mod cargo_cache;
+mod changed_tests;
 pub mod drivers;
+mod experiment;
 pub mod libtest;
 mod mirror;
+mod old_tests;
 pub mod outcome;
+mod own_commit;
+mod pieces;
 mod process;
+mod proof;
 mod python;
 mod rewrite;
 mod scratch;
+mod sides;
+mod unjudged;
 mod watchdog;
-mod without_change;
 
-use serde::Serialize;
-use strum::Display;
+use std::sync::Arc;
+use std::time::Duration;
 
+use itertools::Itertools;
+
+use self::budget::Budget;
 pub use self::drivers::can_run;
-use self::drivers::{RunLimits, Suite};
-use self::outcome::{RunError, TestOutcome};
+use self::experiment::Bench;
+pub use self::proof::{
+    FailureHiding, NeedingTest, OldTestProof, OldTestResult, OldVersion, PieceProof, PieceVerdict, Proof, ProofVerdict,
+    TestProof, WhyNotTried,
+};
 use self::scratch::Scratch;
-use crate::model::error::{Error, Result, refuse};
+use crate::git::export::Snapshot;
+use crate::languages::Language;
+use crate::model::error::{Result, refuse};
 use crate::model::path::RepoPath;
-use crate::read::code::{CodeChanges, NewTest};
+use crate::model::rule_id::RuleId;
+use crate::read::code::{CodeChanges, TestCatalog};
 use crate::read::input::AuditInput;
-use crate::text::counted;
-use crate::ui::progress::Progress;
+use crate::read::reach::ReachMap;
 
-#[derive(Debug, Default)]
-pub struct Proof {
-    /// A proof for each of `CodeChanges::new_tests`, in that order. A range with no base has none.
-    pub tests: Vec<TestProof>,
+/// What all experiments on one range share.
+struct Lab<'a> {
+    input: AuditInput<'a>,
+    code: &'a CodeChanges,
+    reach: &'a ReachMap,
+    head: &'a Arc<Snapshot>,
+    base: Arc<Snapshot>,
+    without_change: Arc<Snapshot>,
+    head_tests: TestCatalog<'a>,
+    base_tests: TestCatalog<'a>,
+    budget: Budget,
+    /// How long the changed tests took at the head, their first build included.
+    first_run: Option<Duration>,
 }
 
-#[derive(Debug, Serialize)]
-pub struct TestProof {
-    pub test: String,
-    pub scope: Vec<String>,
-    pub path: RepoPath,
-    pub line: usize,
-    #[serde(skip)]
-    pub package: String,
-    pub verdict: ProofVerdict,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Display)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum ProofVerdict {
-    Proven,
-    NeedsChangeToBuild,
-    PassesWithoutChange,
-    NotRun,
-}
-
-#[derive(Clone, Copy, Display)]
-enum ExperimentSide {
-    #[strum(to_string = "at the head")]
-    Head,
-    #[strum(to_string = "without the change")]
-    Base,
-}
-
-/// A verdict, or why there is none.
-type VerdictOrCause = Result<ProofVerdict, String>;
-
-pub fn run(input: AuditInput, code: &CodeChanges) -> Result<Proof> {
+/// Runs the experiments that the running rules need.
+pub fn run(input: AuditInput, code: &CodeChanges, reach: &ReachMap, rules: &[RuleId]) -> Result<Proof> {
     if input.host.pull_request().is_some_and(|request| request.privileged) {
         return Err(refuse(
             "--prove runs the change's own code, and under pull_request_target that code would get the job's secrets",
             "run --prove from a workflow on pull_request",
         ));
     }
-    let tests: Vec<_> = code.new_tests().iter().collect();
-    let Some(base) = input.history.base else { return Ok(Proof::default()) };
-    if tests.is_empty() {
-        return Ok(Proof::default());
-    }
-    let head = input.repo.snapshot(input.history.head())?;
-    let base = without_change::files(input, &head, &input.repo.snapshot(base)?)?;
-    let mut scratch = Scratch::new(input, &head, &base)?;
-
-    scratch.show(&head)?;
-    let at_head = run_side(&scratch, &tests, ExperimentSide::Head)?;
-    let outcomes = tests.iter().zip(&at_head);
-    let passing: Vec<_> = outcomes.filter(|(_, got)| **got == TestOutcome::Passed).map(|(test, _)| *test).collect();
-    let at_base = if base == head || passing.is_empty() {
-        vec![TestOutcome::Passed; passing.len()]
-    } else {
-        scratch.show(&base)?;
-        run_side(&scratch, &passing, ExperimentSide::Base)?
+    let Some(base_commit) = input.history.base else { return Ok(Proof::default()) };
+    let head = Arc::new(input.repo.snapshot(input.history.head())?);
+    let base = Arc::new(input.repo.snapshot(base_commit)?);
+    let mut lab = Lab {
+        input,
+        code,
+        reach,
+        head: &head,
+        without_change: Arc::new(sides::without_change(input, &head, &base)?),
+        base,
+        head_tests: TestCatalog::new(input, input.history.head()),
+        base_tests: TestCatalog::new(input, base_commit),
+        budget: Budget::starting_now(input.policy),
+        first_run: None,
     };
-    scratch.close()?;
-
-    let mut at_base = at_base.into_iter();
-    let mut judged = Vec::new();
-    for (test, outcome) in tests.iter().zip(at_head) {
-        judged.push(match outcome {
-            TestOutcome::Passed => judge(test, at_base.next().unwrap_or(TestOutcome::Unreported)),
-            other => Err(cause(test, &other, ExperimentSide::Head)),
-        });
-    }
-    conclude(input, &tests, judged)
+    let proof = lab.experiment(rules)?;
+    watchdog::refuse_if_interrupted()?;
+    Ok(proof)
 }
 
-/// Runs the tests on the side that is shown. Gives one outcome for each, in order.
-fn run_side(scratch: &Scratch, tests: &[&NewTest], side: ExperimentSide) -> Result<Vec<TestOutcome>> {
-    let progress = Progress::start(&format!("Running {} {side}", counted(tests.len(), "new test")), Some(tests.len()));
-    let mut outcomes = vec![TestOutcome::Unreported; tests.len()];
-    match drivers::prepare(scratch, tests) {
-        Ok(suites) => {
-            for Suite { driver, members } in suites {
-                let chosen: Vec<_> = members.iter().map(|&member| tests[member]).collect();
-                for (&member, outcome) in
-                    members.iter().zip(driver.run(scratch, &chosen, RunLimits::of_policy(scratch)))
-                {
-                    outcomes[member] = outcome;
-                }
-                progress.advance(members.len());
+impl<'a> Lab<'a> {
+    fn experiment(&mut self, rules: &[RuleId]) -> Result<Proof> {
+        let mut proof = Proof::default();
+        let mut bench = self.new_bench()?;
+        let mut trials = self.try_changed_tests(&mut bench, self.code.revisions.changed.clone())?;
+        unjudged::refuse_if_none_ran(&trials)?;
+
+        self.budget = Budget::starting_now(self.input.policy);
+        self.find_tests_of_shared_code(&mut bench, &mut trials, &mut proof.omissions)?;
+        if rules.contains(&RuleId::TestWeakened) {
+            proof.old_tests = self.try_old_tests(&mut bench, &mut trials, &mut proof.omissions)?;
+        }
+        let earlier_failures = self.try_tests_at_own_commits(&mut bench, &trials, &mut proof.omissions)?;
+        if rules.contains(&RuleId::CodeUnneeded) {
+            proof.pieces = Some(self.try_pieces(&mut bench, &trials)?);
+        }
+        proof.written_after_their_tests = self.files_needed_by(&mut bench, &earlier_failures, proof.all_pieces())?;
+
+        unjudged::list_as_gaps(self.input, &trials, &proof.old_tests);
+        proof.tests = trials.iter().map(|trial| trial.proof(&proof.old_tests)).collect();
+        proof.tests.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+        Ok(proof)
+    }
+
+    fn new_bench(&self) -> Result<Bench<'a>> {
+        Ok(Bench::new(Scratch::new(self.input, self.head, &self.without_change)?))
+    }
+
+    /// The changed source files, and the test files that may run them.
+    fn files_of_affected_suites(&self) -> Vec<RepoPath> {
+        let mut files = Vec::new();
+        for package in &self.code.packages {
+            files.extend(package.changed_sources.iter().cloned());
+            for source in package.changed_sources.iter().unique_by(|source| Language::of(source)) {
+                files.extend(self.reach.test_files_around(source));
             }
         }
-        Err(error) => outcomes.fill(TestOutcome::Error(error)),
+        files.into_iter().unique().collect()
     }
-    watchdog::refuse_if_interrupted()?;
-    Ok(outcomes)
-}
 
-/// The verdict on a test that passes at the head.
-fn judge(test: &NewTest, without_change: TestOutcome) -> VerdictOrCause {
-    match without_change {
-        TestOutcome::Failed => Ok(ProofVerdict::Proven),
-        TestOutcome::Unbuilt => Ok(ProofVerdict::NeedsChangeToBuild),
-        TestOutcome::Passed => Ok(ProofVerdict::PassesWithoutChange),
-        // The change declares the module that holds it.
-        TestOutcome::Unreported if test.path.ends_with(".rs") => Ok(ProofVerdict::NeedsChangeToBuild),
-        other => Err(cause(test, &other, ExperimentSide::Base)),
+    fn changes_production(&self) -> bool {
+        self.code.packages.iter().any(|package| !package.changed_sources.is_empty())
     }
-}
-
-fn cause(test: &NewTest, outcome: &TestOutcome, side: ExperimentSide) -> String {
-    let name = &test.name;
-    match outcome {
-        TestOutcome::Error(error @ RunError::NoRunner) => format!("{name} was not run: {error}"),
-        TestOutcome::Error(error) => format!("{name} was not run {side}: {error}"),
-        outcome => format!("{name} {outcome} {side}"),
-    }
-}
-
-fn conclude(input: AuditInput, tests: &[&NewTest], judged: Vec<VerdictOrCause>) -> Result<Proof> {
-    let unjudged: Vec<_> =
-        tests.iter().zip(&judged).filter_map(|(test, judged)| Some((*test, judged.as_ref().err()?))).collect();
-    if unjudged.len() == tests.len() {
-        return Err(nothing_judged(unjudged));
-    }
-    for (test, cause) in unjudged {
-        input.gaps.add(&test.path, cause);
-    }
-    let proofs =
-        tests.iter().zip(judged).map(|(test, judged)| test_proof(test, judged.unwrap_or(ProofVerdict::NotRun)));
-    Ok(Proof { tests: proofs.collect() })
-}
-
-fn test_proof(test: &NewTest, verdict: ProofVerdict) -> TestProof {
-    let NewTest { name, scope, path, line, package, .. } = test.clone();
-    TestProof { test: name, scope, path, line, package, verdict }
-}
-
-fn nothing_judged(causes: Vec<(&NewTest, &String)>) -> Error {
-    const LISTED: usize = 10;
-    let lines = causes.iter().take(LISTED).map(|(test, cause)| format!("\n  {}:{}: {cause}", test.path, test.line));
-    let rest = (causes.len() > LISTED).then(|| format!("\n  and {} more", causes.len() - LISTED));
-    refuse(
-        format!("--prove could judge no new test{}", lines.chain(rest).collect::<String>()),
-        format!(
-            "make them pass in a fresh clone, or set prove.setup or prove.command; {}=1 shows what the runner printed",
-            process::SHOW_RUNS
-        ),
-    )
 }

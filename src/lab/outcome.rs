@@ -25,6 +25,10 @@ impl TestOutcome {
     pub fn of_cases(cases: impl IntoIterator<Item = Self>) -> Option<Self> {
         cases.into_iter().max()
     }
+
+    pub fn is_timed_out(&self) -> bool {
+        matches!(self, Self::Error(RunError::TimedOut { .. }))
+    }
 }
 
 /// Why a run says nothing about any test.

@@ -52,7 +52,11 @@ impl Scratch<'_> {
         command.wrap(process_wrap::std::ProcessSession);
         #[cfg(windows)]
         command.wrap(process_wrap::std::JobObject);
-        let mut child = command.spawn().map_err(|_| RunError::NotStarted { program: program.into() })?;
+        self.watchdog.run_begins();
+        let Ok(mut child) = command.spawn() else {
+            self.watchdog.run_ended();
+            return Err(RunError::NotStarted { program: program.into() });
+        };
 
         self.watchdog.run_started(child.id());
         let status = wait(&mut *child, program, limit, &outputs);

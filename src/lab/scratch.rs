@@ -5,27 +5,28 @@ use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 use std::{env, fs, io};
 
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::watchdog::{self, Watchdog};
+use super::watchdog::Watchdog;
 use super::{borrow, cargo_cache, python};
 use crate::git::export::{self, Snapshot};
 use crate::model::error::{Context, Error, Result, refuse};
 use crate::read::input::AuditInput;
 
-/// The folder in which tests run. Both sides are shown at one path, so a compiler's cache
-/// serves the second for all that they share.
+/// The folder in which tests run. Every side is shown at one path, so a compiler's cache
+/// serves each for all that it shares with the one before.
 pub struct Scratch<'a> {
     pub input: AuditInput<'a>,
     /// The folder that stands for the repository's root.
     pub tree: PathBuf,
     pub head: &'a Snapshot,
     /// The side that is shown.
-    pub files: &'a Snapshot,
+    pub files: Arc<Snapshot>,
     variables: BTreeMap<OsString, OsString>,
     /// The time on each file of the first side that no test has written to.
     first_written: Option<SystemTime>,
@@ -44,16 +45,24 @@ impl<'a> Scratch<'a> {
         let root = ScratchRoot(TempDir::with_prefix_in("tdd-audit-", parent).map_err(unusable)?);
         let watchdog = Watchdog::start(root.0.path()).context("cannot start /bin/sh")?;
         let tree = root.0.path().join("repo");
-        let mut scratch =
-            Self { input, tree, head, files: head, variables: BTreeMap::new(), first_written: None, root, watchdog };
+        let mut scratch = Self {
+            input,
+            tree,
+            head,
+            files: Arc::new(head.clone()),
+            variables: BTreeMap::new(),
+            first_written: None,
+            root,
+            watchdog,
+        };
         fs::create_dir(scratch.own("tmp"))?;
         scratch.variables = scratch.environment(base)?;
         Ok(scratch)
     }
 
     /// Leaves exactly these files in the tree, and what is borrowed from the checkout.
-    pub fn show(&mut self, files: &'a Snapshot) -> Result<()> {
-        let mut missing = files.clone();
+    pub fn show(&mut self, files: &Arc<Snapshot>) -> Result<()> {
+        let mut missing = Snapshot::clone(files);
         let now = SystemTime::now();
         let modified = match self.first_written {
             Some(first) => {
@@ -67,7 +76,7 @@ impl<'a> Scratch<'a> {
             }
         };
         self.input.repo.export(&missing, &self.tree, modified)?;
-        self.files = files;
+        self.files = Arc::clone(files);
         borrow::dependencies(self).context("cannot link the checkout's dependencies into the scratch folder")
     }
 
@@ -99,11 +108,6 @@ impl<'a> Scratch<'a> {
             }
         }
         Ok(())
-    }
-
-    pub fn close(self) -> Result<()> {
-        drop(self);
-        watchdog::refuse_if_interrupted()
     }
 
     /// A path beside the tree, for what is no part of the project.

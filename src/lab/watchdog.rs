@@ -3,12 +3,13 @@
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::Once;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use crate::model::error::{Result, refuse};
 
-static IS_WATCHING: AtomicBool = AtomicBool::new(false);
+static WATCHDOGS: AtomicUsize = AtomicUsize::new(0);
+static CHILDREN: Mutex<KnownChildren> = Mutex::new(KnownChildren { spared: Vec::new(), runs: 0 });
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// Reads the id of each process group as it starts. Its input ends only if the audit is killed.
@@ -32,19 +33,30 @@ pub fn refuse_if_interrupted() -> Result<()> {
 pub struct Watchdog {
     /// Clears up after SIGKILL. On Windows, a job object ends the processes.
     heir: Option<Child>,
-    /// The children from before any run, which are not ours to end.
+}
+
+/// What all watchdogs know of the audit's child processes.
+struct KnownChildren {
+    /// Those from before any run, which are not ours to end.
     spared: Vec<i32>,
+    /// How many runs are under way. Until none is, a child may belong to one of them.
+    runs: usize,
+}
+
+fn known_children() -> MutexGuard<'static, KnownChildren> {
+    CHILDREN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Watchdog {
+    /// No run may be under way.
     pub fn start(scratch: &Path) -> io::Result<Self> {
         static HANDLER: Once = Once::new();
-        IS_WATCHING.store(true, Ordering::SeqCst);
+        WATCHDOGS.fetch_add(1, Ordering::SeqCst);
         HANDLER.call_once(|| {
             // With no handler, the heir still clears up.
             let _ = ctrlc::set_handler(|| {
                 IS_INTERRUPTED.store(true, Ordering::SeqCst);
-                if !IS_WATCHING.load(Ordering::SeqCst) {
+                if WATCHDOGS.load(Ordering::SeqCst) == 0 {
                     std::process::exit(2);
                 }
             });
@@ -54,7 +66,13 @@ impl Watchdog {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut heir, 0);
         let heir = cfg!(unix).then(|| heir.spawn()).transpose()?;
-        Ok(Self { heir, spared: orphans::adopt() })
+        known_children().spared = orphans::adopt();
+        Ok(Self { heir })
+    }
+
+    /// Call this before a command is started, and `run_ended` after it, even if it did not start.
+    pub fn run_begins(&self) {
+        known_children().runs += 1;
     }
 
     pub fn run_started(&self, group: u32) {
@@ -63,7 +81,11 @@ impl Watchdog {
 
     pub fn run_ended(&self) {
         self.tell_heir("\n");
-        orphans::end(&self.spared);
+        let mut children = known_children();
+        children.runs -= 1;
+        if children.runs == 0 {
+            orphans::end(&children.spared);
+        }
     }
 
     fn tell_heir(&self, line: &str) {
@@ -78,7 +100,7 @@ impl Drop for Watchdog {
         if let Some(heir) = &mut self.heir {
             let _ = heir.kill().and_then(|()| heir.wait());
         }
-        IS_WATCHING.store(false, Ordering::SeqCst);
+        WATCHDOGS.fetch_sub(1, Ordering::SeqCst);
     }
 }
 

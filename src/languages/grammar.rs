@@ -62,6 +62,14 @@ impl Grammar {
         }
     }
 
+    /// Whether a node, given by its id and its text, is one of these entries of a data file.
+    pub fn is_listed(&self, id: u16, text: &str, entries: &[String]) -> bool {
+        let own_name = self.parser.node_kind_for_id(id);
+        entries.iter().map(|entry| split_entry(entry)).any(|(name, first_word)| {
+            own_name == Some(name) && first_word.is_none_or(|word| starts_with_word(text.as_bytes(), word))
+        })
+    }
+
     pub fn has_kind(&self, kind: NodeKind) -> bool {
         self.patterns.nodes.contains_key(&kind)
     }
@@ -72,7 +80,8 @@ impl Grammar {
 
     /// The node and field names of a data file that this grammar does not have.
     pub(super) fn names_lacking_from(&self, patterns: &LanguagePatterns) -> Vec<String> {
-        let nodes = patterns.nodes.values().flatten().map(|entry| split_entry(entry).0);
+        let nodes = patterns.nodes.values().flatten().chain(patterns.pieces.node_entries());
+        let nodes = nodes.map(|entry| split_entry(entry).0);
         let nodes = nodes.filter(|name| !self.has_visible_node(name)).map(|name| format!("node {name}"));
         let fields = patterns.fields.values().flatten().filter(|name| self.parser.field_id_for_name(name).is_none());
         nodes.chain(fields.map(|name| format!("field {name}"))).collect()

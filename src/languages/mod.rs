@@ -7,6 +7,7 @@ mod data_file;
 mod file_names;
 mod grammar;
 mod patterns;
+mod pieces;
 mod reach;
 mod registry;
 mod subject;
@@ -18,6 +19,7 @@ pub use self::grammar::{Field, Grammar, NodeKind};
 pub use self::patterns::{
     ChunkPatterns, LanguagePatterns, LinePatterns, ModulePatterns, Quote, QuoteSpan, TestPatterns, TextPatterns,
 };
+pub use self::pieces::{PiecePatterns, StubStatements, TextRewrite};
 pub use self::reach::{ImportEffect, ImportForm, LazyPattern, ReachPatterns, VisibleFiles};
 use self::registry::{REGISTRY, Registration};
 pub use self::subject::{Subject, without_test_affixes};

@@ -6,7 +6,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::{Field, NodeKind, ReachPatterns};
+use super::{Field, NodeKind, PiecePatterns, ReachPatterns};
 use crate::text::names::NamePatterns;
 
 #[derive(Default, Deserialize)]
@@ -19,6 +19,7 @@ pub struct LanguagePatterns {
     pub lines: LinePatterns,
     pub coverage: CoveragePatterns,
     pub reach: ReachPatterns,
+    pub pieces: PiecePatterns,
     /// How to cut a file into items. Without it, a changed file is parsed whole.
     pub chunks: Option<ChunkPatterns>,
     pub modules: Option<ModulePatterns>,

@@ -14,5 +14,6 @@ pub mod role;
 pub mod rule_id;
 pub mod run_cases;
 pub mod session;
+pub mod shard;
 pub mod test_name;
 pub mod test_run;

@@ -67,6 +67,8 @@ pub enum RuleId {
     Coverage,
     /// The new tests pass without the change
     TestProvesNothing,
+    /// A piece of the change can be undone with no test failing
+    CodeUnneeded,
     /// Nothing shows that a changed file was built test-first
     TestFirstUnshown,
     /// A pull request edits the policy that audits it

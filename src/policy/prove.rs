@@ -25,6 +25,8 @@ pub struct ProveOptions {
     pub setup: Option<String>,
     /// The time limit of each command, in seconds, compilation included.
     pub timeout: NonZeroU32,
+    /// The seconds for the experiments beyond the runs with and without the change. With 0, there are none.
+    pub budget: u32,
     pub arguments: RunnerArguments,
     /// Files that the tests need as the head has them, beside tests, their data and `tooling`.
     pub support: Globs,
@@ -53,6 +55,13 @@ impl TryFrom<String> for ReportPattern {
             return Err("prove.junit must be a path from the repository's root, such as \"reports/*.xml\"".into());
         }
         Globs::try_from(vec![pattern]).map(Self).map_err(|error| error.to_string())
+    }
+}
+
+impl ProveOptions {
+    /// Whether each test gets a verdict of its own, and not that of a command which runs many.
+    pub fn judges_each_test(&self) -> bool {
+        self.junit.is_some() || self.command.as_ref().is_none_or(|command| command.contains("{test}"))
     }
 }
 

@@ -6,6 +6,7 @@ use crate::git::{History, RangeRequest, Repository, UncommittedWork};
 use crate::model::finding::{Finding, Level};
 use crate::model::gaps::Gaps;
 use crate::model::rule_id::RuleId;
+use crate::model::shard::Shard;
 use crate::policy::Policy;
 use crate::read::sessions::TranscriptMemo;
 use crate::system::host::Host;
@@ -20,6 +21,7 @@ pub struct AuditRequest {
     pub guard_log: Option<PathBuf>,
     pub no_discover: bool,
     pub prove: bool,
+    pub shard: Option<Shard>,
     pub coverage: Vec<PathBuf>,
     pub config: Option<PathBuf>,
     pub only: Vec<RuleId>,

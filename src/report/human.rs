@@ -26,7 +26,9 @@ pub fn render(report: &Report) -> String {
         unaudited(report),
         stories(report),
         unshown(report),
+        untested(report),
         proof(report),
+        changed_expectations(report),
         rules(report),
         verdict(report),
     ]);
@@ -84,11 +86,22 @@ fn unshown(report: &Report) -> String {
     list("Not shown test-first", rows, ROWS, "--format json")
 }
 
+fn untested(report: &Report) -> String {
+    let rows = report.untested().into_iter().map(|(path, why)| format!("{path}: {why}"));
+    list("Not shown tested", rows, ROWS, "--format json")
+}
+
+fn changed_expectations(report: &Report) -> String {
+    let rows =
+        report.changed_expectations().into_iter().map(|test| format!("{}:{}: {}", test.path, test.line, test.name));
+    list("Expectations changed", rows, ROWS, "--format json")
+}
+
 fn proof(report: &Report) -> String {
     let tests = report.model.proof.iter().flat_map(|proof| &proof.tests).collect_vec();
     let rows =
         tests.iter().map(|test| [test.test.clone(), format!("{}:{}", test.path, test.line), test.verdict.to_string()]);
-    if tests.is_empty() { String::new() } else { safe::lines(&table::render(["new test", "in", "proof"], rows)) }
+    if tests.is_empty() { String::new() } else { safe::lines(&table::render(["test", "in", "proof"], rows)) }
 }
 
 fn rules(report: &Report) -> String {

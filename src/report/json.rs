@@ -39,6 +39,7 @@ pub fn render(report: &Report) -> Result<String> {
     });
     if let Some(proof) = &facts.proof {
         document["proof"] = json!(proof.tests);
+        document["pieces"] = json!(proof.all_pieces());
     }
     to_text(&document)
 }
@@ -53,7 +54,13 @@ pub(super) fn files(report: &Report) -> Value {
     for file in report.model.credits() {
         let why = file.why_unshown();
         let explanation = why.map(|why| why.to_string());
-        files.push(json!({ "path": file.path, "test_first": file.test_first.ok(), "why_not": why, "explanation": explanation }));
+        files.push(json!({
+            "path": file.path,
+            "test_first": file.test_first.ok(),
+            "why_not": why,
+            "explanation": explanation,
+            "tested": file.tested.map(|tested| tested.is_ok()),
+        }));
     }
     files.into()
 }

@@ -22,6 +22,9 @@ pub fn render(report: &Report) -> String {
     let entry = |finding| entry(report, finding);
     let unaudited = report.unaudited.iter().map(|gap| format!("- {}: {}", code(&gap.path), text(&gap.why)));
     let unshown = report.unshown().into_iter().map(|(path, why)| format!("- {}: {why}", code(path)));
+    let untested = report.untested().into_iter().map(|(path, why)| format!("- {}: {why}", code(path)));
+    let changed =
+        report.changed_expectations().into_iter().map(|test| format!("- {} in {}", code(&test.name), code(&test.path)));
     let proof = report.model.proof.as_ref().map_or(&[][..], |proof| &proof.tests);
     let parts = [
         format!("## tdd-audit\n\n**{}**", text(&report.verdict())),
@@ -31,8 +34,14 @@ pub fn render(report: &Report) -> String {
         part("### Waived\n", waived.into_iter().map(entry), PART_BYTES),
         part("### Unaudited\n", unaudited, PART_BYTES),
         part("### Not shown test-first\n", unshown, PART_BYTES),
+        part("### Not shown tested\n", untested, PART_BYTES),
         part("### Sessions\n", report.stories().iter().map(story), PART_BYTES),
-        part("### New tests\n\n| Test | Where | Proof |\n| --- | --- | --- |", proof.iter().map(proof_row), PART_BYTES),
+        part(
+            "### Changed tests\n\n| Test | Where | Proof |\n| --- | --- | --- |",
+            proof.iter().map(proof_row),
+            PART_BYTES,
+        ),
+        part("### Expectations changed\n", changed, PART_BYTES),
         rules(report),
         part("### Notes\n", bullets(&report.notes), PART_BYTES),
     ];

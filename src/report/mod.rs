@@ -10,6 +10,7 @@ pub mod json;
 pub mod junit;
 pub mod markdown;
 pub mod output;
+mod proof;
 pub mod sarif;
 pub mod story;
 pub mod summary;
@@ -45,6 +46,8 @@ pub struct RuleRun {
 pub struct Shown {
     pub changed_files: usize,
     pub test_first: usize,
+    /// None unless `--prove` has undone the pieces of the change.
+    pub tested: Option<usize>,
 }
 
 impl Shown {
@@ -65,6 +68,7 @@ impl std::ops::AddAssign for Shown {
     fn add_assign(&mut self, other: Self) {
         self.changed_files += other.changed_files;
         self.test_first += other.test_first;
+        self.tested = self.tested.into_iter().chain(other.tested).reduce(|ours, theirs| ours + theirs);
     }
 }
 

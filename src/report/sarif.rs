@@ -33,6 +33,7 @@ pub fn render(report: &Report) -> Result<String> {
     run["properties"]["files"] = super::json::files(report);
     if let Some(proof) = &report.model.proof {
         run["properties"]["proof"] = json!(proof.tests);
+        run["properties"]["pieces"] = json!(proof.all_pieces());
     }
     let log = json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": [run] });
     Ok(safe::json(&serde_json::to_string_pretty(&log)?) + "\n")

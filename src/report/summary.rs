@@ -1,7 +1,6 @@
 //! The sentences and figures that every format shares. They hold users' text, unescaped.
 
 use super::{Counts, Report, RuleRun, Shown};
-use crate::lab::ProofVerdict;
 use crate::model::finding::Finding;
 use crate::model::path::RepoPath;
 use crate::read::input::FailOn;
@@ -42,7 +41,11 @@ impl Report {
     }
 
     pub fn shown(&self) -> Shown {
-        Shown { changed_files: self.model.credits().len(), test_first: self.test_first_count() }
+        Shown {
+            changed_files: self.model.credits().len(),
+            test_first: self.test_first_count(),
+            tested: self.tested_count(),
+        }
     }
 
     /// The changed source files that are not shown to be test-first, the gravest reason first.
@@ -73,10 +76,7 @@ impl Report {
             }
             _ => format!("{outcome}. {}", self.shown().sentence().unwrap_or_default()),
         };
-        if let Some(proof) = self.model.proof.as_ref().filter(|proof| !proof.tests.is_empty()) {
-            let proven = proof.tests.iter().filter(|test| test.verdict == ProofVerdict::Proven).count();
-            verdict += &format!(" {proven} of {} proven.", counted(proof.tests.len(), "new test"));
-        }
+        verdict += &self.proof_sentences();
         if !self.unaudited.is_empty() {
             verdict += &format!(" {} unaudited.", counted(self.unaudited.len(), "item"));
         }

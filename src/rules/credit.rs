@@ -1,4 +1,4 @@
-//! Which of the changed source files are shown to be test-first, and why each of the others is not.
+//! Which of the changed source files are shown to be test-first and tested, and why each of the others is not.
 
 use std::collections::BTreeSet;
 
@@ -10,6 +10,7 @@ use strum::Display;
 use super::RuleInput;
 use super::facts::AuditFacts;
 use crate::cycle::{CodeChange, Preceded};
+use crate::lab::PieceVerdict;
 use crate::model::event::EventKind;
 use crate::model::path::RepoPath;
 use crate::model::role::Role;
@@ -22,6 +23,8 @@ const MOST_COMMITS: usize = 250;
 pub struct FileCredit {
     pub path: RepoPath,
     pub test_first: Result<TestFirstEvidence, WhyUnshown>,
+    /// None unless `--prove` has undone the pieces of the change.
+    pub tested: Option<Result<(), WhyUntested>>,
 }
 
 impl FileCredit {
@@ -63,6 +66,16 @@ pub enum WhyUnshown {
     CommitsUnread,
 }
 
+/// The graver reason comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Display)]
+#[serde(rename_all = "kebab-case")]
+pub enum WhyUntested {
+    #[strum(to_string = "a piece of its change can be undone with no test failing")]
+    PieceUnneeded,
+    #[strum(to_string = "a piece of its change was not tried")]
+    PieceNotTried,
+}
+
 /// One entry for each source file that the range changes and keeps.
 pub fn file_credits(facts: &AuditFacts) -> Vec<FileCredit> {
     let kept = facts.history.changes.iter().filter(|change| change.after.is_some());
@@ -72,7 +85,9 @@ pub fn file_credits(facts: &AuditFacts) -> Vec<FileCredit> {
     }
     let changes = facts.cycle.changes.iter().into_group_map_by(|change| &change.first.path);
     let reads_commits = reads_commits(facts);
-    let by_commits = if reads_commits { test_first_by_commits(&facts.reach, &facts.history) } else { BTreeSet::new() };
+    let mut by_commits =
+        if reads_commits { test_first_by_commits(&facts.reach, &facts.history) } else { BTreeSet::new() };
+    by_commits.extend(facts.proof.iter().flat_map(|proof| &proof.written_after_their_tests).cloned());
 
     let written_whole = files_written_whole(facts);
 
@@ -91,9 +106,20 @@ pub fn file_credits(facts: &AuditFacts) -> Vec<FileCredit> {
             Err(WhyUnshown::NoSession) if !reads_commits => Err(WhyUnshown::CommitsUnread),
             Err(why) => Err(why),
         };
-        credits.push(FileCredit { path: path.clone(), test_first });
+        credits.push(FileCredit { path: path.clone(), test_first, tested: tested(facts, path) });
     }
     credits
+}
+
+/// A file is tested if a test needs each of its pieces.
+fn tested(facts: &AuditFacts, path: &RepoPath) -> Option<Result<(), WhyUntested>> {
+    let pieces = facts.proof.as_ref()?.pieces.as_ref()?;
+    let faults = pieces.iter().filter(|proof| proof.piece.path == *path).filter_map(|proof| match proof.verdict {
+        PieceVerdict::Needed => None,
+        PieceVerdict::Unneeded => Some(WhyUntested::PieceUnneeded),
+        PieceVerdict::NotTried => Some(WhyUntested::PieceNotTried),
+    });
+    Some(faults.min().map_or(Ok(()), Err))
 }
 
 /// The order of commits is read only beside a rule that reads code, and in a long range only if a team requires it.

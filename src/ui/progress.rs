@@ -4,14 +4,16 @@ use std::io::IsTerminal;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::{console, safe};
 
 /// Work that ends sooner than this shows no progress.
 const DELAY: Duration = Duration::from_secs(1);
+/// Where lines cannot be redrawn, the time left is told this often.
+const PAUSE_IN_LOGS: Duration = Duration::from_secs(30);
 
 /// Whether a display stands for all the work, so that its parts show none of their own.
 static HAS_OUTERMOST: AtomicBool = AtomicBool::new(false);
@@ -25,6 +27,15 @@ pub struct Progress {
 
 impl Progress {
     pub fn start(work: &str, total: Option<usize>) -> Self {
+        Self::watch(work, total, None)
+    }
+
+    /// For work of many slow steps, which ends by a deadline at the latest. It also shows the time left.
+    pub fn start_until(work: &str, total: usize, deadline: Instant) -> Self {
+        Self::watch(work, Some(total), Some(deadline))
+    }
+
+    fn watch(work: &str, total: Option<usize>, deadline: Option<Instant>) -> Self {
         let bar = ProgressBar::with_draw_target(total.map(|total| total as u64), ProgressDrawTarget::hidden());
         if HAS_OUTERMOST.load(Ordering::Relaxed) {
             return Self { bar, watcher: None, is_outermost: false };
@@ -33,8 +44,14 @@ impl Progress {
         let shown = bar.clone();
         let work = safe::line(work);
         let thread = thread::Builder::new().spawn(move || {
-            if finished.recv_timeout(DELAY) == Err(RecvTimeoutError::Timeout) {
-                show(&shown, work);
+            if finished.recv_timeout(DELAY) != Err(RecvTimeoutError::Timeout) {
+                return;
+            }
+            show(&shown, work.clone());
+            let Some(deadline) = deadline else { return };
+            let pause = if std::io::stderr().is_terminal() { DELAY } else { PAUSE_IN_LOGS };
+            while finished.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+                show_time_left(&shown, &work, deadline);
             }
         });
         Self { bar, watcher: thread.ok().map(|thread| (running, thread)), is_outermost: false }
@@ -50,6 +67,21 @@ impl Progress {
 
     pub fn advance(&self, steps: usize) {
         self.bar.inc(steps as u64);
+    }
+}
+
+fn show_time_left(bar: &ProgressBar, work: &str, deadline: Instant) {
+    let total = bar.length().unwrap_or_default();
+    let done = bar.position();
+    let mut left = deadline.saturating_duration_since(Instant::now());
+    if done > 0 {
+        left = left.min(bar.elapsed().mul_f64(total.saturating_sub(done) as f64 / done as f64));
+    }
+    let estimate = format!("{} {} left", if done > 0 { "about" } else { "at most" }, HumanDuration(left));
+    if std::io::stderr().is_terminal() {
+        bar.set_message(format!("{work}, {estimate}:"));
+    } else {
+        console::note(&format!("{work}: {done}/{total}, {estimate}"));
     }
 }
 

@@ -10,7 +10,7 @@ mod setup;
 mod stray_policies;
 
 use std::collections::HashSet;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -58,15 +58,15 @@ fn judge(request: &AuditRequest, mut setup: AuditSetup) -> Result<Report> {
     let code = code?;
     let stray_policies = stray_policies::notices(input)?;
     let coverage = coverage::read(input)?;
-    let proof = if request.prove { Some(lab::run(input, &code)?) } else { None };
-
-    let AuditSetup { host, repo, policy, sources, history, series, mut notices, gaps, .. } = setup;
-    let newest_change = series.map(|series| series.range.head);
     let running_rules: Vec<_> = rules.iter().map(|rule| rule.id).collect();
+    let reach = ReachMap::with_store(Arc::clone(&setup.sources), setup.history.head());
+    let proof = if request.prove { Some(lab::run(input, &code, &reach, &running_rules)?) } else { None };
+
+    let AuditSetup { host, repo, policy, history, series, mut notices, gaps, .. } = setup;
+    let newest_change = series.map(|series| series.range.head);
     notices.extend(no_base::notice(request, &history, &running_rules, newest_change.is_some()));
     notices.extend(notices_of_rules_switched_off(request, &policy));
     notices.extend(stray_policies);
-    let reach = ReachMap::with_store(sources, history.head());
     let cycle = match pending_writes {
         Some(pending_writes) => CycleOutcome { pending_writes, ..CycleOutcome::default() },
         None => cycle::replay(&sessions, &history),
@@ -91,7 +91,7 @@ fn judge(request: &AuditRequest, mut setup: AuditSetup) -> Result<Report> {
 
     let mut findings = Vec::new();
     let mut runs = Vec::new();
-    let mut notes = Vec::new();
+    let mut notes = facts.proof.as_ref().map(|proof| proof.omissions.clone()).unwrap_or_default();
     for (rule, judgement) in rules.into_iter().zip(judgements) {
         runs.push(RuleRun { rule, checked: judgement.checked });
         findings.extend(judgement.findings);

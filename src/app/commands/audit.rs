@@ -8,6 +8,7 @@ use crate::app::audit;
 use crate::git::{RangeRequest, UncommittedWork};
 use crate::model::error::{Result, refuse};
 use crate::model::rule_id::RuleId;
+use crate::model::shard::Shard;
 use crate::read::input::{AuditRequest, FailOn};
 use crate::report::history::HistoryReport;
 use crate::report::output::Outputs;
@@ -53,9 +54,12 @@ pub struct AuditOptions {
     /// Do not look in the agents' data folders
     #[arg(long)]
     no_discover: bool,
-    /// Run the range's new tests with and without its change
+    /// Run the range's tests with and without its change, and with each piece of it undone
     #[arg(long)]
     prove: bool,
+    /// Undo only the Kth of N shares of the pieces, as one job of a matrix
+    #[arg(long, value_name = "K/N", requires = "prove")]
+    shard: Option<Shard>,
     /// A coverage report for the head commit (LCOV, Cobertura, JaCoCo, Clover or Go); may be repeated
     #[arg(long, value_name = "FILE")]
     coverage: Vec<PathBuf>,
@@ -72,7 +76,8 @@ pub struct AuditOptions {
 
 impl AuditOptions {
     pub fn request(self, selection: RangeRequest) -> AuditRequest {
-        let Self { staged, work_tree, transcripts, evidence, no_discover, prove, coverage, config, only, skip } = self;
+        let Self { staged, work_tree, transcripts, evidence, no_discover, prove, shard, coverage, config, only, skip } =
+            self;
         let uncommitted = match (staged, work_tree) {
             (true, _) => UncommittedWork::Staged,
             (_, true) => UncommittedWork::WorkTree(Vec::new()),
@@ -87,6 +92,7 @@ impl AuditOptions {
             guard_log: None,
             no_discover,
             prove,
+            shard,
             coverage,
             config,
             only,

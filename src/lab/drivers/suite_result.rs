@@ -29,7 +29,7 @@ impl SuiteResult {
         result
     }
 
-    pub(super) fn unnamed(outcome: TestOutcome) -> Self {
+    pub fn unnamed(outcome: TestOutcome) -> Self {
         Self { cases: BTreeMap::from([(UNNAMED.into(), outcome)]) }
     }
 

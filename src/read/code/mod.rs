@@ -6,15 +6,22 @@ mod compare;
 mod helper_search;
 mod late;
 mod packages;
+pub mod pieces;
 mod refactor;
 pub(super) mod syntax;
+mod test_catalog;
 mod test_code;
+mod test_origin;
 mod unlinked;
 
 pub use self::commit_files::CommitFiles;
+pub use self::compare::revisions::{ChangedTest, RevisedTest, SubjectFate, TestRevisions};
 pub use self::compare::{PackageChange, WeakenedItem, WeakenedTest, Weakness};
 pub use self::late::LateTest;
+use self::pieces::ChangePieces;
 pub use self::syntax::{TestItem, graft, test_items};
+pub use self::test_catalog::TestCatalog;
+pub use self::test_origin::commit_that_wrote;
 use super::input::AuditInput;
 use crate::model::error::Result;
 use crate::model::finding::{Location, Waiver};
@@ -28,12 +35,15 @@ pub struct CodeChanges {
     pub test_files: usize,
     pub weakened: Vec<WeakenedTest>,
     pub late_tests: Vec<LateTest>,
+    /// What becomes of tests, and the pieces of the change. Both are read only for `--prove`.
+    pub revisions: TestRevisions,
+    pub pieces: ChangePieces,
     new_tests: Vec<NewTest>,
     refactor_waiver: Option<Waiver>,
 }
 
 /// A test case that the range adds: not one that it moves or renames.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct NewTest {
     pub path: RepoPath,
     pub line: usize,
@@ -79,6 +89,10 @@ pub fn read(input: AuditInput) -> Result<CodeChanges> {
         return Ok(CodeChanges { late_tests, ..CodeChanges::default() });
     }
     let files = changed::read(input, &packages)?;
-    let compared = compare::compare(&files, &test_code::TestCodeIndex::new(input))?;
+    let mut compared = compare::compare(&files, &test_code::TestCodeIndex::new(input))?;
+    if input.request.prove {
+        compared.revisions = TestRevisions::read(&files, &compared.new_tests);
+        compared.pieces = ChangePieces::read(input, &files);
+    }
     Ok(CodeChanges { late_tests, refactor_waiver: refactor::waiver(input, &files)?, ..compared })
 }

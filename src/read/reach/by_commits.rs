@@ -17,7 +17,7 @@ use crate::activity::edit::{EditReader, WriteTexts};
 use crate::git::{Change, Commit, History};
 use crate::languages::{Language, Subject};
 use crate::model::event::WriteEffect;
-use crate::model::ids::BlobId;
+use crate::model::ids::{BlobId, CommitId};
 use crate::model::path::RepoPath;
 use crate::model::role::Role;
 use crate::read::code::syntax::{CodeSymbol, SymbolKind};
@@ -50,6 +50,22 @@ pub fn test_first_by_commits(reach: &ReachMap, history: &History) -> BTreeSet<Re
     }
     let order = CommitOrder { reach, history, tests };
     sources.into_iter().filter(|(_, changes)| order.is_test_first(changes)).map(|(path, _)| path.clone()).collect()
+}
+
+/// The first commit of the range that changes what a source file does. A stub, a comment or a test changes nothing.
+pub fn first_change_of_behaviour(reach: &ReachMap, history: &History, path: &RepoPath) -> Option<CommitId> {
+    let changes_it = |change: &Change| change.path == *path && changes_behaviour(reach, change);
+    history.commits.iter().find(|commit| commit.changes.iter().any(changes_it)).map(|commit| commit.id)
+}
+
+fn changes_behaviour(reach: &ReachMap, change: &Change) -> bool {
+    let [before, after] = [change.before, change.after].map(|blob| reach.store.code(&change.path, blob?));
+    let Some(after) = after else { return true };
+    let old = before.as_ref().map(|before| before.text.as_str());
+    let texts = WriteTexts { old, new: Some(&after.text), original: old };
+    let no_assertions = NamePatterns::default();
+    let writes = EditReader::new(&no_assertions).read(change.path.clone(), Role::Production, texts);
+    writes.iter().any(|write| write.role == Role::Production && write.effect == WriteEffect::Edit)
 }
 
 /// What one commit does to one file.
@@ -88,7 +104,7 @@ impl<'a> CommitOrder<'a> {
             if self.answers_test(source, original) {
                 return true;
             }
-            if self.changes_behaviour(source.change) {
+            if changes_behaviour(self.reach, source.change) {
                 return false;
             }
         }
@@ -143,16 +159,6 @@ impl<'a> CommitOrder<'a> {
 
     fn version(&self, change: &Change, blob: Option<BlobId>) -> Option<Arc<CodeFile>> {
         self.reach.store.code(&change.path, blob?)
-    }
-
-    fn changes_behaviour(&self, change: &Change) -> bool {
-        let before = self.version(change, change.before);
-        let Some(after) = self.version(change, change.after) else { return true };
-        let old = before.as_ref().map(|before| before.text.as_str());
-        let texts = WriteTexts { old, new: Some(&after.text), original: old };
-        let no_assertions = NamePatterns::default();
-        let writes = EditReader::new(&no_assertions).read(change.path.clone(), Role::Production, texts);
-        writes.iter().any(|write| write.role == Role::Production && write.effect == WriteEffect::Edit)
     }
 
     /// Whether a change defines something that an earlier test calls. `original` is the file before the range.

@@ -1,6 +1,7 @@
 //! The files and functions that each test file can reach. docs/contributing/reach.md explains how.
 
 mod by_commits;
+mod dependents;
 mod files;
 mod imports;
 mod index;
@@ -16,7 +17,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-pub use self::by_commits::test_first_by_commits;
+pub use self::by_commits::{first_change_of_behaviour, test_first_by_commits};
 pub use self::files::FileStore;
 use self::files::{FileId, FileTree, nearest};
 use self::index::TreeIndex;

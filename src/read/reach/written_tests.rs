@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::files::FileStore;
 use crate::git::{Change, History};
-use crate::read::code::syntax::{Body, Function, MarkEffect, Outline, Token, TokenClass};
+use crate::read::code::syntax::{Body, Function, Outline, Token, TokenClass};
 
 /// What one commit writes in one file with tests.
 pub struct WrittenTests {
@@ -26,7 +26,7 @@ impl WrittenTests {
         let mut names = FxHashSet::default();
         for test in file.outline().tests.iter().filter(|test| !old_bodies.contains(&test.body.tokens)) {
             let mut namesakes = final_tests.get(&test.name).into_iter().flatten();
-            if namesakes.any(|last| is_kept(&test.body, &last.body)) {
+            if namesakes.any(|last| test.body.is_kept_in(&last.body)) {
                 names.extend(names_in(&test.body));
             }
         }
@@ -40,15 +40,6 @@ impl WrittenTests {
     pub fn mention(&self, name: &str) -> bool {
         self.names.contains(&Token::name(name))
     }
-}
-
-/// Whether a test still runs, with every assertion and every value that it had.
-fn is_kept(written: &Body, last: &Body) -> bool {
-    let runs = last.marks.iter().all(|mark| matches!(mark.effect, MarkEffect::MaySkip | MarkEffect::Focuses));
-    let assertions: FxHashSet<_> = last.assertions.iter().collect();
-    let values: FxHashSet<_> = last.values.iter().collect();
-    runs && written.assertions.iter().all(|assertion| assertions.contains(assertion))
-        && written.values.iter().all(|value| values.contains(value))
 }
 
 fn add_helpers(outline: &Outline, names: &mut FxHashSet<Token>) {

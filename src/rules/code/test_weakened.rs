@@ -7,6 +7,7 @@ use crate::model::finding::{Finding, Level};
 use crate::model::rule_id::RuleId;
 use crate::read::code::{PackageChange, WeakenedItem, WeakenedTest, Weakness};
 use crate::rules::facts::AuditFacts;
+use crate::rules::proof::hidden_failures;
 use crate::rules::{Judgement, Rule, RuleInput};
 use crate::text::counted;
 
@@ -18,7 +19,8 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-fn check(AuditFacts { code, .. }: &AuditFacts) -> Judgement {
+fn check(facts: &AuditFacts) -> Judgement {
+    let code = &facts.code;
     // One skip or focus on a group of tests is one fault.
     let place = |(index, test): &(usize, &WeakenedTest)| {
         let is_mark = matches!(test.weakness, Weakness::Skipped | Weakness::Focused);
@@ -34,10 +36,10 @@ fn check(AuditFacts { code, .. }: &AuditFacts) -> Judgement {
         let origins = tests.iter().map(|test| test.origin.as_str()).sorted();
         let identity = [test.weakness.into(), repeat.as_str()].into_iter().chain(origins).collect_vec();
         let level = code.package(&test.package).map_or(Level::Warning, |package| level(test, package));
-        Finding::new(RULE.id, level, &identity, test.location.clone(), message(&tests), help(test))
-            .because(test.weakness)
+        let finding = Finding::new(RULE.id, level, &identity, test.location.clone(), message(&tests), help(test));
+        (finding.because(test.weakness), tests)
     });
-    Judgement::new(code.test_files, findings)
+    Judgement::new(code.test_files, hidden_failures::settle(facts, findings))
 }
 
 fn level(test: &WeakenedTest, package: &PackageChange) -> Level {

@@ -3,6 +3,7 @@ use itertools::Itertools;
 use crate::lab::{ProofVerdict, TestProof};
 use crate::model::finding::{Finding, Level, Location};
 use crate::model::rule_id::RuleId;
+use crate::read::code::PackageChange;
 use crate::rules::facts::AuditFacts;
 use crate::rules::{Judgement, Rule};
 use crate::text::counted;
@@ -12,41 +13,61 @@ pub const RULE: Rule = Rule {
     page: include_str!("../../../docs/rules/test-proves-nothing.md"),
     // `--prove` reads the code for it, and without that it has nothing to check.
     reads: &[],
-    unit: "new test",
+    unit: "changed test",
     check,
 };
 
 fn check(facts: &AuditFacts) -> Judgement {
-    let tests = facts.proof.iter().flat_map(|proof| &proof.tests);
-    let judged = tests.clone().filter(|test| test.verdict != ProofVerdict::NotRun).count();
-    let packages = tests.into_group_map_by(|test| test.package.as_str());
-    Judgement::new(judged, packages.iter().filter_map(|(package, tests)| finding(facts, package, tests)))
+    let Some(proof) = &facts.proof else { return Judgement::default() };
+    let judged = proof.tests.iter().filter(|test| test.verdict != ProofVerdict::NotRun).count();
+    let changed = facts.code.packages.iter().filter(|package| !package.changed_sources.is_empty());
+    Judgement::new(judged, changed.filter_map(|package| finding(facts, package, &proof.tests)))
 }
 
-fn finding(facts: &AuditFacts, package: &str, tests: &[&TestProof]) -> Option<Finding> {
-    let sources = facts.code.changed_sources(package);
-    let (first, others) = tests.split_first()?;
-    if sources.is_empty() || tests.iter().any(|test| test.verdict != ProofVerdict::PassesWithoutChange) {
+fn finding(facts: &AuditFacts, package: &PackageChange, all_tests: &[TestProof]) -> Option<Finding> {
+    let tests = all_tests.iter().filter(|test| exercises(facts, test, package)).collect_vec();
+    let may_need_change =
+        |test: &&TestProof| test.verdict.needs_change() || test.asks_more && test.verdict == ProofVerdict::NotRun;
+    if tests.iter().any(may_need_change) {
         return None;
     }
+    // A test in another package that changes is that package's to answer for.
+    let is_its_own =
+        |test: &TestProof| test.package == package.folder || facts.code.changed_sources(&test.package).is_empty();
+    let idle = tests.into_iter().filter(|test| test.asks_more && is_its_own(test)).collect_vec();
+    let (first, others) = idle.split_first()?;
+
+    let kind = if idle.iter().all(|test| test.is_new) { "new test" } else { "changed test" };
     let subject = match others {
-        [] => format!("the new test {} passes", first.test),
-        _ => format!("all {} pass", counted(tests.len(), "new test")),
+        [] => format!("the {kind} {} passes", first.test),
+        _ => format!("all {} pass", counted(idle.len(), kind)),
     };
-    let change = match sources.as_slice() {
+    let change = match &package.changed_sources[..] {
         [source] => source.to_string(),
-        _ => counted(sources.len(), "source file"),
+        sources => counted(sources.len(), "source file"),
     };
-    let names: Vec<_> = tests.iter().map(|test| test.scope.iter().chain([&test.test]).join(" ")).sorted().collect();
-    let identity: Vec<_> = [package].into_iter().chain(names.iter().map(String::as_str)).collect();
-    let place = |test: &&TestProof| Location::line(&test.path, test.line).labelled("passes without the change");
-    let finding = Finding::new(
-        RULE.id,
-        Level::Error,
-        &identity,
-        place(first),
-        format!("{subject} without the change to {change}"),
-        "add a test that fails on the old code",
-    );
-    Some(finding.about(sources).with_related(others.iter().map(place)).offering(facts.code.refactor_waiver()))
+    let names = identifying_names(&idle, package);
+    let identity = [&package.folder].into_iter().chain(&names).map(String::as_str).collect_vec();
+    let message = format!("{subject} without the change to {change}");
+    let finding =
+        Finding::new(RULE.id, Level::Error, &identity, place(first), message, "add a test that fails on the old code");
+    let finding = finding.about(&package.changed_sources);
+    Some(finding.with_related(others.iter().map(|test| place(test))).offering(facts.code.refactor_waiver()))
+}
+
+/// Whether a test is in a package, or reaches one of its changed files from a package that depends on it.
+fn exercises(facts: &AuditFacts, test: &TestProof, package: &PackageChange) -> bool {
+    test.package == package.folder
+        || package.changed_sources.iter().any(|source| facts.reach.file_reaches(&test.path, source))
+}
+
+/// Stored waivers know a finding by the package's own new tests, if it has any.
+fn identifying_names(tests: &[&TestProof], package: &PackageChange) -> Vec<String> {
+    let own_and_new = tests.iter().copied().filter(|test| test.is_new && test.package == package.folder).collect_vec();
+    let identifying = if own_and_new.is_empty() { tests } else { &own_and_new };
+    identifying.iter().map(|test| test.scope.iter().chain([&test.test]).join(" ")).sorted().collect()
+}
+
+fn place(test: &TestProof) -> Location {
+    Location::line(&test.path, test.line).labelled("passes without the change")
 }

@@ -7,6 +7,7 @@ mod mentions;
 mod merges;
 mod multiset;
 mod package;
+pub(super) mod revisions;
 mod skips;
 mod tests;
 mod unparsed;

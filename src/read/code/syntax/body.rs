@@ -1,5 +1,7 @@
 //! What a test or a helper does: the assertions that can fail, and the calls that may hold more.
 
+use rustc_hash::FxHashSet;
+
 use super::calls::{self, Attribute, CallPart};
 use super::marks::{self, MarkEffect, SkipMark, SkipMarks};
 use super::tokens::{self, Token, TokenClass};
@@ -73,6 +75,15 @@ impl Body {
     pub fn skip(&self) -> Option<SkipMark> {
         let skips = self.marks.iter().filter(|mark| matches!(mark.effect, MarkEffect::Skips | MarkEffect::MaySkip));
         skips.max_by_key(|mark| mark.effect).copied()
+    }
+
+    /// Whether a later version of the test still runs, with every assertion and every value that this one has.
+    pub fn is_kept_in(&self, later: &Self) -> bool {
+        let runs = later.marks.iter().all(|mark| matches!(mark.effect, MarkEffect::MaySkip | MarkEffect::Focuses));
+        let assertions: FxHashSet<_> = later.assertions.iter().collect();
+        let values: FxHashSet<_> = later.values.iter().collect();
+        runs && self.assertions.iter().all(|assertion| assertions.contains(assertion))
+            && self.values.iter().all(|value| values.contains(value))
     }
 
     /// All that it calls, to assert or not.

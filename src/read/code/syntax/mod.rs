@@ -1,15 +1,19 @@
 //! From a source file to its outline. Only this module knows tree-sitter's trees.
 
+mod behaviour;
 mod body;
+mod branches;
 mod calls;
 mod chunks;
 mod damage;
 mod declarations;
+mod function_body;
 mod graft;
 mod lines;
 mod macros;
 mod marks;
 mod outline;
+mod parts;
 mod statements;
 mod symbols;
 mod tokens;
@@ -19,12 +23,15 @@ mod vacuous;
 use rustc_hash::FxHashSet;
 
 pub use self::body::{Assertion, Body, is_assertion_name};
+pub use self::branches::{BranchForm, BranchSite};
 pub use self::calls::spaced;
 use self::chunks::TextChunks;
 pub use self::damage::UnreadLine;
+pub use self::function_body::FunctionBody;
 pub use self::graft::graft;
 pub use self::marks::{MarkEffect, SkipMark};
 pub use self::outline::{Function, Outline, TestItem};
+pub use self::parts::{CodePart, PartRole};
 pub use self::statements::{LineContent, has_code_to_run, line_contents};
 pub use self::symbols::{CodeSymbol, FileSymbols, Mention, SymbolKind};
 pub use self::tokens::{Token, TokenClass, digest, word_ids, words};

@@ -15,6 +15,8 @@ pub struct SyntaxError(pub usize);
 
 struct NodeData {
     kind: NodeKind,
+    /// The grammar's own id for its kind.
+    kind_id: u16,
     field: u16,
     line: u32,
     bytes: Range<u32>,
@@ -122,7 +124,7 @@ impl<'a> Tree<'a> {
         let entry = self.entries.len() as u32;
         let line = self.line_at(bytes.start);
         let bytes = bytes.start as u32..bytes.end as u32;
-        self.entries.push(NodeData { kind, field, line, bytes, parent, end: entry + 1 });
+        self.entries.push(NodeData { kind, kind_id: node.kind_id(), field, line, bytes, parent, end: entry + 1 });
         match kind {
             NodeKind::Comment | NodeKind::Literal | NodeKind::Text => None,
             _ => Some(OpenNode { entry, handed_field: 0 }),
@@ -192,6 +194,15 @@ impl<'a> Node<'a> {
 
     pub fn kind(self) -> NodeKind {
         self.entry().kind
+    }
+
+    /// Whether one of these entries of a data file names it.
+    pub fn is_listed(self, entries: &[String]) -> bool {
+        self.kind() != NodeKind::Symbol && self.grammar().is_listed(self.entry().kind_id, self.text(), entries)
+    }
+
+    pub fn is_in_field(self, field: Field) -> bool {
+        self.grammar().field_ids(field).contains(&self.entry().field)
     }
 
     pub fn line(self) -> usize {

@@ -1,0 +1,129 @@
+//! Tries one piece: first with the range's own tests, and only if it survives those with the whole suites.
+
+use itertools::Itertools;
+
+use super::suites::SuiteTrials;
+use crate::lab::changed_tests::TestTrial;
+use crate::lab::drivers::RunLimits;
+use crate::lab::experiment::{Bench, CodeVariant, Experiment};
+use crate::lab::outcome::{RunError, TestOutcome};
+use crate::lab::{Lab, NeedingTest, WhyNotTried, sides};
+use crate::model::error::Result;
+use crate::read::code::NewTest;
+use crate::read::code::pieces::{FileTexts, Piece};
+
+/// Files with these extensions are only read by people.
+const PROSE_EXTENSIONS: [&str; 3] = [".md", ".rst", ".adoc"];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PieceResult {
+    Needed(Option<NeedingTest>),
+    Unneeded,
+    NotTried(WhyNotTried),
+}
+
+const UNBUILT: PieceResult = PieceResult::NotTried(WhyNotTried::Unbuilt);
+
+pub struct PieceTrials<'a> {
+    lab: &'a Lab<'a>,
+    /// The changed tests that pass at the head. Those that need the change come first.
+    tests: Vec<&'a TestTrial>,
+    suites: SuiteTrials<'a>,
+}
+
+impl<'a> PieceTrials<'a> {
+    pub(super) fn new(lab: &'a Lab<'a>, trials: &'a [TestTrial]) -> Self {
+        let passing = trials.iter().filter(|trial| trial.at_head == TestOutcome::Passed);
+        Self {
+            lab,
+            tests: passing.sorted_by_key(|trial| !trial.needs_change()).collect(),
+            suites: SuiteTrials::new(lab),
+        }
+    }
+
+    pub fn own_tests(&self) -> Vec<&'a NewTest> {
+        self.tests.iter().map(|trial| &trial.changed.test).collect()
+    }
+
+    pub fn try_piece(&self, bench: &mut Bench, piece: &Piece) -> Result<PieceResult> {
+        if self.lab.budget.is_spent() {
+            return Ok(PieceResult::NotTried(WhyNotTried::Budget));
+        }
+        if let Some(test) = self.test_that_needs_the_only_change(piece) {
+            return Ok(PieceResult::Needed(Some(test.into())));
+        }
+        // For each undoing, its spellings from the first under which the own tests build and pass.
+        let mut survivors = Vec::new();
+        let undoings = self.lab.code.pieces.undoings(piece);
+        for undoing in &undoings {
+            match first_that_builds(&undoing.spellings, |edits| self.try_own_tests(bench, piece, edits))? {
+                (PieceResult::Unneeded, spellings) => survivors.push(spellings),
+                (result, _) => return Ok(result),
+            }
+        }
+        for spellings in &survivors {
+            match first_that_builds(spellings, |edits| self.suites.try_suites(bench, piece, edits))? {
+                (PieceResult::Unneeded, _) => {}
+                (result, _) => return Ok(result),
+            }
+        }
+        Ok(if survivors.is_empty() { UNBUILT } else { PieceResult::Unneeded })
+    }
+
+    /// If one function is all that changes, the run without the change has undone it already.
+    fn test_that_needs_the_only_change(&self, piece: &Piece) -> Option<&NewTest> {
+        if piece.holder.is_some() || !self.lab.code.pieces.is_one_change() {
+            return None;
+        }
+        let mut changed = sides::differences(self.lab.head, &self.lab.without_change).map(|(_, path)| path);
+        if !changed.all(|path| path == piece.path || PROSE_EXTENSIONS.iter().any(|end| path.ends_with(end))) {
+            return None;
+        }
+        let failed = self.tests.iter().find(|trial| trial.on_old_code == TestOutcome::Failed)?;
+        Some(&failed.changed.test)
+    }
+
+    fn try_own_tests(&self, bench: &mut Bench, piece: &Piece, edits: &FileTexts) -> Result<PieceResult> {
+        let lab = self.lab;
+        let mut trials = self.tests.clone();
+        trials.retain(|TestTrial { changed, .. }| {
+            changed.test.package == piece.package || lab.reach.file_reaches(&changed.test.path, &piece.path)
+        });
+        let tests = trials.iter().map(|trial| &trial.changed.test).collect_vec();
+        let limits = RunLimits { stops_at_first_failure: true, ..lab.usual_limits() };
+        let experiment = Experiment { code: CodeVariant { side: lab.head, edits }, tests: &tests, limits };
+        let _beside_others = self.suites.share_the_machine();
+        let outcomes = bench.run_tests(experiment)?;
+
+        let failed = outcomes.iter().positions(|outcome| *outcome == TestOutcome::Failed).collect_vec();
+        if let Some(&first) = failed.first() {
+            // A test that also fails without the whole change has confirmed this failure already.
+            let is_confirmed =
+                trials[first].needs_change() || bench.run_tests(experiment)?[first] == TestOutcome::Failed;
+            let needed = PieceResult::Needed(Some(tests[first].into()));
+            return Ok(if is_confirmed { needed } else { PieceResult::NotTried(WhyNotTried::Flaky) });
+        }
+        if outcomes.iter().any(TestOutcome::is_timed_out) && lab.first_run.is_some_and(|it| lab.budget.shows_hang(it)) {
+            return Ok(PieceResult::Needed(tests.into_iter().exactly_one().ok().map(Into::into)));
+        }
+        Ok(match TestOutcome::of_cases(outcomes) {
+            Some(TestOutcome::Unbuilt | TestOutcome::Error(RunError::SetupFailed)) => UNBUILT,
+            Some(TestOutcome::Error(_)) => PieceResult::NotTried(WhyNotTried::NoSuite),
+            _ => PieceResult::Unneeded,
+        })
+    }
+}
+
+/// The result of the first spelling that builds, and the spellings from that one on.
+fn first_that_builds(
+    spellings: &[FileTexts],
+    mut attempt: impl FnMut(&FileTexts) -> Result<PieceResult>,
+) -> Result<(PieceResult, &[FileTexts])> {
+    for (place, edits) in spellings.iter().enumerate() {
+        let result = attempt(edits)?;
+        if result != UNBUILT {
+            return Ok((result, &spellings[place..]));
+        }
+    }
+    Ok((UNBUILT, &[]))
+}

@@ -1,0 +1,50 @@
+//! Guts a function: it is still there, and does none of its work.
+
+use super::edits::{SourceEdit, indentation_at};
+use crate::languages::{PiecePatterns, StubStatements};
+use crate::read::code::syntax::{CodePart, FunctionBody};
+
+/// What a gutted function does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gutting {
+    /// It returns nothing, or the default of its type.
+    Default,
+    /// It returns another value, if it returns any.
+    OtherValue,
+    /// It fails, which builds whatever its type.
+    Failure,
+}
+
+/// The edits to `text` that gut one of its functions.
+pub fn gut(text: &str, function: &CodePart, gutting: Gutting, patterns: &PiecePatterns) -> Vec<SourceEdit> {
+    function.bodies.iter().map(|body| gut_body(text, body, stub(body, gutting, patterns), patterns)).collect()
+}
+
+fn stub<'p>(body: &FunctionBody, gutting: Gutting, patterns: &'p PiecePatterns) -> &'p str {
+    let Some(stubs) = patterns.stubs.iter().find(|stubs| fits(stubs, body)) else { return &patterns.failure };
+    match (gutting, &stubs.other) {
+        // Only a compiler can reject the default.
+        (Gutting::Failure, _) if patterns.is_compiled => &patterns.failure,
+        (Gutting::OtherValue, Some(other)) if body.returns_value => other,
+        _ => &stubs.default,
+    }
+}
+
+fn fits(stubs: &StubStatements, body: &FunctionBody) -> bool {
+    stubs.heading.as_ref().is_none_or(|heading| heading.regex().is_match(&body.heading))
+}
+
+fn gut_body(text: &str, body: &FunctionBody, statement: &str, patterns: &PiecePatterns) -> SourceEdit {
+    let value = match statement {
+        "return" => &patterns.no_value,
+        _ => statement.strip_prefix("return ").unwrap_or(statement),
+    };
+    let line_break = match indentation_at(text, body.code.start) {
+        Some(indentation) => format!("\n{indentation}"),
+        None => "; ".to_owned(),
+    };
+    let template = if body.is_expression { &patterns.gutted_expression } else { &patterns.gutted_block };
+    let gutted = template.replace('\n', &line_break).replace(";; ", "; ");
+    let gutted = gutted.replace("$STATEMENT", statement).replace("$VALUE", value);
+    SourceEdit::replace(&body.code, gutted.replace("$BODY", &text[body.code.clone()]))
+}

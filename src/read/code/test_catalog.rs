@@ -1,0 +1,97 @@
+//! All the tests of one commit, for finding the one that a runner has named.
+
+use std::sync::OnceLock;
+
+use itertools::Itertools;
+
+use super::NewTest;
+use super::changed::source_text;
+use super::packages::Packages;
+use super::syntax::{Function, SourceFile};
+use crate::languages::Language;
+use crate::model::error::Result;
+use crate::model::ids::{BlobId, CommitId};
+use crate::model::path::RepoPath;
+use crate::model::role::Role;
+use crate::read::input::AuditInput;
+
+/// It reads a file only when a name may lead there.
+pub struct TestCatalog<'a> {
+    input: AuditInput<'a>,
+    commit: CommitId,
+    files: OnceLock<Vec<CataloguedFile>>,
+}
+
+struct CataloguedFile {
+    path: RepoPath,
+    blob: BlobId,
+    tests: OnceLock<Vec<NewTest>>,
+}
+
+impl<'a> TestCatalog<'a> {
+    pub fn new(input: AuditInput<'a>, commit: CommitId) -> Self {
+        Self { input, commit, files: OnceLock::new() }
+    }
+
+    /// The tests that a runner's name for a test may mean, such as `tests/test_fee.py::TestCard::test_cap[9000]`.
+    pub fn named(&self, runner_name: &str) -> Vec<&NewTest> {
+        let mut files = self.files().iter().filter(|file| has_whole(runner_name, file.path.file_name())).collect_vec();
+        if files.is_empty() {
+            files = self.files().iter().collect();
+        }
+        let tests = files.into_iter().flat_map(|file| self.tests_of(file));
+        let fitting = tests.filter(|test| has_whole(runner_name, &test.name));
+        fitting
+            .max_set_by_key(|test| (test.name.len(), test.scope.iter().filter(|it| has_whole(runner_name, it)).count()))
+    }
+
+    /// This commit's version of a test that has not moved.
+    pub fn version_of(&self, test: &NewTest) -> Option<&NewTest> {
+        let file = self.files().iter().find(|file| file.path == test.path)?;
+        self.tests_of(file).iter().find(|own| own.name == test.name && own.scope == test.scope)
+    }
+
+    fn files(&self) -> &[CataloguedFile] {
+        self.files.get_or_init(|| {
+            let all = self.input.repo.files(self.commit, "").unwrap_or_default();
+            let with_tests = all.into_iter().filter(|(path, _)| match self.input.policy.paths.role(path) {
+                Role::Production => Language::of(path).is_some_and(Language::has_inline_tests),
+                role => role == Role::Test,
+            });
+            with_tests.map(|(path, blob)| CataloguedFile { path, blob, tests: OnceLock::new() }).collect()
+        })
+    }
+
+    /// A file that cannot be read has none.
+    fn tests_of<'c>(&self, file: &'c CataloguedFile) -> &'c [NewTest] {
+        file.tests.get_or_init(|| self.read(file).unwrap_or_default())
+    }
+
+    fn read(&self, file: &CataloguedFile) -> Result<Vec<NewTest>> {
+        let package = Packages::new(self.input, self.commit).of(&file.path)?;
+        let mut tests = Vec::new();
+        for Function { name, scope, line, .. } in tests_in(self.input, &file.path, Some(file.blob))? {
+            tests.push(NewTest { path: file.path.clone(), line, scope, name, package: package.clone() });
+        }
+        Ok(tests)
+    }
+}
+
+/// The tests in one version of a file.
+pub(super) fn tests_in(input: AuditInput, path: &RepoPath, blob: Option<BlobId>) -> Result<Vec<Function>> {
+    let (Some(language), Some(text)) = (Language::of(path), source_text(input, blob)?) else { return Ok(Vec::new()) };
+    let is_test_file = input.policy.paths.role(path) == Role::Test;
+    if !is_test_file && !language.may_have_inline_tests(&text) {
+        return Ok(Vec::new());
+    }
+    let options = &input.policy.code;
+    Ok(SourceFile { text: &text, name: path.file_name(), language, is_test_file, options }.outline().tests)
+}
+
+/// Whether a text has another in it that is no part of a longer word.
+fn has_whole(text: &str, part: &str) -> bool {
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+    let is_whole =
+        |start: usize| !text[..start].ends_with(is_in_word) && !text[start + part.len()..].starts_with(is_in_word);
+    !part.is_empty() && text.match_indices(part).any(|(start, _)| is_whole(start))
+}
