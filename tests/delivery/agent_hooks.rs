@@ -267,6 +267,20 @@ fn it_names_what_would_keep_the_hooks_from_running() {
 }
 
 #[test]
+fn it_says_when_an_agent_cannot_read_the_file_as_it_was_saved() {
+    let forms = [("\u{feff}{}", "a byte order mark"), ("{ /* a */ }", "comments"), ("{\"a\": 1,}", "trailing commas")];
+    let readable = [("claude", "a byte order mark"), ("gemini", "comments")];
+    for (agent, path) in &SETTINGS_FILES[..4] {
+        for (theirs, form) in forms {
+            let repo = Repo::default();
+            repo.write(path, theirs);
+            let is_named = install(&repo, agent).succeeded().out.contains(form);
+            assert_eq!(is_named, !readable.contains(&(agent, form)), "{agent}, {form}");
+        }
+    }
+}
+
+#[test]
 fn several_agents_and_the_git_hooks_are_installed_together_from_any_folder() {
     let repo = Repo::default();
     repo.write("src/a.py", "");
