@@ -58,6 +58,19 @@ pub struct HookSettings {
     pub entry: fn(event: &str) -> CstInputValue,
     /// The setting that switches off every hook: its JSON pointer, and the value that does it.
     pub off_switch: Option<(&'static str, bool)>,
+    /// The agent reads nothing from a file that has one of these.
+    pub rejects: &'static [JsonExtra],
+}
+
+/// What editors allow in a JSON file, and JSON does not.
+#[derive(Clone, Copy, strum::Display)]
+pub enum JsonExtra {
+    #[strum(to_string = "a byte order mark")]
+    ByteOrderMark,
+    #[strum(to_string = "comments")]
+    Comments,
+    #[strum(to_string = "trailing commas")]
+    TrailingCommas,
 }
 
 impl HookSetup {

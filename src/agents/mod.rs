@@ -33,7 +33,7 @@ use rusqlite::Connection;
 
 pub use self::dispatch::read;
 pub use self::hook_call::{EndOfCall, GuardAnswer, HookCall, HookStep, TranscriptQuality};
-pub use self::hook_setup::{GuardedAgent, HookForm, HookSettings, HookSetup};
+pub use self::hook_setup::{GuardedAgent, HookForm, HookSettings, HookSetup, JsonExtra};
 use self::records::{RecordFields, RecordReader};
 pub use self::registry::{
     guarded_agents, is_session_folder, is_side_file, is_subagent_file, local_sessions, plugin_folders, read_hook_call,

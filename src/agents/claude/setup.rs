@@ -4,7 +4,7 @@ use jsonc_parser::cst::CstInputValue;
 use jsonc_parser::json;
 
 use crate::agents::hook_setup::{
-    GUARD_COMMAND, HookForm, HookSettings, HookSetup, START_COMMAND, TIMEOUT_SECONDS, group_of,
+    GUARD_COMMAND, HookForm, HookSettings, HookSetup, JsonExtra, START_COMMAND, TIMEOUT_SECONDS, group_of,
 };
 
 pub const SETUP: HookSetup = HookSetup {
@@ -23,6 +23,7 @@ pub const SETUP: HookSetup = HookSetup {
         ],
         entry,
         off_switch: Some(("/disableAllHooks", true)),
+        rejects: &[JsonExtra::Comments, JsonExtra::TrailingCommas],
     }),
     trust_step: Some("Start Claude Code again, and trust the folder if it asks. It runs no hook until then."),
     project_signs: &[".claude", "CLAUDE.md"],

@@ -4,7 +4,7 @@ use jsonc_parser::cst::CstInputValue;
 use jsonc_parser::json;
 
 use crate::agents::hook_setup::{
-    GUARD_COMMAND, HookForm, HookSettings, HookSetup, START_COMMAND, TIMEOUT_SECONDS, group_of,
+    GUARD_COMMAND, HookForm, HookSettings, HookSetup, JsonExtra, START_COMMAND, TIMEOUT_SECONDS, group_of,
 };
 
 /// On Windows, Codex may give a hook to `cmd`, which does not end a command at `;`.
@@ -18,6 +18,7 @@ pub const SETUP: HookSetup = HookSetup {
         events: &["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStop", "Stop"],
         entry,
         off_switch: None,
+        rejects: &[JsonExtra::ByteOrderMark, JsonExtra::Comments, JsonExtra::TrailingCommas],
     }),
     trust_step: Some(
         "Start Codex, trust the project, and then trust each hook under /hooks. It skips them in silence until then.",

@@ -3,7 +3,7 @@
 use jsonc_parser::cst::CstInputValue;
 use jsonc_parser::json;
 
-use crate::agents::hook_setup::{GUARD_COMMAND, HookForm, HookSettings, HookSetup, TIMEOUT_SECONDS};
+use crate::agents::hook_setup::{GUARD_COMMAND, HookForm, HookSettings, HookSetup, JsonExtra, TIMEOUT_SECONDS};
 
 pub const SETUP: HookSetup = HookSetup {
     key: "copilot",
@@ -20,6 +20,7 @@ pub const SETUP: HookSetup = HookSetup {
         ],
         entry,
         off_switch: Some(("/disableAllHooks", true)),
+        rejects: &[JsonExtra::ByteOrderMark, JsonExtra::Comments, JsonExtra::TrailingCommas],
     }),
     trust_step: Some(
         "Start Copilot CLI again, and trust the folder. With -p it runs hooks only in a folder that is already trusted.",

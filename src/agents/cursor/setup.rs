@@ -13,6 +13,7 @@ pub const SETUP: HookSetup = HookSetup {
         events: &["beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure", "subagentStop", "stop"],
         entry,
         off_switch: None,
+        rejects: &[],
     }),
     trust_step: Some("Trust the workspace in Cursor. It runs no project hook until then."),
     project_signs: &[".cursor", ".cursorrules"],

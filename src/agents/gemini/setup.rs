@@ -3,7 +3,7 @@
 use jsonc_parser::cst::CstInputValue;
 use jsonc_parser::json;
 
-use crate::agents::hook_setup::{GUARD_COMMAND, HookForm, HookSettings, HookSetup, TIMEOUT_SECONDS, group_of};
+use crate::agents::hook_setup::{GUARD_COMMAND, HookForm, HookSettings, HookSetup, JsonExtra, TIMEOUT_SECONDS, group_of};
 
 pub const SETUP: HookSetup = HookSetup {
     key: "gemini",
@@ -13,6 +13,7 @@ pub const SETUP: HookSetup = HookSetup {
         events: &["BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"],
         entry,
         off_switch: Some(("/hooksConfig/enabled", false)),
+        rejects: &[JsonExtra::ByteOrderMark, JsonExtra::TrailingCommas],
     }),
     trust_step: Some("Start Gemini CLI again, and trust the folder if it asks. It warns once about the new hooks."),
     project_signs: &[".gemini", "GEMINI.md"],

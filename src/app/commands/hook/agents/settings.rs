@@ -5,9 +5,9 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectPr
 use serde_json::Value;
 
 use super::{FileEdit, PlannedEdit, cannot_edit, edited_by_hand};
-use crate::agents::HookSettings;
+use crate::agents::{HookSettings, JsonExtra};
 use crate::model::error::{Error, Result};
-use crate::text::pattern;
+use crate::text::{self, pattern};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// The key of the events in a file, and of the hooks in a group.
@@ -51,7 +51,8 @@ pub fn add_guard(path: &str, text: &str, wanted: &HookSettings) -> Result<Planne
         edited.push('\n');
     }
     let edit = if edited == text { FileEdit::Keep } else { FileEdit::Write(edited) };
-    Ok(PlannedEdit { edit, warning: file.off_switch_warning(wanted) })
+    let warning = file.unreadable_warning(wanted).or_else(|| file.off_switch_warning(wanted));
+    Ok(PlannedEdit { edit, warning })
 }
 
 /// Removes the hooks that [`add_guard`] adds, and whatever held nothing else.
@@ -129,6 +130,20 @@ impl<'a> SettingsFile<'a> {
     fn is_blank(&self) -> bool {
         let has_comment = self.root.children().iter().chain(&self.top.children()).any(CstNode::is_comment);
         !has_comment && self.top.properties().iter().all(|property| has_name(property, VERSION))
+    }
+
+    fn has(&self, extra: JsonExtra) -> bool {
+        let without_it = match extra {
+            JsonExtra::ByteOrderMark => return !self.byte_order_mark.is_empty(),
+            JsonExtra::Comments => ParseOptions { allow_comments: false, ..SYNTAX },
+            JsonExtra::TrailingCommas => ParseOptions { allow_trailing_commas: false, ..SYNTAX },
+        };
+        CstRootNode::parse(&self.root.to_string(), &without_it).is_err()
+    }
+
+    fn unreadable_warning(&self, wanted: &HookSettings) -> Option<String> {
+        let extras = text::listed(wanted.rejects.iter().filter(|&&extra| self.has(extra)), "and")?;
+        Some(format!("That file has {extras}, which the agent cannot read. No hook runs until you change that."))
     }
 
     fn off_switch_warning(&self, wanted: &HookSettings) -> Option<String> {
