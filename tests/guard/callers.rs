@@ -129,3 +129,17 @@ fn a_denied_command_reads_as_blocked_whatever_the_denial_quotes() {
         assert!(events.out.contains("\"blocked\":true"), "{format:?}: {}", events.out);
     }
 }
+
+#[test]
+fn a_subagent_of_copilot_works_in_its_parents_session() {
+    let repo = Repo::default();
+    repo.on_main(&[(".tdd-audit.toml", "[plan-write]\nplanners = [\"*\"]\n")]);
+    let parent = Hooked::new(&repo, Caller::Copilot);
+    let identity = json!({ "sessionId": "child", "agentId": "child", "parentAgentId": crate::hooked::SESSION });
+    let child = Hooked::new(&repo, Caller::Copilot).with(identity);
+    parent.work([ask(), test(), red()]);
+    child.work_unheard([user("Write the code, and make a plan for the rest."), code(), green()]);
+    parent.work_unheard([tidy()]);
+    // A brief is no request of the user's.
+    assert!(child.take(write(".paul/plans/search.md", "# Plan\n")).denial().contains("plan-write"));
+}

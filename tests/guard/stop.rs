@@ -73,3 +73,26 @@ fn an_agent_that_was_interrupted_is_left_alone() {
     let agent = Hooked::new(&repo, Caller::Cursor);
     assert!(agent.work(code_first()).fire(["stop"; 3], json!({ "status": "aborted" })).is_null());
 }
+
+#[test]
+fn a_stop_waits_for_the_last_records_of_copilot() {
+    let repo = Repo::default();
+    Hooked::new(&repo, Caller::Copilot).work(code_first());
+    let store = Script::new(code_first()).run_here(&repo, Format::Copilot);
+    let transcript = std::fs::read_dir(store).unwrap().next().unwrap().unwrap().path().join("events.jsonl");
+    let whole = std::fs::read_to_string(&transcript).unwrap();
+    let records: Vec<_> = whole.lines().collect();
+    let (earlier, last_call) = records.split_at(records.len() - 2);
+    let time = serde_json::from_str::<serde_json::Value>(last_call[1]).unwrap()["timestamp"].clone();
+    std::fs::write(&transcript, earlier.join("\n")).unwrap();
+
+    let agent = Hooked::new(&repo, Caller::Copilot).with(json!({ "transcriptPath": transcript, "timestamp": time }));
+    let reason = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            std::thread::sleep(std::time::Duration::from_millis(500));
+            std::fs::write(&transcript, &whole).unwrap();
+        });
+        agent.stop()
+    });
+    assert!(reason.expect("it is sent back").contains("test-never-failed"));
+}
