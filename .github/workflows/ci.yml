@@ -14,7 +14,10 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-latest
-    container: rust:1.95-bookworm
+    container:
+      image: rust:1.95-bookworm
+      # The real agents are tested in network namespaces.
+      options: --privileged
     timeout-minutes: 90
     steps:
       - run: |
