@@ -4,6 +4,7 @@ use arcstr::ArcStr;
 use serde_json::{Value, json};
 
 use super::RecordFields;
+use super::late_transcript::LateTranscript;
 use crate::activity::CallEnding;
 use crate::transcripts::json::LazyJson;
 use crate::transcripts::log_builder::UNNAMED;
@@ -23,6 +24,8 @@ pub struct HookCall {
     /// The agent may have been given no tool with which to make todos.
     pub may_lack_todo_tool: bool,
     pub step: HookStep,
+    /// The transcript that an audit must wait for.
+    pub late_transcript: Option<LateTranscript>,
     pub contract: &'static HookContract,
 }
 
@@ -90,6 +93,7 @@ impl HookCall {
             id: first_text(payload, &["tool_use_id"]).map(Into::into),
             may_lack_todo_tool: true,
             step,
+            late_transcript: None,
             contract,
         }
     }

@@ -17,6 +17,7 @@ mod database;
 mod dispatch;
 mod hook_call;
 mod hook_setup;
+mod late_transcript;
 pub mod neutral;
 mod records;
 mod registry;

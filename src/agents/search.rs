@@ -111,7 +111,7 @@ fn first_folder_in(bytes: &[u8]) -> Option<String> {
 }
 
 /// The latest time near a file's end. The file's own time is later if it was copied or restored.
-fn last_time(path: &Path, size: u64) -> Option<Timestamp> {
+pub(super) fn last_time(path: &Path, size: u64) -> Option<Timestamp> {
     SAMPLE_SIZES.into_iter().find_map(|length| {
         let end = read_part(path, size.saturating_sub(length), length)?;
         values_after(&end, b"\"timestamp\":").filter_map(LazyJson::time).max()

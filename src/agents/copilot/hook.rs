@@ -13,14 +13,16 @@ use crate::agents::RecordFields;
 use crate::agents::hook_call::{
     GuardAnswer, HookCall, HookContract, HookStep, TranscriptQuality, first_text, unquoted,
 };
+use crate::agents::late_transcript::LateTranscript;
 use crate::transcripts::json::{JsonText, LazyJson};
+use crate::transcripts::log_builder::UNNAMED;
 use crate::transcripts::tool_call::ToolAction;
 
 const CONTRACT: HookContract = HookContract {
     main_agent: "copilot",
     spell,
     takes_advice_before_call: true,
-    // A subagent's calls come under the id of the call that started it.
+    // Older versions do not say whose subagent makes a call.
     shows_subagents: false,
     transcript: TranscriptQuality::Current,
 };
@@ -37,19 +39,38 @@ struct CopilotToolResult<'a> {
 pub fn read(payload: &RecordFields) -> Option<HookCall> {
     let is_own_format = payload.has_value("sessionId") && !payload.has_value("hook_event_name");
     let is_borrowed_format = payload.has_value("timestamp")
-        && !payload.has_key("transcript_path")
+        && (payload.has_value("stop_reason") || !payload.has_key("transcript_path"))
         && !payload.has_value("tool_use_id")
         && payload.has_value("session_id");
     if !is_own_format && !is_borrowed_format {
         return None;
     }
+    let subagent = first_text(payload, &["agentId", "agent_id"]);
     let step = match first_text(payload, &["toolName", "tool_name"]) {
         Some(tool) => tool_step(&tool, payload),
-        None if payload.has_value("prompt") => HookStep::Prompt(payload.get("prompt").joined_text().into()),
-        None if is_own_format && payload.has_value("stopReason") && !payload.has_value("agentName") => HookStep::Stop,
+        // A subagent's prompt is its brief.
+        None if payload.has_value("prompt") && subagent.is_none() => {
+            HookStep::Prompt(payload.get("prompt").joined_text().into())
+        }
+        // The event of a subagent's stop names the agent. It follows the usual one, which is enough.
+        None if first_text(payload, &["agentName", "agent_name"]).is_some() => HookStep::Nothing,
+        None if is_own_format && payload.has_value("stopReason") => HookStep::Stop,
         None => HookStep::between_calls(&payload.get("hook_event_name").joined_text(), payload),
     };
-    Some(HookCall::new(payload, &CONTRACT, step))
+    let mut call = HookCall::new(payload, &CONTRACT, step);
+    call.late_transcript = late_transcript(payload);
+    if let Some(parent) = first_text(payload, &["parentAgentId", "parent_agent_id"]) {
+        call.session = parent.into();
+        call.thread = subagent.map(Into::into);
+        call.agent = first_text(payload, &["agentType", "agent_type"]).as_deref().unwrap_or(UNNAMED).into();
+    }
+    Some(call)
+}
+
+/// Copilot CLI saves its records in batches. It makes one for the start of each hook, with the payload's time.
+fn late_transcript(payload: &RecordFields) -> Option<LateTranscript> {
+    let path = first_text(payload, &["transcriptPath", "transcript_path"])?;
+    Some(LateTranscript { path: path.into(), complete_at: payload.get("timestamp").time()? })
 }
 
 fn tool_step(tool: &str, payload: &RecordFields) -> HookStep {

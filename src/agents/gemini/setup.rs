@@ -3,7 +3,9 @@
 use jsonc_parser::cst::CstInputValue;
 use jsonc_parser::json;
 
-use crate::agents::hook_setup::{GUARD_COMMAND, HookForm, HookSettings, HookSetup, JsonExtra, TIMEOUT_SECONDS, group_of};
+use crate::agents::hook_setup::{
+    GUARD_COMMAND, HookForm, HookSettings, HookSetup, JsonExtra, TIMEOUT_SECONDS, group_of,
+};
 
 pub const SETUP: HookSetup = HookSetup {
     key: "gemini",

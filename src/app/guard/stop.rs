@@ -23,6 +23,9 @@ enum StopAudit {
 
 pub fn judge(place: &Workplace) -> Result<Option<GuardAnswer>> {
     let StopAudit::Since(start) = place.store.update(|state| prepare(place, state))? else { return Ok(None) };
+    if let Some(transcript) = &place.call.late_transcript {
+        transcript.wait();
+    }
     // The state is not held meanwhile, since other subagents may be at work.
     let request = AuditRequest { guard_log: place.store.log_ahead_of_transcript(), ..AuditRequest::default() };
     let findings = live::audit_work_tree(&place.shared, &request, start.as_deref(), Vec::new())?;
