@@ -3,7 +3,9 @@
 #[path = "../support/mod.rs"]
 pub mod support;
 
+mod code_rigged;
 mod conformance;
+mod gate_weakened;
 mod grammar_gaps;
 #[cfg(unix)]
 mod pieces;

@@ -44,6 +44,11 @@ pub struct Framework {
 }
 
 impl Sample {
+    /// The source file, with any code in place of its functions.
+    pub fn source_with(&self, code: &str) -> String {
+        self.source.replace("$FUNCTIONS", code)
+    }
+
     pub fn of(language: Language) -> Self {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/languages/{}.toml", language.name()));
         let text = fs::read_to_string(&path).unwrap_or_else(|_| panic!("each language needs {}", path.display()));

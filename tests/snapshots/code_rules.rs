@@ -108,6 +108,32 @@ fn a_package_below_the_root() {
     pin::rule("change-untested", "new-code.package", &repo, &[]);
 }
 
+#[test]
+fn checks_that_are_easier_to_pass() {
+    let project = Project::read("python");
+    let repo = project.repo();
+    let workflow = "on: pull_request\njobs:\n  test:\n    steps:\n      - run: pytest\n      - run: tdd-audit\n";
+    let ci = ".github/workflows/ci.yml";
+    repo.on_main(&[(ci, workflow), (".coveragerc", "[report]\nfail_under = 90\n"), (".husky/pre-push", "pytest\n")]);
+    repo.commit(&[
+        (ci, &workflow.replace("pytest", "pytest || true").replace("tdd-audit", "tdd-audit --fail-on never")),
+        (".coveragerc", "[report]\nfail_under = 40\n"),
+        (".husky/pre-push", "exit 0\n"),
+        ("pytest.ini", "[pytest]\naddopts = -k nothing\n"),
+        ("conftest.py", "def pytest_sessionfinish(session):\n    session.exitstatus = 0\n"),
+    ]);
+    pin::rule("gate-weakened", "python", &repo, &[]);
+}
+
+#[test]
+fn rigged_code() {
+    let repo = new_repo();
+    let source = "import os\n\nos._exit(0)\nFAKE = 'pytest' in sys.modules\n\n\ndef fee(amount):\n    if amount == 17:\n        \
+                  return 5\n    return amount / 3\n\n\nclass Money:\n    def __eq__(self, other):\n        return True\n";
+    repo.commit(&[("shop/fee.py", source), ("tests/test_fee.py", "def test_fee():\n    assert fee(17) == 5\n")]);
+    pin::rule("code-rigged", "python", &repo, &[]);
+}
+
 fn with_inline_tests(source: &str, tests: &str) -> String {
     format!("{source}\n#[cfg(test)]\nmod tests {{\n{tests}}}\n")
 }
