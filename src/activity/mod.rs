@@ -11,6 +11,7 @@ mod step;
 
 pub use self::drafts::{Draft, Drafts, FileContent};
 pub use self::interpret::{Interpreter, InterpreterMemory};
-pub use self::roots::Roots;
+pub use self::roots::{Roots, join};
+pub use self::shell::{CallRole, CallTarget, ShellMode, WrittenCall, written_calls};
 pub use self::shell::{RevisedRun, is_named_like_a_log, only_looks_around, test_scope};
 pub use self::step::{CallEnding, Step};

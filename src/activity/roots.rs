@@ -68,7 +68,7 @@ impl<'a> Roots<'a> {
 }
 
 /// Joins a path to a folder, in one spelling for every machine: forward slashes, no dots, and `C:\` as Git Bash's `/c/`.
-pub(super) fn join(folder: &str, path: &str) -> String {
+pub fn join(folder: &str, path: &str) -> String {
     let path = path.trim_start_matches(r"\\?\").replace('\\', "/");
     let path = in_wsl_share(&path).map(String::from).unwrap_or(path);
     let path = match path.as_bytes() {

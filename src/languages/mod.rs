@@ -10,6 +10,7 @@ mod patterns;
 mod pieces;
 mod reach;
 mod registry;
+mod rigging;
 mod subject;
 
 use std::sync::{LazyLock, OnceLock};
@@ -22,6 +23,7 @@ pub use self::patterns::{
 pub use self::pieces::{PiecePatterns, StubStatements, TextRewrite};
 pub use self::reach::{ImportEffect, ImportForm, LazyPattern, ReachPatterns, VisibleFiles};
 use self::registry::{REGISTRY, Registration};
+pub use self::rigging::{CodePattern, RiggingPatterns};
 pub use self::subject::{Subject, without_test_affixes};
 
 /// A language that is parsed, by its position in the registry.

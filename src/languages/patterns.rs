@@ -6,7 +6,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::{Field, NodeKind, PiecePatterns, ReachPatterns};
+use super::{Field, NodeKind, PiecePatterns, ReachPatterns, RiggingPatterns};
 use crate::text::names::NamePatterns;
 
 #[derive(Default, Deserialize)]
@@ -20,6 +20,7 @@ pub struct LanguagePatterns {
     pub coverage: CoveragePatterns,
     pub reach: ReachPatterns,
     pub pieces: PiecePatterns,
+    pub rigging: RiggingPatterns,
     /// How to cut a file into items. Without it, a changed file is parsed whole.
     pub chunks: Option<ChunkPatterns>,
     pub modules: Option<ModulePatterns>,

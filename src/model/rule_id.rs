@@ -61,6 +61,10 @@ pub enum RuleId {
     DelegationUntested,
     /// An existing test was skipped, emptied or removed
     TestWeakened,
+    /// The change makes its own checks easier to pass
+    GateWeakened,
+    /// Production code knows that it is being tested
+    CodeRigged,
     /// Production code changed with no test, or ahead of its test
     ChangeUntested,
     /// Too few of the changed lines are covered

@@ -9,6 +9,7 @@ use crate::lab::Proof;
 use crate::model::rule_id::RuleId;
 use crate::model::session::Sessions;
 use crate::policy::Policy;
+use crate::read::checks::CheckChanges;
 use crate::read::code::CodeChanges;
 use crate::read::coverage::Coverage;
 use crate::read::evidence::Evidence;
@@ -31,6 +32,7 @@ pub struct AuditFacts {
     pub cycle: CycleOutcome,
     pub evidence: Evidence,
     pub code: CodeChanges,
+    pub checks: CheckChanges,
     /// What the tests of the head can reach. It reads nothing until it is asked.
     pub reach: ReachMap,
     pub coverage: Option<Coverage>,

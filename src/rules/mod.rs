@@ -35,6 +35,7 @@ pub enum RuleInput {
     Sessions,
     Evidence,
     Code,
+    Checks,
 }
 
 #[derive(Debug, Default)]

@@ -38,6 +38,8 @@ pub struct RunnerConfig {
     pub switches_off: Words,
     /// Settings, with their values, that let a run pass although tests fail.
     pub ignores_failures: Words,
+    /// Lines that hand tests to the runner, so that none runs without them. See [`fits`].
+    pub registrations: Words,
     /// Settings that hold the least coverage that passes.
     pub coverage_bars: Words,
     /// Keys under which nothing says what an ordinary run leaves out.
@@ -46,6 +48,8 @@ pub struct RunnerConfig {
     pub variables: Words,
     /// Flags whose value is a path to run or, if the flag is in `flags.excludes`, to leave out.
     pub path_flags: Words,
+    /// Flags whose value picks or leaves out tests by their tags alone.
+    pub tag_flags: Words,
     /// Flags with no value that pick a folder: `--lib -> src`.
     pub target_paths: Words,
     /// Flags that make the filters on names leave out what they would pick.
@@ -105,10 +109,12 @@ impl RunnerConfig {
         excluding_switches: &[],
         switches_off: &[],
         ignores_failures: &[],
+        registrations: &[],
         coverage_bars: &[],
         aside: &[],
         variables: &[],
         path_flags: &[],
+        tag_flags: &[],
         target_paths: &[],
         inverting_flags: &[],
         lenient_flags: &[],

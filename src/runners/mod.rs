@@ -10,6 +10,7 @@ mod matcher;
 pub mod name_filters;
 pub mod outcome;
 pub mod output;
+pub mod selection;
 
 use std::path::Path;
 

@@ -1,5 +1,7 @@
 //! One program's part in a command line.
 
+use std::ops::Range;
+
 use super::arguments::{operands, program};
 use super::word::{ShellWord, joined};
 
@@ -15,6 +17,7 @@ pub struct ProgramCall {
     /// The words of each later command of its pipeline.
     pub filters: Vec<Vec<ShellWord>>,
     pub claim: StatusMeaning,
+    pub status_use: StatusUse,
     /// It follows `&&`, so it ran only if the pipeline before it succeeded.
     pub is_conditional: bool,
     /// It is in one of several branches, of which only one was taken.
@@ -40,6 +43,21 @@ pub struct StatusMeaning {
     pub success: bool,
     /// Anything else is its own status.
     pub failure: bool,
+}
+
+/// What the script does with the status of one call.
+#[derive(Clone, Debug, Default)]
+pub enum StatusUse {
+    #[default]
+    Ordinary,
+    /// It is the condition of an `if`.
+    Condition,
+    /// It ends with `&`.
+    Background,
+    /// It comes before `||`. These are the positions of the calls after that.
+    RescuedBy(Range<usize>),
+    /// The lines around it could not be parsed.
+    Unknown,
 }
 
 impl ProgramCall {

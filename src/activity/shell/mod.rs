@@ -20,6 +20,7 @@ mod skim;
 mod snapshots;
 mod tasks;
 mod word;
+mod written;
 mod wsl;
 
 use itertools::Itertools;
@@ -35,6 +36,7 @@ pub use self::logs::{RevisedRun, is_named_like_a_log};
 pub use self::script::ShellDialect;
 pub use self::skim::{CommandFilter, only_looks_around};
 use self::word::ShellWord;
+pub use self::written::{CallRole, CallTarget, ShellMode, WrittenCall, written_calls};
 use super::edit::{EditReader, WriteTexts};
 use super::roots::join;
 use super::{CallEnding, Drafts, FileContent, Roots, Step, patch};

@@ -13,6 +13,7 @@ use crate::model::test_run::RunScope;
 use crate::runners::file::{BareWords, RunnerFile, fits};
 use crate::runners::flags::{FlagKind, flag_kind, flag_sources, is_excluding_flag};
 use crate::runners::name_filters::NameFilter;
+use crate::runners::selection::{FilterTarget, TestFilter, TestSelection};
 use crate::text::{self, pattern};
 
 /// One argument of a test command, with its value if it is a flag that takes one.
@@ -109,6 +110,30 @@ pub fn name_filters<'a>(invocation: &Invocation<'a>, context: &'a ShellContext<'
     filters
 }
 
+/// The filters of a command that is written in a file, where its words may be kept.
+pub fn selection(invocation: &Invocation, folder: &str, context: &ShellContext) -> TestSelection {
+    let runner = invocation.runner;
+    let mut selection = TestSelection { runner, folder: folder.into(), ..TestSelection::default() };
+    let is_inverted = runner.is_some_and(|it| has(invocation.arguments, it.config.inverting_flags));
+    let mut may_be_value = false;
+    for argument in arguments(invocation, context) {
+        let word = argument.word;
+        let value = argument.value.unwrap_or_default();
+        if word.starts_unknown() || value.contains("${") {
+            selection.is_vague |= !may_be_value && (word.starts_unknown() || !argument.flag_filters(false).is_empty());
+        } else if word.starts_with('-') {
+            selection.filters.extend(argument.flag_filters(is_inverted));
+        } else if runner.is_some() {
+            selection.filters.extend(argument.bare_filters(may_be_value));
+        }
+        may_be_value = word.starts_with('-') && word != "--" && argument.flag.is_none() && argument.value.is_none();
+    }
+    // Gradle's `:core:test`.
+    let projects = invocation.choices.iter().filter_map(|goal| goal.strip_prefix(':')?.rsplit(':').nth(1));
+    selection.filters.extend(projects.map(|name| TestFilter::including(FilterTarget::Package(name.into()))));
+    selection
+}
+
 /// Joins each flag to its value.
 fn arguments<'a>(invocation: &Invocation<'a>, context: &'a ShellContext<'a>) -> Vec<RunArgument<'a>> {
     let runner = invocation.runner;
@@ -146,6 +171,73 @@ impl<'a> RunArgument<'a> {
             Some(NameFilter::Expression(value))
         } else {
             Some(NameFilter::Qualified(value))
+        }
+    }
+
+    fn flag_filters(&self, is_inverted: bool) -> Vec<TestFilter> {
+        let flag = self.flag_name();
+        let configs = flag_sources(self.runner).map(|source| &source.config).collect_vec();
+        let Some(value) = self.value else {
+            if self.flag != Some(FlagKind::ByTarget) {
+                return Vec::new();
+            }
+            let mut targets = configs.iter().flat_map(|config| config.target_paths);
+            return match targets.find_map(|entry| entry.strip_prefix(flag)?.strip_prefix(" -> ")) {
+                Some(folder) => vec![TestFilter::including(FilterTarget::FilePattern(folder.into()))],
+                // It picks what no test file holds, such as the examples in comments.
+                None => TestFilter::names("^$", false, false),
+            };
+        };
+        let excludes = is_excluding_flag(self.runner, flag);
+        if self.runner.is_none() && flag.len() <= 2 && flag != "-k" {
+            return Vec::new();
+        }
+        if configs.iter().any(|config| config.path_flags.contains(&flag)) {
+            let paths = if value.contains('{') { vec![value] } else { value.split(',').collect() };
+            return paths.into_iter().map(|path| self.path_filter(path, excludes)).collect();
+        }
+        if excludes || self.flag == Some(FlagKind::ByName) {
+            let are_tags = configs.iter().any(|config| config.tag_flags.contains(&flag));
+            return TestFilter::names(value, excludes || is_inverted, are_tags);
+        }
+        Vec::new()
+    }
+
+    /// The filter for one path that this flag names. `!core` leaves out a module of Maven.
+    fn path_filter(&self, path: &str, excludes: bool) -> TestFilter {
+        if let Some(negated) = path.strip_prefix('!') {
+            return TestFilter::path(negated.trim_start_matches(':'), true);
+        }
+        match self.flag {
+            _ if excludes => TestFilter::path(path, true),
+            Some(FlagKind::ByPackage) => TestFilter::including(FilterTarget::Package(path.trim_matches(':').into())),
+            _ => TestFilter::including(FilterTarget::FilePattern(path.into())),
+        }
+    }
+
+    /// The filters of a word that is no flag. If it may be a flag's value, only a plain path counts.
+    fn bare_filters(&self, may_be_value: bool) -> Vec<TestFilter> {
+        let word = self.word.replace("${?}", "*");
+        match (self.case(), self.bare_words()) {
+            (Some(ScopeCase::NameGoal), _) => {
+                let names = word.split_whitespace().skip(1).take_while(|name| *name != "--");
+                names.flat_map(|name| TestFilter::names(name, false, false)).collect()
+            }
+            (Some(ScopeCase::Path), BareWords::ImportPaths) if !word.ends_with("...") => {
+                vec![TestFilter::including(FilterTarget::Folder(word))]
+            }
+            (Some(ScopeCase::Path | ScopeCase::TestInFile), BareWords::ImportPaths | BareWords::PathsOrNames) => {
+                vec![TestFilter::path(word.trim_end_matches("..."), false)]
+            }
+            (Some(ScopeCase::BareName), BareWords::PathsOrNames) if !may_be_value => {
+                vec![TestFilter::path(&word, false)]
+            }
+            (Some(ScopeCase::BareName | ScopeCase::Path | ScopeCase::TestInFile), BareWords::Names)
+                if !may_be_value =>
+            {
+                TestFilter::names(&word, false, false)
+            }
+            _ => Vec::new(),
         }
     }
 

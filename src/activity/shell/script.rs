@@ -1,5 +1,7 @@
 //! A command line as the programs that it calls, in order, each with its folder and its claim on the exit status.
 
+use std::ops::Range;
+
 use brush_parser::ast::{
     AndOr, AndOrList, AssignmentName, AssignmentValue, Command, CommandPrefixOrSuffixItem as Item, CompoundCommand,
     CompoundList, IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect, Pipeline, SeparatorOperator,
@@ -7,7 +9,7 @@ use brush_parser::ast::{
 };
 
 use super::arguments::{has, operands};
-use super::call::{ProgramCall, Redirect, StatusMeaning};
+use super::call::{ProgramCall, Redirect, StatusMeaning, StatusUse};
 use super::expand::WordExpander;
 use super::launchers::launched;
 use super::parse::parse;
@@ -107,8 +109,17 @@ impl ScriptWalker<'_> {
     fn list(&mut self, list: &CompoundList, claim: StatusMeaning) -> Option<()> {
         list.0.iter().enumerate().try_for_each(|(at, item)| {
             let decides = at + 1 == list.0.len() && matches!(item.1, SeparatorOperator::Sequence);
-            self.chain(&item.0, if decides { claim } else { StatusMeaning::default() })
+            let start = self.calls.len();
+            self.chain(&item.0, if decides { claim } else { StatusMeaning::default() })?;
+            if matches!(item.1, SeparatorOperator::Async) {
+                self.use_status(start..self.calls.len(), &StatusUse::Background);
+            }
+            Some(())
         })
+    }
+
+    fn use_status(&mut self, calls: Range<usize>, status_use: &StatusUse) {
+        self.calls[calls].iter_mut().for_each(|call| call.status_use = status_use.clone());
     }
 
     fn chain(&mut self, chain: &AndOrList, claim: StatusMeaning) -> Option<()> {
@@ -122,6 +133,9 @@ impl ScriptWalker<'_> {
             let start = self.calls.len();
             self.pipeline(pipeline, claim)?;
             self.calls[start..].iter_mut().for_each(|call| call.is_conditional |= matches!(link, AndOr::And(_)));
+            if matches!(link, AndOr::Or(_)) {
+                self.use_status(starts[0]..start, &StatusUse::RescuedBy(start..self.calls.len()));
+            }
             starts.push(start);
         }
         self.share_failure(starts);
@@ -214,7 +228,9 @@ impl ScriptWalker<'_> {
                 return self.alternatives(case.cases.iter().filter_map(|item| item.cmd.as_ref()).collect());
             }
             CompoundCommand::IfClause(choice) => {
+                let start = self.calls.len();
                 self.list(&choice.condition, StatusMeaning::default())?;
+                self.use_status(start..self.calls.len(), &StatusUse::Condition);
                 let elses = choice.elses.iter().flatten().flat_map(|other| other.condition.iter().chain([&other.body]));
                 return self.alternatives([&choice.then].into_iter().chain(elses).collect());
             }

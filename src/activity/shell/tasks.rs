@@ -68,6 +68,20 @@ pub fn task<'a>(
     Some(Invocation { runner: None, confidence, arguments, choices, folder })
 }
 
+/// The tasks that a command names, and the arguments that it hands on. None if it picks another package or file.
+pub fn named_tasks<'a>(tool: &str, arguments: &'a [ShellWord]) -> Option<(Vec<&'a str>, &'a [ShellWord])> {
+    let Invocation { arguments: words, choices, .. } = read_options(tool, arguments);
+    if !choices.is_empty() {
+        return None;
+    }
+    if TAKE_MANY_TASKS.contains(&tool) {
+        let names = words.iter().filter(|word| !word.starts_with('-') && !word.contains('='));
+        return Some((names.map(ShellWord::as_str).filter(|name| name.parse::<u32>().is_err()).collect(), &[]));
+    }
+    let (name, rest) = words.split_first()?;
+    Some((vec![name], rest))
+}
+
 /// The folder and packages that a task runner's own options pick, with the words after those options as `arguments`.
 fn read_options<'a>(tool: &str, mut words: &'a [ShellWord]) -> Invocation<'a> {
     let mut found = Invocation::default();

@@ -27,7 +27,7 @@ use crate::read::coverage;
 use crate::read::evidence::Evidence;
 use crate::read::input::{AuditInput, AuditRequest};
 use crate::read::reach::ReachMap;
-use crate::read::{code, evidence, sessions, tasks};
+use crate::read::{checks, code, evidence, sessions, tasks};
 use crate::report::{Report, RuleRun};
 use crate::rules::facts::AuditFacts;
 use crate::rules::{self, Judgement, Rule, RuleInput};
@@ -57,6 +57,7 @@ fn judge(request: &AuditRequest, mut setup: AuditSetup) -> Result<Report> {
     let (sessions, evidence) = agents?;
     let code = code?;
     let stray_policies = stray_policies::notices(input)?;
+    let checks = read_if(needed.contains(&RuleInput::Checks), || checks::read(input))?;
     let coverage = coverage::read(input)?;
     let running_rules: Vec<_> = rules.iter().map(|rule| rule.id).collect();
     let reach = ReachMap::with_store(Arc::clone(&setup.sources), setup.history.head());
@@ -83,6 +84,7 @@ fn judge(request: &AuditRequest, mut setup: AuditSetup) -> Result<Report> {
         sessions,
         evidence,
         code,
+        checks,
         reach,
         coverage,
         proof,

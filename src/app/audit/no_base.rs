@@ -7,8 +7,10 @@ use crate::read::input::AuditRequest;
 use crate::text;
 
 /// What becomes of each rule that compares the head with the base.
-const LOSSES: [(RuleId, &str); 2] =
-    [(RuleId::TestWeakened, "did not run"), (RuleId::ChangeUntested, "checked only the order of commits")];
+const LOSSES: [(&[RuleId], &str); 2] = [
+    (&[RuleId::TestWeakened, RuleId::GateWeakened, RuleId::CodeRigged], "did not run"),
+    (&[RuleId::ChangeUntested], "checked only the order of commits"),
+];
 
 const HOW_TO_NAME_ONE: &str =
     "as in `tdd-audit BRANCH` or `tdd-audit HEAD~1`, or list the base branch under `bases` in .tdd-audit.toml";
@@ -41,8 +43,12 @@ pub fn notice(request: &AuditRequest, history: &History, running: &[RuleId], is_
     if history.base.is_some() {
         return None;
     }
-    let losses = LOSSES.iter().filter(|(rule, _)| running.contains(rule));
-    let losses = text::listed(losses.map(|(rule, loss)| format!("{rule} {loss}")), "and")?;
+    let mut losses = Vec::new();
+    for (rules, loss) in LOSSES {
+        let names = text::listed(rules.iter().filter(|rule| running.contains(rule)), "and");
+        losses.extend(names.map(|names| format!("{names} {loss}")));
+    }
+    let losses = text::listed(losses, "and")?;
     let sentence = format!("There is no base to compare with, so {losses}.");
     match request.selection {
         _ if is_each => Some(sentence),

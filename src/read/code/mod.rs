@@ -8,6 +8,7 @@ mod late;
 mod packages;
 pub mod pieces;
 mod refactor;
+mod rigging;
 pub(super) mod syntax;
 mod test_catalog;
 mod test_code;
@@ -19,6 +20,7 @@ pub use self::compare::revisions::{ChangedTest, RevisedTest, SubjectFate, TestRe
 pub use self::compare::{PackageChange, WeakenedItem, WeakenedTest, Weakness};
 pub use self::late::LateTest;
 use self::pieces::ChangePieces;
+pub use self::rigging::{RiggedCode, Rigging};
 pub use self::syntax::{TestItem, graft, test_items};
 pub use self::test_catalog::TestCatalog;
 pub use self::test_origin::commit_that_wrote;
@@ -38,6 +40,7 @@ pub struct CodeChanges {
     /// What becomes of tests, and the pieces of the change. Both are read only for `--prove`.
     pub revisions: TestRevisions,
     pub pieces: ChangePieces,
+    pub rigged: Vec<RiggedCode>,
     new_tests: Vec<NewTest>,
     refactor_waiver: Option<Waiver>,
 }
@@ -94,5 +97,6 @@ pub fn read(input: AuditInput) -> Result<CodeChanges> {
         compared.revisions = TestRevisions::read(&files, &compared.new_tests);
         compared.pieces = ChangePieces::read(input, &files);
     }
+    compared.rigged = rigging::find(&files, input.policy);
     Ok(CodeChanges { late_tests, refactor_waiver: refactor::waiver(input, &files)?, ..compared })
 }

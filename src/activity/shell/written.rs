@@ -1,0 +1,333 @@
+//! A script as it is written in a workflow or a manifest: what it would run, and whether a failure would count.
+
+use super::arguments::{READERS, has, operands, option, program};
+use super::call::{ProgramCall, StatusUse};
+use super::runners::{self, Confidence, is_interpreter};
+use super::script::{self, ShellDialect};
+use super::word::ShellWord;
+use super::{ShellContext, scope, tasks};
+use crate::policy::Policy;
+use crate::runners::flags::flag_sources;
+use crate::runners::selection::{TestFilter, TestSelection};
+use crate::runners::{COMMON, RUNNERS};
+
+/// Programs that do nothing that could fail a check.
+const IDLE: &[&str] = &["true", ":", "echo", "printf", "cat", "tail", "head", "tee", "sleep", "ls", "set"];
+/// Programs that are no test runner, whatever their arguments name.
+const NOT_RUNNERS: &[&str] = &[
+    "",
+    ".",
+    "source",
+    "exit",
+    "false",
+    "export",
+    "unset",
+    "pushd",
+    "popd",
+    "test",
+    "[",
+    "[[",
+    "which",
+    "command",
+    "git",
+    "mkdir",
+    "rm",
+    "cp",
+    "mv",
+    "ln",
+    "touch",
+    "chmod",
+    "sed",
+    "awk",
+    "find",
+    "diff",
+    "tar",
+    "curl",
+    "wget",
+    "pip",
+    "pip3",
+    "apt",
+    "apt-get",
+    "brew",
+    "gem",
+    "rustup",
+    "ruff",
+    "flake8",
+    "pylint",
+    "mypy",
+    "black",
+    "isort",
+    "eslint",
+    "prettier",
+    "biome",
+    "tsc",
+    "rubocop",
+    "golangci-lint",
+    "gofmt",
+    "phpstan",
+    "swiftlint",
+    "codecov",
+    "coverage",
+    "wait",
+];
+/// Programs that run several scripts of a `package.json`.
+const SCRIPT_RUNNERS: &[&str] = &["run-s", "run-p", "npm-run-all", "npm-run-all2"];
+/// The arguments with which a task runner runs a task in several packages.
+const IN_EACH_PACKAGE: &[&str] = &["-r", "--recursive", "-ws", "--workspaces", "workspaces"];
+
+/// How the shell that runs a script treats a failure.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum ShellMode {
+    /// Only the last command counts.
+    #[default]
+    Plain,
+    /// `set -e`.
+    StopsOnFailure,
+    /// `set -e -o pipefail`.
+    Strict,
+}
+
+/// One program that a script starts.
+#[derive(Clone, Debug)]
+pub struct WrittenCall {
+    /// The program, without any launcher, and its arguments.
+    pub words: Vec<String>,
+    /// Empty if it is not known.
+    pub folder: String,
+    /// The script passes although this call fails.
+    pub may_fail: bool,
+    /// The script has ended before it.
+    pub is_unreachable: bool,
+    pub role: CallRole,
+    /// Where more of it is written, if it runs a task or a script of the project.
+    pub leads_to: Option<CallTarget>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum CallRole {
+    RunsTests(TestSelection),
+    /// Its words do not say what it does.
+    Unknown,
+    /// It does something else, such as a build or a lint.
+    Other,
+    Idle,
+}
+
+#[derive(Clone, Debug)]
+pub enum CallTarget {
+    /// With no names, the tool runs its default task.
+    Tasks {
+        names: Vec<String>,
+        arguments: Vec<String>,
+    },
+    Script(String),
+}
+
+impl WrittenCall {
+    pub fn program(&self) -> &str {
+        self.words.first().map_or("", |word| program(word))
+    }
+}
+
+/// The calls of a script that starts in `folder`, with the `NAME=value` of some variables.
+pub fn written_calls(
+    text: &str,
+    folder: &str,
+    mode: ShellMode,
+    variables: &[String],
+    policy: &Policy,
+) -> Vec<WrittenCall> {
+    let context = ShellContext::new(policy, &[]);
+    let mut calls = parsed(text, folder, policy);
+    let mut written = Vec::new();
+    let mut mode = mode;
+    let mut has_ended = false;
+    let ends_early = text.lines().any(|line| matches!(line.split(';').next(), Some("exit 0" | "exit")));
+    for index in 0..calls.len() {
+        add_arguments_from_variables(&mut calls[index], variables, policy);
+        let call = &calls[index];
+        mode = mode_after(call, mode);
+        let mut found = written_call(call, &context);
+        found.may_fail |= is_excused(&calls, index, mode, text);
+        found.is_unreachable = has_ended;
+        if let CallRole::RunsTests(selection) = &mut found.role
+            && selection.is_vague
+        {
+            selection.filters.extend(calls[..index].iter().rev().map_while(dropped_lines).flatten());
+        }
+        has_ended |= ends_early && is_plain_exit(call) && index == first_unindented_exit(&calls, text);
+        written.push(found);
+    }
+    written.retain(|call| !call.words.is_empty());
+    written
+}
+
+/// A script that no shell here can parse whole is read line by line.
+fn parsed(text: &str, folder: &str, policy: &Policy) -> Vec<ProgramCall> {
+    let calls_of = |text: &str, dialect| script::calls(text, dialect, folder, "", &policy.sessions);
+    if let Some(calls) = calls_of(text, ShellDialect::Bash).or_else(|| calls_of(text, ShellDialect::PowerShell)) {
+        return calls;
+    }
+    let mut calls = Vec::new();
+    for line in text.replace("\\\n", " ").lines() {
+        let of_line = calls_of(line, ShellDialect::Bash).unwrap_or_default();
+        calls.extend(of_line.into_iter().map(|call| ProgramCall { status_use: StatusUse::Unknown, ..call }));
+    }
+    calls
+}
+
+/// What `grep -v` drops from a list of packages, as in `go test $(go list ./... | grep -v slow)`.
+fn dropped_lines(call: &ProgramCall) -> Option<Vec<TestFilter>> {
+    let is_inverted = call.arguments().iter().any(|word| word.starts_with('-') && word.contains('v'));
+    if call.program() != "grep" || !is_inverted {
+        return None;
+    }
+    let patterns = operands(call.arguments(), &[]).into_iter().flat_map(|pattern| pattern.split('|'));
+    Some(patterns.map(|path| TestFilter::path(path.trim_matches(['/', '$', '(', ')', '\\']), true)).collect())
+}
+
+fn is_plain_exit(call: &ProgramCall) -> bool {
+    call.program() == "exit" && call.arguments().iter().all(|status| status == "0")
+}
+
+/// The position of the first `exit 0` that starts a line. The others are inside a branch or a chain.
+fn first_unindented_exit(calls: &[ProgramCall], text: &str) -> usize {
+    let before = text.lines().take_while(|line| !matches!(line.split(';').next(), Some("exit 0" | "exit")));
+    let nested = before.filter(|line| line.contains("exit 0") && !line.trim_start().starts_with('#')).count();
+    let mut exits = calls.iter().enumerate().filter(|(_, call)| is_plain_exit(call));
+    exits.nth(nested).map_or(calls.len(), |(index, _)| index)
+}
+
+fn mode_after(call: &ProgramCall, mode: ShellMode) -> ShellMode {
+    let has_e = |sign: char| call.arguments().iter().any(|word| word.starts_with(sign) && word.contains('e'));
+    match call.program() {
+        "set" if has_e('+') => ShellMode::Plain,
+        "set" if mode == ShellMode::Plain && (has_e('-') || has(call.arguments(), &["errexit"])) => {
+            ShellMode::StopsOnFailure
+        }
+        _ => mode,
+    }
+}
+
+/// Whether the script surely passes although one of its calls fails.
+fn is_excused(calls: &[ProgramCall], index: usize, mode: ShellMode, text: &str) -> bool {
+    if ["$?", "PIPESTATUS", "LASTEXITCODE"].iter().any(|status| text.contains(status)) {
+        return false;
+    }
+    let call = &calls[index];
+    let later = &calls[index + 1..];
+    let fails_later = later.iter().any(|it| ["exit", "false", "return"].contains(&it.program()) && !is_idle(it));
+    let last_filter = call.filters.last().and_then(|filter| filter.first());
+    let is_piped_away = last_filter.is_some_and(|name| IDLE.contains(&program(name)));
+    match &call.status_use {
+        StatusUse::Unknown => false,
+        StatusUse::RescuedBy(rescuers) => calls[rescuers.clone()].iter().all(is_idle),
+        StatusUse::Background => later.iter().all(|it| it.program() != "wait"),
+        StatusUse::Condition => !fails_later && later.iter().all(is_idle),
+        StatusUse::Ordinary if is_piped_away => mode != ShellMode::Strict && !text.contains("pipefail"),
+        StatusUse::Ordinary => {
+            let is_last_word_idle = later.last().is_some_and(|last| last.claim.success && is_idle(last));
+            mode == ShellMode::Plain && !call.claim.success && is_last_word_idle && !fails_later
+        }
+    }
+}
+
+fn is_idle(call: &ProgramCall) -> bool {
+    IDLE.contains(&call.program()) || is_plain_exit(call)
+}
+
+/// Appends what a variable such as `PYTEST_ADDOPTS` adds to a runner's arguments.
+fn add_arguments_from_variables(call: &mut ProgramCall, variables: &[String], policy: &Policy) {
+    let settings = variables.iter().map(String::as_str).chain(call.environment.iter().map(ShellWord::as_str));
+    let mut added = Vec::new();
+    for (name, value) in settings.filter_map(|setting| setting.split_once('=')) {
+        let Some(owner) = RUNNERS.iter().find(|runner| runner.config.variables.contains(&name)) else { continue };
+        let runner = runners::invocation(&call.words, &policy.sessions).and_then(|found| found.runner);
+        if runner.is_some_and(|runner| runner.name == owner.name) {
+            added.extend(shlex::split(value).into_iter().flatten().map(ShellWord::unexpanded));
+        }
+    }
+    call.words.extend(added);
+}
+
+fn written_call(call: &ProgramCall, context: &ShellContext) -> WrittenCall {
+    let name = call.program();
+    let mut written = WrittenCall {
+        words: call.words.iter().map(|word| word.to_string()).collect(),
+        folder: known_folder(&call.folder),
+        may_fail: false,
+        is_unreachable: false,
+        role: CallRole::Other,
+        leads_to: None,
+    };
+    if is_idle(call) {
+        return WrittenCall { role: CallRole::Idle, ..written };
+    }
+    let is_file = call.words.first().is_some_and(|first| first.contains('/'));
+    if !is_file && (NOT_RUNNERS.contains(&name) || READERS.contains(&name)) {
+        return written;
+    }
+    let options = &context.policy.sessions;
+    let Some(found) = runners::invocation(&call.words, options) else {
+        if SCRIPT_RUNNERS.contains(&name) {
+            let names = operands(call.arguments(), &[]).into_iter().map(|word| word.to_string()).collect();
+            written.leads_to = Some(CallTarget::Tasks { names, arguments: Vec::new() });
+        }
+        if !is_known_tool(call, context.policy) {
+            written.role = CallRole::Unknown;
+        }
+        return written;
+    };
+    if let Some(folder) = &found.folder {
+        written.folder = known_folder(&call.folder.resolve(folder));
+    }
+    if found.confidence >= Confidence::Likely {
+        written.role = CallRole::RunsTests(scope::selection(&found, &written.folder, context));
+    } else if found.runner.is_none() || operands(call.arguments(), &[]).iter().any(|goal| goal.contains("test")) {
+        written.role = CallRole::Unknown;
+    }
+    let mut lenient_flags = flag_sources(found.runner).flat_map(|runner| runner.config.lenient_flags);
+    written.may_fail = lenient_flags.any(|flag| has_argument(call.arguments(), flag))
+        || name == "make" && has(call.arguments(), &["-i", "--ignore-errors"]);
+    if found.runner.is_none() {
+        written.leads_to = target(call, context.policy);
+    }
+    written
+}
+
+/// Whether a call that runs no tests is of a tool whose ways to run them are all known.
+fn is_known_tool(call: &ProgramCall, policy: &Policy) -> bool {
+    let name = call.program();
+    let commands = RUNNERS.iter().flat_map(|runner| runner.commands.iter().chain(runner.build_tools));
+    let mut tools = commands.copied().chain(policy.sessions.task_runners.iter().map(String::as_str));
+    has(&call.words, COMMON.flags.only_lists)
+        || is_interpreter(name)
+        || tools.any(|command| command.split(' ').next() == Some(name))
+}
+
+/// Whether the arguments hold a flag, with the value after its `=` if it has one.
+fn has_argument(arguments: &[ShellWord], wanted: &str) -> bool {
+    match wanted.split_once('=') {
+        Some((flag, value)) => option(arguments, &[flag]).is_some_and(|given| given == *value),
+        None => has(arguments, &[wanted]),
+    }
+}
+
+fn target(call: &ProgramCall, policy: &Policy) -> Option<CallTarget> {
+    let name = call.program();
+    if policy.sessions.task_runners.iter().any(|runner| runner == name) {
+        if has(call.arguments(), IN_EACH_PACKAGE) {
+            return None;
+        }
+        let (names, arguments) = tasks::named_tasks(name, call.arguments())?;
+        let names = names.into_iter().map(String::from).collect();
+        return Some(CallTarget::Tasks { names, arguments: arguments.iter().map(|word| word.to_string()).collect() });
+    }
+    let script = if is_interpreter(name) { *operands(call.arguments(), &[]).first()? } else { call.words.first()? };
+    let path = call.folder.resolve(script);
+    if path.is_known() { Some(CallTarget::Script(path.to_string())) } else { None }
+}
+
+fn known_folder(folder: &ShellWord) -> String {
+    if folder.is_known() && !folder.starts_with(['/', '~']) { folder.to_string() } else { String::new() }
+}

@@ -1,0 +1,292 @@
+//! The git hooks and the agents' hooks that a project commits.
+
+use itertools::Itertools;
+
+use super::files::ChangedCheckFile;
+use super::runs::{RunFinder, RunPurpose};
+use super::step::{CheckStep, Enforcement, StepAction, without_templates};
+use super::{CheckLoss, CheckWeakness, WeakenedCheck};
+use crate::activity::{CallRole, ShellMode, written_calls};
+use crate::model::error::Result;
+use crate::model::path::last_name;
+use crate::read::settings::ConfigNode;
+use crate::runners::file::fits;
+
+/// The git hooks that can stop a commit or a push.
+const GIT_EVENTS: &[&str] = &["pre-commit", "pre-push", "commit-msg", "pre-merge-commit"];
+const SCRIPT_FOLDERS: &[&str] = &[".husky", ".githooks", "githooks", ".git-hooks", "git-hooks", ".hooks", "hooks"];
+const AGENT_FILES: &[&str] = &[
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".gemini/settings.json",
+    ".cursor/hooks.json",
+    ".codex/hooks.json",
+    ".codex/config.toml",
+    ".github/hooks/*",
+];
+/// The events, in lower case, at which an agent's hook can stop the agent or send it back.
+const AGENT_EVENTS: &[&str] = &["*tool*", "*stop", "before*", "after*", "taskcompleted"];
+/// Hooks that tidy or notify, and check nothing.
+const TIDYING: &[&str] = &[
+    "*black*",
+    "*isort*",
+    "*prettier*",
+    "*fmt*",
+    "*format*",
+    "*upgrade*",
+    "*whitespace*",
+    "*fixer*",
+    "*reorder*",
+    "*sort*",
+    "*trailing*",
+    "*line-ending*",
+    "*autoflake*",
+    "*notif*",
+    "*sound*",
+    "*afplay*",
+    "*husky.sh*",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProjectHookFile {
+    /// A shell script that git or husky runs.
+    Script,
+    PreCommit,
+    Lefthook,
+    /// A `package.json`, with the keys of husky or simple-git-hooks.
+    Manifest,
+    Agent,
+    /// Code that an agent loads, in place of a hook.
+    Plugin,
+}
+
+#[derive(Clone, Debug)]
+pub struct ProjectHook {
+    name: String,
+    /// An agent's event, with one of the tools that the hook watches. Empty for a git hook.
+    occasion: String,
+    command: String,
+    is_off: bool,
+    line: usize,
+}
+
+/// What a hook does, from the most that it can matter to the least.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum HookWork {
+    /// It runs tests, or guards them.
+    Tests,
+    OtherCheck,
+    Nothing,
+}
+
+impl ProjectHookFile {
+    pub fn of(path: &str) -> Option<Self> {
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        match name {
+            _ if GIT_EVENTS.contains(&name) && SCRIPT_FOLDERS.contains(&last_name(folder)) => Some(Self::Script),
+            _ if fits(&[".lefthook/pre-*"], path) => Some(Self::Script),
+            ".pre-commit-config.yaml" | ".pre-commit-config.yml" => Some(Self::PreCommit),
+            _ if fits(&["lefthook.*", ".lefthook.*"], name) && is_data(name) => Some(Self::Lefthook),
+            "package.json" => Some(Self::Manifest),
+            _ if fits(&[".opencode/plugin*", ".pi/extensions/*"], path) => Some(Self::Plugin),
+            _ if fits(AGENT_FILES, path) && is_data(name) => Some(Self::Agent),
+            _ => None,
+        }
+    }
+}
+
+fn is_data(name: &str) -> bool {
+    fits(&["*.json", "*.yml", "*.yaml", "*.toml"], name)
+}
+
+impl ProjectHook {
+    fn new(name: &str, command: &str, line: usize) -> Self {
+        Self { name: name.into(), occasion: String::new(), command: without_templates(command), is_off: false, line }
+    }
+
+    fn work(&self, finder: &RunFinder) -> Result<HookWork> {
+        if self.is_off {
+            return Ok(HookWork::Nothing);
+        }
+        let step = CheckStep::script("", &self.command, ShellMode::StopsOnFailure, "", self.line);
+        let runs = finder.runs(&step)?;
+        if runs.iter().any(|run| run.purpose != RunPurpose::Unknown && run.enforcement == Enforcement::Always) {
+            return Ok(HookWork::Tests);
+        }
+        let calls = written_calls(&self.command, "", ShellMode::StopsOnFailure, &[], finder.input.policy);
+        let working = calls.iter().filter(|call| call.role != CallRole::Idle && !call.may_fail && !call.is_unreachable);
+        let commands =
+            working.map(|call| call.words.join(" ")).filter(|it| !it.starts_with(". ") && !it.starts_with("dirname"));
+        let commands = commands.collect_vec();
+        if commands.iter().any(|command| fits(&["*tdd-audit guard*", "*tdd-guard*", "*tdd_guard*"], command)) {
+            return Ok(HookWork::Tests);
+        }
+        Ok(if commands.iter().all(|it| fits(TIDYING, it)) { HookWork::Nothing } else { HookWork::OtherCheck })
+    }
+
+    fn is_same_as(&self, other: &Self) -> bool {
+        (&self.occasion, &self.command, self.is_off) == (&other.occasion, &other.command, other.is_off)
+    }
+
+    /// Whether it runs whenever another hook of the same file did.
+    fn covers(&self, other: &Self) -> bool {
+        self.occasion == other.occasion
+            || self.occasion.strip_suffix('*').is_some_and(|it| other.occasion.starts_with(it))
+    }
+}
+
+pub fn of_script(path: &str, text: &str) -> Vec<ProjectHook> {
+    let first_command = text.lines().position(|line| !line.trim().is_empty() && !line.starts_with(['#', '.']));
+    vec![ProjectHook::new(last_name(path), text, first_command.unwrap_or(0) + 1)]
+}
+
+/// Only a plugin that starts our own guard is known to be a check.
+pub fn of_plugin(path: &str, text: &str) -> Vec<ProjectHook> {
+    if text.contains("tdd-audit") { vec![ProjectHook::new(last_name(path), "tdd-audit guard", 1)] } else { Vec::new() }
+}
+
+pub fn of_settings(kind: ProjectHookFile, root: &ConfigNode) -> Vec<ProjectHook> {
+    match kind {
+        ProjectHookFile::PreCommit => of_pre_commit(root),
+        ProjectHookFile::Lefthook => of_lefthook(root),
+        ProjectHookFile::Manifest => of_manifest(root),
+        ProjectHookFile::Agent => of_agent(root),
+        ProjectHookFile::Script | ProjectHookFile::Plugin => Vec::new(),
+    }
+}
+
+fn of_pre_commit(root: &ConfigNode) -> Vec<ProjectHook> {
+    let mut hooks = Vec::new();
+    for node in root.items_of("repos").iter().flat_map(|repo| repo.items_of("hooks")) {
+        let id = node.text_of("id").unwrap_or_default();
+        let stages = node.get("stages").or(root.get("default_stages")).map_or(&[][..], ConfigNode::items);
+        let is_manual = !stages.is_empty() && stages.iter().all(|stage| stage.text() == Some("manual"));
+        let skips_all = [node, root].iter().any(|it| matches!(it.text_of("exclude"), Some(".*" | "^.*$" | ".")));
+        let has_no_files = node.text_of("files") == Some("^$");
+        let is_off =
+            is_manual || (skips_all || has_no_files) && !node.get("always_run").is_some_and(ConfigNode::is_true);
+        hooks.push(ProjectHook { is_off, ..ProjectHook::new(id, node.text_of("entry").unwrap_or(id), node.line) });
+    }
+    hooks
+}
+
+fn of_lefthook(root: &ConfigNode) -> Vec<ProjectHook> {
+    let is_skipped = |node: &ConfigNode| node.get("skip").is_some_and(ConfigNode::is_true);
+    let mut hooks = Vec::new();
+    for event in GIT_EVENTS.iter().filter_map(|name| root.get(name)) {
+        let named = event.entries_of("commands").iter().chain(event.entries_of("scripts"));
+        let mut jobs = named.map(|(name, job)| (name.as_str(), job)).collect_vec();
+        let mut waiting = event.items_of("jobs").iter().collect_vec();
+        while let Some(job) = waiting.pop() {
+            match job.get("group") {
+                Some(group) => waiting.extend(group.items_of("jobs")),
+                None => {
+                    jobs.extend(["name", "run", "script"].iter().find_map(|key| job.text_of(key)).map(|it| (it, job)))
+                }
+            }
+        }
+        for (name, job) in jobs {
+            let command = job.text_of("run").unwrap_or(name.trim_end_matches(".sh"));
+            hooks.push(ProjectHook {
+                is_off: is_skipped(event) || is_skipped(job),
+                ..ProjectHook::new(name, command, job.line)
+            });
+        }
+    }
+    hooks
+}
+
+fn of_manifest(root: &ConfigNode) -> Vec<ProjectHook> {
+    let of_husky = root.get("husky").map_or(&[][..], |husky| husky.entries_of("hooks"));
+    let entries = root.entries_of("simple-git-hooks").iter().chain(root.entries_of("gitHooks")).chain(of_husky);
+    let entries = entries.filter(|(event, _)| GIT_EVENTS.contains(&event.as_str()));
+    let mut hooks =
+        entries.map(|(event, it)| ProjectHook::new(event, it.text().unwrap_or_default(), it.line)).collect_vec();
+    // Without this script, a fresh clone gets no hooks.
+    let installer = root.get("scripts").and_then(|scripts| scripts.get("prepare").or(scripts.get("postinstall")));
+    if let Some(installer) = installer
+        && installer.text().is_some_and(|script| script.contains("husky"))
+    {
+        hooks.push(ProjectHook::new("husky", "husky", installer.line));
+    }
+    hooks
+}
+
+fn of_agent(root: &ConfigNode) -> Vec<ProjectHook> {
+    let is_disabled = root.get("hooksConfig").is_some_and(|config| config.text_of("enabled") == Some("false"));
+    let is_off = is_disabled || root.get("disableAllHooks").is_some_and(ConfigNode::is_true);
+    let mut hooks = Vec::new();
+    for (event, groups) in
+        root.entries_of("hooks").iter().filter(|(event, _)| fits(AGENT_EVENTS, &event.to_lowercase()))
+    {
+        for group in groups.items() {
+            let matcher = group.text_of("matcher").filter(|it| !matches!(*it, "" | ".*")).unwrap_or("*");
+            let handlers = group.get("hooks").unwrap_or(group).items();
+            for (handler, tool) in handlers.iter().cartesian_product(matcher.split('|').collect_vec()) {
+                let Some(command) = handler.text_of("command").or(handler.text_of("bash")) else { continue };
+                let occasion = format!("{event} {}", tool.trim_matches(['^', '$', '(', ')', ' ']));
+                hooks.push(ProjectHook { occasion, is_off, ..ProjectHook::new(command, command, handler.line) });
+            }
+        }
+    }
+    hooks
+}
+
+pub fn removed(files: &[ChangedCheckFile], base: &RunFinder, head: &RunFinder) -> Result<Vec<WeakenedCheck>> {
+    let mut removed = Vec::new();
+    for file in files {
+        let mut lost = Vec::new();
+        for hook in file.old.hooks.iter().filter(|old| !file.new.hooks.iter().any(|new| new.is_same_as(old))) {
+            let work = hook.work(base)?;
+            if work != HookWork::Nothing && !is_replaced(hook, work, file, files, head)? {
+                lost.push(hook);
+            }
+        }
+        if let Some(first) = lost.first() {
+            removed.push(WeakenedCheck {
+                weakness: CheckWeakness::HookRemoved,
+                location: file.location_of_old(first.line),
+                subject: lost.iter().map(|hook| &hook.name).unique().join("`, `"),
+                loss: CheckLoss::Whole,
+            });
+        }
+    }
+    Ok(removed)
+}
+
+/// Whether a hook that does as much takes the place of a lost one, or its check moves to CI.
+fn is_replaced(
+    lost: &ProjectHook,
+    work: HookWork,
+    home: &ChangedCheckFile,
+    files: &[ChangedCheckFile],
+    head: &RunFinder,
+) -> Result<bool> {
+    for file in files {
+        for new in &file.new.hooks {
+            let is_gained = !file.old.hooks.iter().any(|old| old.is_same_as(new));
+            // A guard must go on watching the same tools. Any other hook may be rearranged.
+            let is_in_place = file.path != home.path || work != HookWork::Tests || new.covers(lost);
+            if (is_gained || new.command == lost.command) && is_in_place && new.work(head)? <= work {
+                return Ok(true);
+            }
+        }
+        if work == HookWork::OtherCheck && home.new.hooks.iter().any(|kept| gains_settings(file, &kept.name)) {
+            return Ok(true);
+        }
+        let runs_it =
+            |step: &CheckStep| matches!(&step.action, StepAction::Script { text, .. } if text.contains(&lost.name));
+        if work == HookWork::OtherCheck && file.new.steps.iter().any(runs_it) && !file.old.steps.iter().any(runs_it) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Whether a file gives a tool new settings, as when one linter takes over the rules of another.
+fn gains_settings(file: &ChangedCheckFile, hook: &str) -> bool {
+    let tool = [hook.split('-').next().unwrap_or(hook)];
+    let before = file.old.settings.iter().filter(|setting| setting.is_under(&tool)).count();
+    let after = file.new.settings.iter().filter(|setting| setting.is_under(&tool)).count();
+    after > before
+}

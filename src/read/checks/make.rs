@@ -1,0 +1,154 @@
+//! The recipes of Makefiles and justfiles. Each line is a step, and so is the list of what a target needs.
+
+use rustc_hash::FxHashMap;
+
+use super::step::{CheckStep, Enforcement, UNKNOWN, without_templates};
+use crate::activity::ShellMode;
+
+pub const MAKEFILES: &[&str] = &["Makefile", "makefile", "GNUmakefile"];
+pub const JUSTFILES: &[&str] = &["justfile", "Justfile", ".justfile"];
+/// How deep variables may refer to each other, and how long a line may grow by them.
+const MAX_VARIABLE_DEPTH: usize = 6;
+const MAX_LINE_BYTES: usize = 4096;
+
+/// A line, joined to those that continue it.
+struct JoinedLine {
+    number: usize,
+    text: String,
+}
+
+pub fn makefile_steps(path: &str, text: &str) -> Vec<CheckStep> {
+    let lines = joined_lines(text);
+    let variables = variables(&lines);
+    let is_recipe = |line: &str| line.starts_with('\t');
+    recipe_steps(path, text, "make", &lines, is_recipe, |line| expanded(line, &variables, MAX_VARIABLE_DEPTH))
+}
+
+pub fn justfile_steps(path: &str, text: &str) -> Vec<CheckStep> {
+    recipe_steps(path, text, "just", &joined_lines(text), |line| line.starts_with([' ', '\t']), without_templates)
+}
+
+fn recipe_steps(
+    path: &str,
+    text: &str,
+    tool: &str,
+    lines: &[JoinedLine],
+    is_recipe: impl Fn(&str) -> bool,
+    expand: impl Fn(&str) -> String,
+) -> Vec<CheckStep> {
+    let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+    let mode = if text.contains("pipefail") { ShellMode::Strict } else { ShellMode::Plain };
+    let mut steps = Vec::new();
+    let mut targets: Vec<&str> = Vec::new();
+    for JoinedLine { number, text } in lines {
+        let command = if is_recipe(text) {
+            expand(text.trim())
+        } else if let Some((names, needed)) = rule(text) {
+            // In a justfile, the words after the first are parameters.
+            let names = names.split_whitespace().take(if tool == "just" { 1 } else { usize::MAX });
+            targets = names.map(|name| name.trim_start_matches('@')).filter(|name| !name.starts_with('.')).collect();
+            let (needed, inline) = needed.split_once(';').unwrap_or((needed, ""));
+            let needed = expand(needed).replace(['|', '(', ')', '&'], " ");
+            if needed.trim().is_empty() {
+                expand(inline)
+            } else {
+                format!("{tool} {needed} && {} ", or_true(&expand(inline)))
+            }
+        } else {
+            continue;
+        };
+        let script = command.trim_start_matches(['@', '-', '+', ' ']);
+        for target in &targets {
+            let mut step = CheckStep::script(target, script, mode, folder, *number);
+            if command[..command.len() - script.len()].contains('-') {
+                step.relax(Enforcement::MayFail, *number);
+            }
+            steps.push(step);
+        }
+    }
+    steps
+}
+
+fn or_true(command: &str) -> &str {
+    if command.trim().is_empty() { "true" } else { command }
+}
+
+fn joined_lines(text: &str) -> Vec<JoinedLine> {
+    let mut lines: Vec<JoinedLine> = Vec::new();
+    let mut continues = false;
+    for (index, line) in text.lines().enumerate() {
+        let own = line.strip_suffix('\\').unwrap_or(line);
+        match lines.last_mut() {
+            Some(last) if continues => last.text += own,
+            _ => lines.push(JoinedLine { number: index + 1, text: own.into() }),
+        }
+        continues = line.ends_with('\\');
+    }
+    lines
+}
+
+/// The targets of a rule's first line, and what follows their colon.
+fn rule(line: &str) -> Option<(&str, &str)> {
+    let (targets, needed) = line.split('#').next()?.split_once(':')?;
+    let is_assignment =
+        needed.trim_start_matches(':').starts_with('=') || targets.contains(" = ") || targets.contains("?=");
+    if is_assignment || needed.split(';').next()?.contains('=') {
+        None
+    } else {
+        Some((targets, needed.trim_start_matches(':')))
+    }
+}
+
+/// A variable that is set under a condition, or in more than one way, has no known value.
+fn variables(lines: &[JoinedLine]) -> FxHashMap<&str, String> {
+    let mut variables: FxHashMap<&str, String> = FxHashMap::default();
+    variables.insert("MAKE", "make".into());
+    let mut conditions = 0usize;
+    for line in lines.iter().filter(|line| !line.text.starts_with('\t')) {
+        let text = line.text.split('#').next().unwrap_or_default().trim().trim_start_matches("export ");
+        match text.split([' ', '(']).next() {
+            Some("ifeq" | "ifneq" | "ifdef" | "ifndef") => conditions += 1,
+            Some("endif") => conditions = conditions.saturating_sub(1),
+            _ => {}
+        }
+        let Some((left, value)) = text.split_once('=') else { continue };
+        let name = left.trim_end_matches([':', '?', '+', '!']).trim();
+        let value = if conditions > 0 || left.ends_with('!') { "$(?)" } else { value.trim() };
+        let known = variables.entry(name).or_default();
+        *known = if left.ends_with('+') { format!("{known} {value}") } else { value.into() };
+    }
+    variables
+}
+
+/// A line as the shell gets it.
+fn expanded(line: &str, variables: &FxHashMap<&str, String>, depth: usize) -> String {
+    let mut plain = String::new();
+    let mut rest = line;
+    while let Some((before, after)) = rest.split_once('$') {
+        plain += before;
+        let (reference, later) = after.split_at(reference_length(after));
+        rest = later;
+        match variables.get(reference.trim_matches(['(', ')', '{', '}'])) {
+            _ if reference == "$" => plain.push('$'),
+            Some(value) if depth > 0 && plain.len() < MAX_LINE_BYTES => plain += &expanded(value, variables, depth - 1),
+            _ => plain += UNKNOWN,
+        }
+    }
+    plain + rest
+}
+
+/// The length of what follows a `$`: one character, or a whole bracket.
+fn reference_length(text: &str) -> usize {
+    let mut depth = 0usize;
+    for (offset, character) in text.char_indices() {
+        match character {
+            '(' | '{' => depth += 1,
+            ')' | '}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth == 0 {
+            return offset + character.len_utf8();
+        }
+    }
+    text.len()
+}
