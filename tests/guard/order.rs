@@ -128,17 +128,10 @@ fn a_test_that_only_moves_or_is_thrown_away_asks_for_no_run() {
 
 #[test]
 fn a_later_cycle_of_the_unit_is_guarded_too() {
-    let second = [write("tests/test_fee.py", FEE_TEST)];
     let repo = Repo::default();
     let agent = Hooked::claude(&repo);
-    let heard = agent.work(test_first()).work(second.clone()).take(write("shop/fee.py", FEE));
-    assert!(heard.advice().contains("tests/test_fee.py"));
-
-    let repo = under("preset = \"strict\"\n");
-    let agent = Hooked::claude(&repo);
-    assert!(
-        agent.work(test_first()).work(second).take(write("shop/fee.py", FEE)).denial().contains("tests/test_fee.py")
-    );
+    agent.work(test_first()).work([write("tests/test_fee.py", FEE_TEST)]);
+    assert!(agent.take(write("shop/fee.py", FEE)).denial().contains("tests/test_fee.py"));
 }
 
 #[test]
@@ -146,13 +139,15 @@ fn a_commit_by_anyone_begins_a_new_unit() {
     for is_by_agent in [true, false] {
         let repo = Repo::default();
         let agent = Hooked::claude(&repo);
-        agent.work(test_first());
+        agent.take(code()).advice();
+        agent
+            .work([green()])
+            .work_unheard([write("shop/tax.py", "def tax(amount):\n    return amount * 20 // 100\n"), green()]);
         if is_by_agent {
             agent.work([commit()]);
         }
         repo.commit(&[]);
-        let heard = agent.work([write("tests/test_fee.py", FEE_TEST)]).take(write("shop/fee.py", FEE));
-        assert!(heard.denial().contains("tests/test_fee.py"));
+        assert!(agent.take(write("shop/fee.py", FEE)).advice().contains("write-before-red"));
     }
 }
 
@@ -206,4 +201,23 @@ fn a_tdd_task_makes_it_an_error() {
     repo.write_home(&format!("{store}/session.json"), "{}");
     repo.write_home(&format!("{store}/tasks/1.json"), task.to_string());
     assert!(Hooked::claude(&repo).take(code()).denial().contains("TDD task"));
+}
+
+#[test]
+fn a_run_that_a_person_typed_is_a_run() {
+    let repo = Repo::default();
+    let typed = [
+        user(&format!("<bash-input>{TEST_COMMAND}</bash-input>")),
+        user(&format!("<bash-stdout>{RED_OUTPUT}</bash-stdout><bash-stderr></bash-stderr>")),
+    ];
+    let transcript = repo.home.join(claude_store(repo.path.to_str().unwrap())).join("one.jsonl");
+    let agent = Hooked::claude(&repo).with(json!({ "transcript_path": transcript }));
+
+    // Each is taken once, so it shows nothing of a later test.
+    Script::new(typed.clone()).continue_here(&repo, "one");
+    agent.work([ask(), green(), test(), user("Go on.")]);
+    Script::new(typed).continue_here(&repo, "one");
+    agent.work_unheard([user("It fails."), code(), green(), commit()]);
+
+    agent.work([write("tests/test_fee.py", FEE_TEST), user("Go on.")]).take(write("shop/fee.py", FEE)).denial();
 }

@@ -152,3 +152,13 @@ fn parallel_subagents_lose_no_event() {
     let events = repo.tool(&["events", "--format", "json", &folder.join("sessions").to_string_lossy()]);
     assert_eq!(events.out.lines().count(), 12, "{}{}", events.out, events.err);
 }
+
+#[test]
+fn a_stop_that_cannot_be_audited_does_not_blind_it() {
+    let repo = Repo::default();
+    repo.on_main(&[(".tdd-audit.toml", "since = \"no-such-commit\"\n")]);
+    let agent = Hooked::claude(&repo);
+    let told = agent.work([ask(), test()]).fire(["Stop"; 3], json!({}));
+    assert!(told["systemMessage"].as_str().unwrap().contains("since"), "{told}");
+    agent.take(code()).denial();
+}
