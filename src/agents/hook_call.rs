@@ -1,5 +1,7 @@
 //! What an agent's hook tells the guard, and what the guard can answer.
 
+use std::path::PathBuf;
+
 use arcstr::ArcStr;
 use serde_json::{Value, json};
 
@@ -15,6 +17,7 @@ pub struct HookCall {
     pub session: ArcStr,
     /// The working folder.
     pub folder: Option<String>,
+    pub transcript: Option<PathBuf>,
     /// The subagent that acts, if the payload names one.
     pub thread: Option<ArcStr>,
     /// The name of the agent that acts, as the gates know it.
@@ -88,6 +91,7 @@ impl HookCall {
         Self {
             session: first_text(payload, &["conversation_id", "session_id", "sessionId"]).unwrap_or_default().into(),
             folder: first_text(payload, &["cwd"]),
+            transcript: first_text(payload, &["transcript_path"]).map(Into::into),
             thread: thread.map(Into::into),
             agent: first_text(payload, &["agent_type"]).as_deref().unwrap_or(unnamed).into(),
             id: first_text(payload, &["tool_use_id"]).map(Into::into),

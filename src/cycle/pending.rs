@@ -14,9 +14,6 @@ use crate::model::role::Role;
 pub struct Haste {
     /// The file of a new test that has not been run.
     pub unrun_test: Option<RepoPath>,
-    /// A test of the unit has driven code, or one may have failed out of sight. The audit then lets pass a later test
-    /// that never fails.
-    pub is_unit_excused: bool,
     /// No test is failing, and the write is no refactor.
     pub lacks_red: bool,
 }
@@ -45,7 +42,6 @@ impl Cycle {
         let may_be_refactor = self.stretch.as_ref().is_some_and(|stretch| stretch.may_be_refactor(write.kind));
         let haste = Haste {
             unrun_test: self.unit.late_tests.unrun_files().into_iter().find(|file| awaits_run(file)),
-            is_unit_excused: self.unit.may_be_driven || may_hide_failure,
             lacks_red: !may_hide_failure && !may_be_refactor,
         };
         if haste.unrun_test.is_some() || haste.lacks_red { Some(haste) } else { None }

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use arcstr::ArcStr;
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -30,6 +31,8 @@ pub enum TranscriptBytes<'a> {
     Disk(PathBuf),
     /// The parts of one file, in order.
     Git(&'a Repository, Vec<BlobId>),
+    /// The end of a file, which has been read already.
+    Part(Arc<[u8]>),
 }
 
 pub enum TranscriptContent<'a> {
@@ -46,7 +49,7 @@ impl<'a> TranscriptSource<'a> {
     pub fn path(&self) -> Option<&Path> {
         match &self.store {
             TranscriptBytes::Disk(path) => Some(path),
-            TranscriptBytes::Git(..) => None,
+            TranscriptBytes::Git(..) | TranscriptBytes::Part(_) => None,
         }
     }
 
@@ -54,6 +57,7 @@ impl<'a> TranscriptSource<'a> {
         let mut bytes: Box<dyn BufRead> = match &self.store {
             TranscriptBytes::Disk(path) => Box::new(BufReader::new(File::open(path)?)),
             TranscriptBytes::Git(repo, parts) => Box::new(io::Cursor::new(joined(repo, parts)?)),
+            TranscriptBytes::Part(bytes) => Box::new(io::Cursor::new(Arc::clone(bytes))),
         };
         let start = bytes.fill_buf()?;
         if start.starts_with(SQLITE_MAGIC) {

@@ -1,8 +1,8 @@
 //! `tdd-audit guard`: the rules, applied to each step of an agent while it works.
 //!
 //! An agent's hook gives the guard one step on standard input. `before` judges a call that is about to be made, `after`
-//! adds one that has ended to the session's `state`, and `stop` audits the work tree. None of them reads a transcript
-//! but `stop`. Whatever goes wrong, the guard allows the step and exits 0.
+//! adds one that has ended to the session's `state`, and `stop` audits the work tree. Only `stop` reads a whole
+//! transcript. Whatever goes wrong, the guard allows the step and exits 0.
 
 mod after;
 mod before;
@@ -14,6 +14,7 @@ mod settings;
 mod state;
 mod stop;
 mod store;
+mod typed_runs;
 mod words;
 mod workplace;
 
@@ -46,8 +47,8 @@ fn answer_standard_input() {
     let store = SessionStore::new(&repo, &call);
     let answer = match catch_unwind(AssertUnwindSafe(|| answer(&call, repo, &store))) {
         Ok(Ok(answer)) => answer,
-        Ok(Err(error)) => give_up(&cause(&error), &store),
-        Err(_) => give_up("it failed on this input; please report that", &store),
+        Ok(Err(error)) => give_up(&cause(&error), &call, &store),
+        Err(_) => give_up("it failed on this input; please report that", &call, &store),
     };
     if let Some(reply) = answer.and_then(|answer| (call.contract.spell)(&call.step, &answer)) {
         // If the agent has stopped listening, nobody is left to tell.
@@ -68,8 +69,10 @@ fn answer(call: &HookCall, repo: Repository, store: &SessionStore) -> Result<Opt
 }
 
 /// Allows a step that could not be judged, and tells the user the first time.
-fn give_up(why: &str, store: &SessionStore) -> Option<GuardAnswer> {
-    store.note_missed_step();
+fn give_up(why: &str, call: &HookCall, store: &SessionStore) -> Option<GuardAnswer> {
+    if matches!(call.step, HookStep::AfterCall(..)) {
+        store.note_missed_step();
+    }
     if !store.is_first_telling(why) {
         return None;
     }

@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::gate_context::GateContext;
+use super::typed_runs;
 use super::workplace::Workplace;
 use crate::activity::InterpreterMemory;
 use crate::cycle::Cycle;
@@ -49,6 +50,9 @@ pub struct GuardState {
     /// Code was denied for want of a run, and none has been seen since.
     pub awaits_run: bool,
     pub stops: StopLedger,
+    /// How many bytes the transcript had at the latest step, and whether that step was a stop.
+    pub transcript_length: u64,
+    pub has_stopped: bool,
     /// A step was not seen, and the cycle has not been told yet.
     #[serde(skip)]
     pub has_missed_step: bool,
@@ -124,11 +128,13 @@ impl GuardState {
         }
     }
 
-    /// Tells the cycle of what no hook showed: a step that the guard missed, or a commit by someone else.
+    /// Tells the cycle of what no hook showed: a step that the guard missed, a run that a person typed, or a
+    /// commit by someone else.
     pub fn catch_up(&mut self, place: &Workplace) -> Result<()> {
         if std::mem::take(&mut self.has_missed_step) {
             self.add(place, &[place.event(EventKind::TestRun(TestRun::default()))])?;
         }
+        typed_runs::add_new(place, self)?;
         let Some(head) = place.head else { return Ok(()) };
         let seen = SeenHead { work_tree: self.digest(&place.root.to_string_lossy()), commit: head.to_string() };
         self.first_head.get_or_insert_with(|| seen.commit.clone());

@@ -132,7 +132,8 @@ impl SessionStore {
 
     /// Notes that the user is told something. Returns false if they were before, or if that cannot be noted.
     pub fn is_first_telling(&self, what: &str) -> bool {
-        File::create_new(self.marker(&format!("told-{}", text::digest([what])))).is_ok()
+        let marker = self.marker(&format!("told-{}", text::digest([what])));
+        open_with_folder(&marker, File::options().write(true).create_new(true)).is_ok()
     }
 
     fn marker(&self, name: &str) -> PathBuf {

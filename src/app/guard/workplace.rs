@@ -92,8 +92,7 @@ impl<'a> Workplace<'a> {
         add: impl FnOnce(&mut LogBuilder),
     ) -> CallReading {
         let policy = &self.shared.policy;
-        let options = ReadOptions { policy, roots: &self.roots, search: None };
-        let mut builder = LogBuilder::new(options, &self.call.session, &self.call.agent);
+        let mut builder = LogBuilder::new(self.read_options(), &self.call.session, &self.call.agent);
         builder.may_lack_todo_tool = self.call.may_lack_todo_tool;
         builder.here.folder = self.folder.as_str().into();
         builder.here.thread = self.call.thread.clone();
@@ -104,6 +103,10 @@ impl<'a> Workplace<'a> {
         let log = builder.into_log();
         let events = log.entries.into_iter().map(|entry| entry.event).collect();
         CallReading { events, named_files: log.showable_paths.into_iter().collect(), memory, drafts }
+    }
+
+    pub fn read_options(&self) -> ReadOptions<'_> {
+        ReadOptions { policy: &self.shared.policy, roots: &self.roots, search: None }
     }
 
     /// An event of the agent that acts, at this moment.

@@ -40,10 +40,9 @@ fn check(facts: &AuditFacts) -> Judgement {
 /// The guard's finding on code that is about to be written, after which a new test could no longer be seen to fail.
 fn report_pending(pending: &PendingWrite, facts: &AuditFacts) -> Option<Finding> {
     let test_file = pending.haste.unrun_test.as_ref()?;
-    let level = if pending.haste.is_unit_excused { Level::Warning } else { Level::Error };
     let message = format!("{} is written before the new test in {test_file} has run", pending.write.path);
     let help = "save the test by itself, run it and see it fail, and then write the code; a stub may come first";
-    Some(pending_finding(RULE.id, level, pending, test_file, message, help, facts))
+    Some(pending_finding(RULE.id, Level::Error, pending, test_file, message, help, facts))
 }
 
 /// The files to which the range, from its base to its head, adds tests.
