@@ -179,7 +179,7 @@ fn changes_are_counted_by_month_folder_and_agent() {
     repo.write("logs/one.jsonl", std::fs::read(session).unwrap());
     repo.write(".tdd-audit.toml", "[sessions]\npaths = [\"logs/**\"]\n");
     repo.commit(&WORK);
-    repo.tick(40 * 24 * 3600);
+    repo.tick(70 * 24 * 3600);
     let signed = "Add a fee\n\nCo-authored-by: Cursor Agent <cursoragent@cursor.com>";
     repo.commit_as(signed, &[("billing/fee.py", FEE)]);
     repo.commit_as("Raise it\n\nCo-authored-by: Claude Martin <claude@example.com>", &[("billing/fee.py", "a = 1\n")]);
@@ -189,11 +189,32 @@ fn changes_are_counted_by_month_folder_and_agent() {
         let groups = report[key].as_array().expect(key).iter();
         groups.map(|group| (group["name"].as_str().unwrap(), group["changes"].as_u64().unwrap())).collect()
     };
-    assert_eq!(counts("by_month"), [("2026-05", 1), ("2026-06", 2)]);
+    assert_eq!(counts("by_month"), [("2026-05", 1), ("2026-06", 0), ("2026-07", 2)]);
     assert_eq!(counts("by_folder")[0], ("billing/", 2));
     assert_eq!(counts("by_agent"), [("Claude Code", 1), ("Cursor", 1), ("no agent seen", 1)]);
     let page = repo.tool(&["--each", "main", "--format", "html"]).out;
     assert!(page.contains("<svg") && !page.contains("<script") && !page.contains("://") && !page.contains("Martin"));
+}
+
+#[test]
+fn a_folder_counts_every_change_to_it_and_not_only_those_with_findings() {
+    let repo = Repo::default();
+    repo.commit(&[("tests/test_fee.py", FEE_TEST), ("docs/fee.md", "Fees\n")]);
+    repo.commit(&[("tests/test_fee.py", "")]);
+    let folders = repo.audit(&["--each", "main"]).json()["by_folder"].clone();
+    assert_eq!(
+        [&folders[0]["name"], &folders[0]["changes"], &folders[0]["warned"]],
+        [&json!("tests/"), &json!(2), &json!(1)]
+    );
+    assert!(folders[1].is_null(), "{folders}");
+}
+
+#[test]
+fn a_verbose_report_gives_each_finding() {
+    let repo = Repo::default();
+    history(&repo);
+    assert!(repo.tool(&["--each", "--verbose"]).out.contains("`test_fee` is now skipped"));
+    assert!(!repo.tool(&["--each"]).out.contains("`test_fee`"));
 }
 
 #[test]

@@ -27,8 +27,48 @@ fn a_clean_run_is_short_and_claims_no_more_than_it_read() {
     let out = repo.tool(&["--skip", "change-untested"]).succeeded().out.clone();
     assert!(out.contains("Passed, but test-first is not shown: no sessions found"), "{out}");
     assert!(out.contains("Read 1 commit and 1 task list; no sessions or evidence files found."), "{out}");
-    assert!(out.contains("--transcripts") && out.contains("Nothing to check: "), "{out}");
-    assert!(out.lines().count() < 28, "{out}");
+    assert!(out.contains("--transcripts") && out.contains("had nothing to check; --verbose lists them."), "{out}");
+    assert!(out.lines().count() < 12 && !out.contains("evidence-chain"), "{out}");
+}
+
+#[test]
+fn a_team_with_no_task_lists_hears_of_them_only_as_not_found() {
+    let repo = Repo::default();
+    repo.commit(&[("notes.md", "Notes\n")]);
+    for format in ["human", "markdown", "html"] {
+        assert!(!repo.tool(&["--format", format]).out.contains("tasks.md"));
+    }
+    let out = repo.tool(&["--verbose"]).out;
+    assert!(out.contains("tasks.md") && out.contains("evidence-chain"), "{out}");
+}
+
+#[test]
+fn the_report_leads_with_the_changed_files_and_the_worst_of_them() {
+    let repo = Repo::default();
+    repo.commit(&[("test_fee.py", "from fee import fee\n\n\ndef test_fee():\n    assert fee(10) == 1\n")]);
+    repo.commit(&[("fee.py", "def fee(n):\n    return n // 10\n"), ("tax.py", "RATE = 2\n")]);
+    let out = repo.tool(&["--only", "test-weakened"]).out;
+    let rows: Vec<_> =
+        out.lines().skip(2).take(3).map(|row| row.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    let unshown = "tax.py not shown not tried neither a session nor the order of commits shows it";
+    assert_eq!(rows, ["FILE TEST-FIRST TESTED WHY NOT", unshown, "fee.py yes (commits) not tried"]);
+    assert!(out.contains("--prove"), "{out}");
+    for format in ["markdown", "html"] {
+        let out = repo.tool(&["--only", "test-weakened", "--format", format]).out;
+        assert!(out.find("tax.py").is_some_and(|tax| Some(tax) < out.find("yes (commits)")), "{out}");
+    }
+}
+
+#[test]
+fn a_long_table_of_files_is_cut_short_unless_the_report_is_verbose() {
+    let repo = Repo::default();
+    for number in 10..40 {
+        repo.write(&format!("shop/rate{number}.py"), format!("RATE = {number}\n"));
+    }
+    repo.commit(&[]);
+    let rows = |args: &[&str]| repo.tool(&[&["--only", "test-weakened"], args].concat()).out;
+    assert!(rows(&[]).contains("and 20 more, with --verbose") && !rows(&[]).contains("rate39"));
+    assert!(rows(&["--verbose"]).contains("rate39"));
 }
 
 #[test]

@@ -77,6 +77,15 @@ fn a_file_that_was_written_first_is_not_also_called_unshown_unless_that_is_grave
 }
 
 #[test]
+fn a_failing_test_that_is_skipped_is_not_also_called_bent() {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/example/audit.sh");
+    let machine = Repo::init(&[]).with_env("TDD_AUDIT", "tdd-audit");
+    let report = |args: &[&str]| machine.run("sh", &[&[script], args].concat()).out;
+    assert!(report(&["--skip", "test-weakened"]).contains("[test-bent]"));
+    assert!(report(&[]).contains("[test-weakened]") && !report(&[]).contains("[test-bent]"));
+}
+
+#[test]
 fn the_command_in_a_help_runs_as_it_is() {
     let path = "shop/it's a fee.py";
     let repo = Repo::default();

@@ -27,7 +27,7 @@ fn the_page_tells_files_sessions_ticks_and_findings() {
     for part in [
         "Failed with 2 errors.",
         "Test-first shown for 0 of 1 changed source file.",
-        "Not shown test-first: it was written while no test was failing",
+        "it was written while no test was failing",
         &repo.id("HEAD")[..7],
         "still open",
         "tdd-audit waive ",

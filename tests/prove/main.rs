@@ -26,6 +26,8 @@ mod pieces;
 mod processes;
 #[cfg(unix)]
 mod pytest;
+#[cfg(unix)]
+mod reports;
 mod rule;
 #[cfg(unix)]
 mod shop;

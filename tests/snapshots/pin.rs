@@ -19,7 +19,7 @@ pub fn rule(rule: &str, case: &str, repo: &Repo, args: &[&str]) {
     let findings = repo.audit(&args).findings();
     assert!(!findings.is_empty(), "the scenario {name} draws no finding");
     fingerprints::check(&name, &findings);
-    run(&name, repo, &repo.tool(&args));
+    run(&name, repo, &repo.tool(&[&args[..], &["--verbose"]].concat()));
 }
 
 /// Pins what a command printed on both streams, and its exit status.
