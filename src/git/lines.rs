@@ -1,6 +1,6 @@
 //! How the lines of two versions of a file correspond.
 
-use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
+use similar::{Algorithm, ChangeTag, DiffOp, DiffTag, capture_diff_slices};
 
 use super::Repository;
 use crate::model::error::Result;
@@ -9,6 +9,31 @@ use crate::text;
 
 /// The difference between two texts. Lines are numbered from 1, and their endings do not count.
 pub struct LineDiff(Vec<DiffOp>);
+
+/// One line of a file's old or new version.
+pub struct DiffLine {
+    pub fate: LineFate,
+    /// Its number in the new version. A removed line has that of the line that follows it there.
+    pub position: usize,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
+pub enum LineFate {
+    #[strum(to_string = " ")]
+    Kept,
+    #[strum(to_string = "+")]
+    Added,
+    #[strum(to_string = "-")]
+    Removed,
+}
+
+impl DiffLine {
+    /// Its number in the new version, if it is there.
+    pub fn number(&self) -> Option<usize> {
+        if self.fate == LineFate::Removed { None } else { Some(self.position) }
+    }
+}
 
 impl LineDiff {
     pub fn new(old: &str, new: &str) -> Self {
@@ -35,6 +60,26 @@ impl LineDiff {
 }
 
 impl Repository {
+    /// Every line of two versions of a file, in the order of a unified diff.
+    pub fn diff_lines(&self, old: Option<BlobId>, new: Option<BlobId>) -> Result<Vec<DiffLine>> {
+        let old = text::decode(&self.blob_or_empty(old)?).into_owned();
+        let new = text::decode(&self.blob_or_empty(new)?).into_owned();
+        let old_lines: Vec<_> = old.lines().collect();
+        let new_lines: Vec<_> = new.lines().collect();
+        let mut lines = Vec::new();
+        let mut position = 1;
+        for change in LineDiff::new(&old, &new).0.iter().flat_map(|op| op.iter_changes(&old_lines, &new_lines)) {
+            let fate = match change.tag() {
+                ChangeTag::Equal => LineFate::Kept,
+                ChangeTag::Insert => LineFate::Added,
+                ChangeTag::Delete => LineFate::Removed,
+            };
+            lines.push(DiffLine { fate, position, text: change.value().replace('\t', "    ") });
+            position += usize::from(fate != LineFate::Removed);
+        }
+        Ok(lines)
+    }
+
     pub fn line_diff(&self, old: Option<BlobId>, new: Option<BlobId>) -> Result<LineDiff> {
         let old = self.blob_or_empty(old)?;
         let new = self.blob_or_empty(new)?;

@@ -62,6 +62,9 @@ fn snippet<'a>(places: impl Iterator<Item = (&'a Location, AnnotationKind)>) -> 
 fn steps(places: &[&Location]) -> String {
     let label = |place: &Location| safe::line(place.label.as_deref().unwrap_or("see"));
     if let [place] = places {
+        if place.line.is_none() && label(place).contains(&place.path) {
+            return label(place);
+        }
         return format!("{} ({})", label(place), safe::line(&place.to_string()));
     }
     let width = places.iter().filter_map(|place| place.line).max().unwrap_or_default().to_string().len();

@@ -1,7 +1,7 @@
 //! The report for a GitHub Actions log: what a person reads, then the annotations.
 
 use super::output::plain;
-use super::{Report, human};
+use super::{Detail, Report, human};
 use crate::model::finding::{Finding, Level};
 use crate::text::counted;
 use crate::ui::safe;
@@ -10,7 +10,7 @@ use crate::ui::safe;
 pub(super) const SHOWN: usize = 10;
 const NOTICE_LENGTH: usize = 4000;
 
-pub fn render(report: &Report) -> String {
+pub fn render(report: &Report, detail: Detail) -> String {
     let mut lines = Vec::new();
     let mut notices = Vec::new();
     for level in [Level::Error, Level::Warning] {
@@ -25,7 +25,7 @@ pub fn render(report: &Report) -> String {
     }
     let notices = notices.iter().chain(&report.notices).take(SHOWN);
     lines.extend(notices.map(|text| format!("::notice title=tdd-audit::{}", data(&plain::cut(text, NOTICE_LENGTH)))));
-    lines.into_iter().fold(human::render(report), |log, line| log + &line + "\n")
+    lines.into_iter().fold(human::render(report, detail), |log, line| log + &line + "\n")
 }
 
 fn annotation(report: &Report, finding: &Finding) -> String {

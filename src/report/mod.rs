@@ -2,12 +2,14 @@
 
 mod diagnostic;
 pub mod event_table;
+mod files;
 pub mod github;
 pub mod history;
 pub mod html;
 pub mod human;
 pub mod json;
 pub mod junit;
+mod listing;
 pub mod markdown;
 pub mod output;
 mod proof;
@@ -16,7 +18,11 @@ pub mod story;
 pub mod summary;
 pub mod task_table;
 
+use std::collections::BTreeMap;
+
+use crate::git::lines::DiffLine;
 use crate::model::finding::{Finding, Level, Unaudited};
+use crate::model::path::RepoPath;
 use crate::read::input::FailOn;
 use crate::rules::Rule;
 use crate::rules::facts::AuditFacts;
@@ -33,7 +39,16 @@ pub struct Report {
     /// Sentences for the summary.
     pub notes: Vec<String>,
     pub unaudited: Vec<Unaudited>,
+    /// The lines of the files on which `--prove` has something to show.
+    pub diffs: BTreeMap<RepoPath, Vec<DiffLine>>,
     pub model: AuditFacts,
+}
+
+/// How much a report for the terminal shows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Brief,
+    Verbose,
 }
 
 pub struct RuleRun {

@@ -1,10 +1,7 @@
-//! The sentences and lists on `--prove` that the formats share.
+//! The sentences on `--prove` that the formats share.
 
 use super::Report;
-use crate::lab::{PieceVerdict, Proof, ProofVerdict};
-use crate::model::path::RepoPath;
-use crate::read::code::NewTest;
-use crate::rules::credit::WhyUntested;
+use crate::lab::{PieceVerdict, ProofVerdict};
 use crate::text::counted;
 
 impl Report {
@@ -12,20 +9,6 @@ impl Report {
     pub fn tested_count(&self) -> Option<usize> {
         self.model.proof.as_ref()?.pieces.as_ref()?;
         Some(self.model.credits().iter().filter(|file| file.tested == Some(Ok(()))).count())
-    }
-
-    /// The changed source files that `--prove` does not show to be tested, the gravest reason first.
-    pub fn untested(&self) -> Vec<(&RepoPath, WhyUntested)> {
-        let files = self.model.credits().iter();
-        let mut untested: Vec<_> = files.filter_map(|file| Some((&file.path, file.tested?.err()?))).collect();
-        untested.sort_by_key(|(_, why)| *why);
-        untested
-    }
-
-    /// The tests whose old versions fail on the new code, which is changed on purpose.
-    pub fn changed_expectations(&self) -> Vec<&NewTest> {
-        let changed = self.model.proof.iter().flat_map(Proof::changed_expectations);
-        changed.map(|test| test.successor.as_ref().unwrap_or(&test.old)).collect()
     }
 
     /// The verdict's sentences on `--prove`, each with a space before it.

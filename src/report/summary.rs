@@ -1,6 +1,7 @@
 //! The sentences and figures that every format shares. They hold users' text, unescaped.
 
 use super::{Counts, Report, RuleRun, Shown};
+use crate::lab;
 use crate::model::finding::Finding;
 use crate::model::path::RepoPath;
 use crate::read::input::FailOn;
@@ -99,6 +100,22 @@ impl Report {
         format!("Read {}{}.", read.unwrap_or_default(), absent.unwrap_or_default())
     }
 
+    /// `15 of 24 rules had nothing to check`, if any had not.
+    pub fn idle_rules(&self) -> Option<String> {
+        match self.runs.iter().filter(|run| self.result_of(run).is_none()).count() {
+            0 => None,
+            idle => Some(format!("{idle} of {} had nothing to check", counted(self.runs.len(), "rule"))),
+        }
+    }
+
+    /// Where task lists are looked for, if the range changes none.
+    pub fn where_task_lists_are(&self) -> Option<&'static str> {
+        if !self.has_read(RuleInput::Tasks) || !self.model.tasks.lists.is_empty() {
+            return None;
+        }
+        Some("No task list changed: looked for tasks.md, agents' plan folders and the policy's tasks.paths.")
+    }
+
     /// What a rule found, or `ok`. A rule that had nothing to check has no result.
     pub fn result_of(&self, run: &RuleRun) -> Option<String> {
         let counts = Counts::of(self.findings.iter().filter(|finding| finding.rule == run.rule.id));
@@ -108,15 +125,33 @@ impl Report {
         }
     }
 
-    /// How to show test-first, where nothing could have.
-    pub fn advice(&self) -> Option<&'static str> {
+    /// How to show each claim that nothing could have shown.
+    pub fn advice(&self) -> Vec<&'static str> {
+        self.advice_on_test_first().into_iter().chain(self.advice_on_tested()).collect()
+    }
+
+    fn advice_on_tested(&self) -> Option<&'static str> {
+        let facts = &self.model;
+        let can_run = facts.credits().iter().any(|file| lab::can_run(&file.path, &facts.policy));
+        let is_barred = facts.host.pull_request().is_some_and(|request| request.privileged);
+        if facts.proof.is_some() || facts.history.base.is_none() || is_barred || !can_run {
+            return None;
+        }
+        Some("No tests were run. To show that they need each piece of the change, add --prove.")
+    }
+
+    fn advice_on_test_first(&self) -> Option<&'static str> {
         let are_all_shown = self.test_first_count() == self.model.credits().len();
         if self.why_no_sessions().is_none() || !self.has_read(RuleInput::Sessions) || are_all_shown {
             return None;
         }
         Some(match self.model.host.ci {
-            Some(_) => "To show it, commit each test before its code, or commit what `tdd-audit record` writes.",
-            None => "To show it, commit each test before its code, run this where the agent ran, or add --transcripts.",
+            Some(_) => {
+                "To show test-first, commit each test before its code, or commit what `tdd-audit record` writes."
+            }
+            None => {
+                "To show test-first, commit each test before its code, run this where the agent ran, or add --transcripts."
+            }
         })
     }
 

@@ -1,6 +1,7 @@
 //! One audit, from start to end: read, judge, settle.
 
 mod anchor;
+mod diffs;
 pub mod each;
 mod join;
 pub mod live;
@@ -124,6 +125,7 @@ fn judge(request: &AuditRequest, mut setup: AuditSetup) -> Result<Report> {
         runs,
         notes,
         unaudited: gaps.into_sorted(),
+        diffs: diffs::read(&repo, &facts)?,
         model: facts,
     })
 }

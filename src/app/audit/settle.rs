@@ -64,6 +64,10 @@ fn without_replaced(findings: Vec<Finding>) -> Vec<Finding> {
 
 fn is_replaced(finding: &Finding, gravest: &HashMap<(RuleId, FaultSite), Level>) -> bool {
     let site = finding.work_unit.map_or(FaultSite::File(&finding.location.path), FaultSite::WorkUnit);
+    // A test that is skipped or emptied is what made it pass. A milder weakening may be of another test.
+    if finding.rule == RuleId::TestBent {
+        return gravest.get(&(RuleId::TestWeakened, site)) == Some(&Level::Error);
+    }
     let others = REPLACEMENTS.iter().filter(|(rule, _)| *rule == finding.rule);
     others.filter_map(|(_, other)| gravest.get(&(*other, site))).any(|level| *level <= finding.level)
 }

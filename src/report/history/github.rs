@@ -2,11 +2,12 @@
 
 use super::{HistoryReport, human};
 use crate::model::finding::Level;
+use crate::report::Detail;
 use crate::report::github::{SHOWN, data, property};
 use crate::report::output::plain;
 
-pub fn render(report: &HistoryReport) -> String {
-    let mut log = human::render(report);
+pub fn render(report: &HistoryReport, detail: Detail) -> String {
+    let mut log = human::render(report, detail);
     let findings = report.changes.iter().flat_map(|change| change.open_findings().map(move |found| (change, found)));
     let findings: Vec<_> = findings.collect();
     for level in [Level::Error, Level::Warning] {

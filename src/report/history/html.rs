@@ -123,6 +123,23 @@ fn columns(months: Vec<GroupTotal>) -> Vec<MonthColumn> {
     columns
 }
 
+/// `3 failed and 12 warned, of 100 changes`.
+fn outcomes(failed: usize, warned: usize, changes: usize) -> String {
+    let changes = counted(changes, "change");
+    match (failed, warned) {
+        (0, 0) => format!("{changes}, with no finding"),
+        (0, _) => format!("{warned} warned, of {changes}"),
+        (_, 0) => format!("{failed} failed, of {changes}"),
+        _ => format!("{failed} failed and {warned} warned, of {changes}"),
+    }
+}
+
+impl RuleTotal {
+    fn outcomes(&self) -> String {
+        outcomes(self.failed, self.warned, self.checked)
+    }
+}
+
 impl BarSegment {
     /// Where the segment of a column begins, counted from the top as SVG does.
     fn top(&self) -> f64 {
@@ -131,10 +148,9 @@ impl BarSegment {
 }
 
 impl BarRow {
-    /// `3 failed and 12 warned, of 100 changes`.
     fn outcomes(&self) -> String {
         let GroupTotal { failed, warned, changes, .. } = self.group;
-        format!("{failed} failed and {warned} warned, of {}", counted(changes, "change"))
+        outcomes(failed, warned, changes)
     }
 
     /// `12 of 80 files`.

@@ -3,24 +3,24 @@
 use itertools::Itertools;
 
 use super::{ChangeOutcome, ChangeReport, HistoryReport};
-use crate::report::Counts;
-use crate::report::human::{ROWS, lines, list, verdict_style};
+use crate::report::human::{brief_row, lines, list, verdict_style};
+use crate::report::{Counts, Detail};
 use crate::text::counted;
 use crate::ui::table;
 
 /// How many of the changes that would have failed `init` names.
 const FIRST_LOOK_ROWS: usize = 5;
 
-pub fn render(report: &HistoryReport) -> String {
+pub fn render(report: &HistoryReport, detail: Detail) -> String {
     let errors = report.errors().into_iter().map(|(change, why)| format!("{}  {why}", change.commit.short()));
     let gaps = report.gaps().into_iter();
     let gaps = gaps.map(|(change, gap)| format!("{}  {}: {}", change.commit.short(), gap.path, gap.why));
     let blocks = [
         lines([report.heading()].into_iter().chain(report.all_notices())),
-        changes(report),
+        if detail == Detail::Verbose { findings(report) } else { changes(report) },
         list("Could not be audited", errors, usize::MAX, ""),
-        list("Unaudited", gaps, ROWS, "--format json"),
-        rules(report),
+        list("Unaudited", gaps, detail.rows(), "--verbose"),
+        rules(report, detail),
         verdict(report),
     ];
     blocks.iter().filter(|block| !block.is_empty()).join("\n\n") + "\n"
@@ -35,11 +35,24 @@ fn changes(report: &HistoryReport) -> String {
 }
 
 fn change_row((outcome, change): (ChangeOutcome, &ChangeReport)) -> [String; 5] {
-    [change.commit.short(), change.date(), outcome.to_string(), change.rules(), change.title.clone()]
+    [change.commit.short(), change.day().to_string(), outcome.to_string(), change.rules(), change.title.clone()]
 }
 
-fn rules(report: &HistoryReport) -> String {
-    let (busy, idle) = report.busy_rules();
+/// Each change that has findings, with a line for each.
+fn findings(report: &HistoryReport) -> String {
+    let mut blocks = Vec::new();
+    for (outcome, change) in report.with_findings() {
+        let title = format!("{}  {}  {outcome}  {}", change.commit.short(), change.day(), change.title);
+        let rows = change
+            .open_findings()
+            .map(|finding| format!("  {}[{}]: {}", finding.level, finding.rule, brief_row(finding)));
+        blocks.push(lines([title].into_iter().chain(rows)));
+    }
+    blocks.join("\n\n")
+}
+
+fn rules(report: &HistoryReport, detail: Detail) -> String {
+    let (busy, idle) = if detail == Detail::Verbose { (report.by_rule(), None) } else { report.busy_rules() };
     let mut rows = Vec::new();
     for total in busy {
         let [checked, failed, warned, findings] = total.cells();
@@ -56,11 +69,11 @@ fn rules(report: &HistoryReport) -> String {
 fn verdict(report: &HistoryReport) -> String {
     let counts = Counts::of(report.changes.iter().flat_map(|change| &change.findings));
     let style = verdict_style(report.passed(), counts);
-    let verdict = format!("{style}{}{style:#}", report.verdict());
-    match report.example_command() {
-        Some(command) => format!("{verdict}\nFor one change's findings and what to do: {command}"),
-        None => verdict,
-    }
+    let mut sentences = Vec::from_iter(report.why_none_is_shown().map(String::from));
+    sentences
+        .extend(report.example_command().map(|command| format!("For one change's findings and what to do: {command}")));
+    sentences.push(format!("{style}{}{style:#}", report.verdict()));
+    sentences.join("\n")
 }
 
 /// A few lines for `init`, on what a required check would have said about these changes.

@@ -19,7 +19,7 @@ pub fn render(report: &HistoryReport) -> String {
     let command = report.example_command().map(|command| format!("For one change's findings: `{command}`"));
     let parts = [
         format!("## tdd-audit\n\n**{}**", text(&report.verdict())),
-        text(&format!("{}.", report.heading())),
+        text(&format!("{}. {}", report.heading(), report.why_none_is_shown().unwrap_or_default())),
         notices(&report.all_notices()),
         part("### Could not be audited\n", errors, PART_BYTES),
         part(CHANGES_HEAD, report.with_findings().into_iter().map(change_row), FINDINGS_BYTES),
@@ -37,7 +37,7 @@ fn change_row((outcome, change): (ChangeOutcome, &ChangeReport)) -> String {
     format!(
         "| {} | {} | {result} | {} | {} |",
         change.commit.short(),
-        change.date(),
+        change.day(),
         change.rules(),
         text(&change.title)
     )

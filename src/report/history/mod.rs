@@ -16,7 +16,7 @@ use jiff::Timestamp;
 
 pub use self::human::first_look;
 use super::output::{Format, Reportable, plain};
-use super::{Counts, Report, RuleRun, Shown};
+use super::{Counts, Detail, Report, RuleRun, Shown};
 use crate::git::Commit;
 use crate::model::error::{Error, Result, refuse};
 use crate::model::finding::{Finding, Unaudited};
@@ -51,7 +51,7 @@ pub struct ChangeReport {
     notices: Vec<String>,
     runs: Vec<RuleRun>,
     agents: Vec<&'static str>,
-    /// The top-level folders in which it changes a source file or has a finding.
+    /// The top-level folders that it touches.
     folders: BTreeMap<String, Standing>,
 }
 
@@ -153,6 +153,9 @@ fn pull_request_title(message: &str) -> Option<String> {
 
 fn folders(report: &Report) -> BTreeMap<String, Standing> {
     let mut folders: BTreeMap<String, Standing> = BTreeMap::new();
+    for change in &report.model.history.changes {
+        folders.entry(top_folder(&change.path)).or_default();
+    }
     for file in report.model.credits() {
         let shown = &mut folders.entry(top_folder(&file.path)).or_default().shown;
         shown.changed_files += 1;
@@ -194,13 +197,13 @@ fn no_sarif() -> Error {
 }
 
 impl Reportable for HistoryReport {
-    fn render(&self, format: Format) -> Result<String> {
+    fn render(&self, format: Format, detail: Detail) -> Result<String> {
         match format {
-            Format::Human => Ok(human::render(self)),
+            Format::Human => Ok(human::render(self, detail)),
             Format::Json => json::render(self),
             Format::Sarif => Err(no_sarif()),
             Format::Markdown => Ok(markdown::render(self)),
-            Format::Github => Ok(github::render(self)),
+            Format::Github => Ok(github::render(self, detail)),
             Format::Junit => junit::render(self),
             Format::Html => html::render(self),
         }

@@ -1,6 +1,8 @@
 //! The sentences that every format of a history shares. They hold users' text, unescaped.
 
 use itertools::Itertools;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
 
 use super::totals::RuleTotal;
 use super::{ChangeOutcome, ChangeReport, HistoryReport};
@@ -46,6 +48,17 @@ impl HistoryReport {
 
     pub(super) fn verdict(&self) -> String {
         format!("{} {}", self.outcome(), self.claims()).trim_end().to_owned()
+    }
+
+    /// Why no file is shown test-first, if none is.
+    pub(super) fn why_none_is_shown(&self) -> Option<&'static str> {
+        let shown = self.total().shown;
+        if shown.changed_files == 0 || shown.test_first > 0 {
+            return None;
+        }
+        Some(
+            "Only a session, or a test committed before its code within one change, shows test-first. A squash keeps no order.",
+        )
     }
 
     /// The changes that failed, then those that passed with warnings, each newest first.
@@ -99,8 +112,9 @@ impl HistoryReport {
 }
 
 impl ChangeReport {
-    pub(super) fn date(&self) -> String {
-        self.time.strftime("%Y-%m-%d").to_string()
+    /// In UTC.
+    pub(super) fn day(&self) -> Date {
+        TimeZone::UTC.to_datetime(self.time).date()
     }
 
     /// The rules of the open findings: `test-weakened ×2, change-untested`.

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use jiff::civil::Date;
 use serde::Serialize;
 
 use super::{ChangeOutcome, ChangeReport, HistoryReport, Standing};
@@ -11,6 +12,8 @@ use crate::model::rule_id::RuleId;
 use crate::report::{Counts, Shown};
 
 const NO_AGENT: &str = "no agent seen";
+/// More months than this with no change mean that a commit has a wrong date.
+const MAX_QUIET_MONTHS: usize = 120;
 
 /// How the changes of one month, folder or agent fared.
 #[derive(Default, Serialize)]
@@ -61,15 +64,27 @@ impl HistoryReport {
         total
     }
 
-    /// Oldest first, by the commit's time in UTC.
+    /// Oldest first, by the commit's time in UTC. A month with no change is there too, so that time runs evenly.
     pub(super) fn by_month(&self) -> Vec<GroupTotal> {
-        grouped(self.changes.iter().map(|change| (change.time.strftime("%Y-%m").to_string(), self.standing(change))))
+        let mut months = grouped(self.changes.iter().map(|change| (month_name(change.day()), self.standing(change))));
+        let days = self.changes.iter().map(ChangeReport::day);
+        if let Some((first, last)) = days.minmax().into_option() {
+            let all = first.first_of_month().series(jiff::Span::new().months(1)).take_while(|day| *day <= last);
+            let quiet = all.map(month_name).filter(|name| months.iter().all(|month| month.name != *name)).collect_vec();
+            if quiet.len() <= MAX_QUIET_MONTHS {
+                months.extend(quiet.into_iter().map(|name| GroupTotal { name, ..GroupTotal::default() }));
+                months.sort_by(|a, b| a.name.cmp(&b.name));
+            }
+        }
+        months
     }
 
     /// The busiest first. A change counts in each folder that it touches, and fails only where its finding is.
     pub(super) fn by_folder(&self) -> Vec<GroupTotal> {
         let folders = self.changes.iter().flat_map(|change| &change.folders);
-        busiest_first(grouped(folders.map(|(name, standing)| (name.clone(), *standing))))
+        let mut groups = grouped(folders.map(|(name, standing)| (name.clone(), *standing)));
+        groups.retain(|group| group.shown.changed_files > 0 || group.clean() < group.changes);
+        busiest_first(groups)
     }
 
     /// The busiest first. A change counts for each agent that worked on it.
@@ -108,6 +123,10 @@ impl HistoryReport {
     fn standing(&self, change: &ChangeReport) -> Standing {
         Standing { outcome: change.outcome(self.fail_on), shown: change.shown }
     }
+}
+
+fn month_name(day: Date) -> String {
+    day.strftime("%Y-%m").to_string()
 }
 
 /// One total for each name, in the order of the names.

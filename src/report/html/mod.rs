@@ -9,24 +9,24 @@ use itertools::Itertools;
 use self::grid::Grid;
 use self::timeline::Timeline;
 use super::Report;
+use super::files::FileRow;
+use super::listing::{ChangedExpectation, FileListing};
 use super::story::StoryStep;
 use crate::model::error::Result;
 use crate::model::finding::{Finding, Level, Location};
-use crate::rules::credit::FileCredit;
-use crate::text::counted;
+use crate::text::{counted, pattern};
 use crate::ui::safe;
 
 /// How many items of a section are open when the page loads. A browser lays out only those.
 const OPEN: usize = 8;
-/// How many findings are named beside the verdict.
-const HEADLINES: usize = 3;
 
 #[derive(Template)]
 #[template(path = "page.html", config = "src/report/html/askama.toml")]
 struct Page<'a> {
     report: &'a Report,
-    /// The changed source files, with those that have findings first.
-    files: Vec<(&'a FileCredit, Vec<NumberedFinding<'a>>)>,
+    files: Vec<(FileRow<'a>, Vec<NumberedFinding<'a>>)>,
+    listings: Vec<FileListing<'a>>,
+    expectations: Vec<ChangedExpectation<'a>>,
     findings: Vec<NumberedFinding<'a>>,
     timelines: Vec<Timeline<'a>>,
     grids: Vec<Grid<'a>>,
@@ -48,6 +48,21 @@ impl NumberedFinding<'_> {
         }
     }
 
+    /// The help in stretches of prose, each with the command that follows it, if one does.
+    fn help(&self) -> Vec<(&str, &str)> {
+        let help = self.finding.help.as_str();
+        let mut stretches = Vec::new();
+        let mut end = 0;
+        for groups in pattern!(r#"\((git [^\n]*)\)|(tdd-audit waive [0-9a-f]+ "<why>")"#).captures_iter(help) {
+            if let Some(command) = groups.get(1).or(groups.get(2)) {
+                stretches.push((&help[end..command.start()], command.as_str()));
+                end = command.end();
+            }
+        }
+        stretches.push((&help[end..], ""));
+        stretches
+    }
+
     /// Quoted lines in the order of their file, then the other places in the order of events.
     fn places(&self) -> Vec<&Location> {
         let mut places = self.finding.related.iter().collect_vec();
@@ -64,14 +79,18 @@ impl NumberedFinding<'_> {
 pub fn render(report: &Report) -> Result<String> {
     let findings =
         (1..).zip(&report.findings).map(|(number, finding)| NumberedFinding { number, finding }).collect_vec();
-    let mut by_file = findings.iter().copied().into_group_map_by(|numbered| numbered.finding.location.path.as_str());
-    let files = report.model.credits().iter().map(|file| {
-        let findings = by_file.remove(&*file.path).unwrap_or_default();
-        (file, findings)
-    });
+    let subjects = findings.iter().flat_map(|numbered| numbered.finding.subjects().map(|path| (path, *numbered)));
+    let mut by_file = subjects.into_group_map();
+    let mut files = Vec::new();
+    for row in report.file_rows() {
+        let marks = by_file.remove(&**row.path).unwrap_or_default();
+        files.push((row, marks));
+    }
     let page = Page {
         report,
-        files: files.sorted_by_key(|(_, findings)| findings.is_empty()).collect(),
+        files,
+        listings: report.listings(),
+        expectations: report.expectations(),
         timelines: timeline::all(report, &findings),
         grids: grid::all(report, &findings),
         findings,

@@ -9,7 +9,7 @@ use std::str::FromStr;
 use clap::ValueEnum;
 use itertools::Itertools;
 
-use super::{Report, github, html, human, json, junit, markdown, sarif};
+use super::{Detail, Report, github, html, human, json, junit, markdown, sarif};
 use crate::model::error::{Result, refuse};
 use crate::ui::console;
 
@@ -27,17 +27,17 @@ pub enum Format {
 
 /// A result that can be told in the formats.
 pub trait Reportable {
-    fn render(&self, format: Format) -> Result<String>;
+    fn render(&self, format: Format, detail: Detail) -> Result<String>;
 }
 
 impl Reportable for Report {
-    fn render(&self, format: Format) -> Result<String> {
+    fn render(&self, format: Format, detail: Detail) -> Result<String> {
         match format {
-            Format::Human => Ok(human::render(self)),
+            Format::Human => Ok(human::render(self, detail)),
             Format::Json => json::render(self),
             Format::Sarif => sarif::render(self),
             Format::Markdown => Ok(markdown::render(self)),
-            Format::Github => Ok(github::render(self)),
+            Format::Github => Ok(github::render(self, detail)),
             Format::Junit => junit::render(self),
             Format::Html => html::render(self),
         }
@@ -52,6 +52,9 @@ pub struct Outputs {
     /// Also write this format to a file; may be repeated
     #[arg(long = "output", value_name = "FORMAT=FILE")]
     files: Vec<OutputFile>,
+    /// List every file and rule in the terminal's report, and with --prove the change's lines
+    #[arg(short, long)]
+    verbose: bool,
 }
 
 impl Outputs {
@@ -62,11 +65,12 @@ impl Outputs {
 
     /// Writes every report. One that cannot be written does not cost the others.
     pub fn write(&self, report: &impl Reportable) -> Result<()> {
-        let printed = console::print(&report.render(self.format)?);
+        let detail = if self.verbose { Detail::Verbose } else { Detail::Brief };
+        let printed = console::print(&report.render(self.format, detail)?);
         if let Some(path) = self.files.iter().unique().map(|file| &file.path).duplicates().next() {
             return Err(refuse(format!("{} is named for two formats", path.display()), "give each its own file"));
         }
-        let written = self.files.iter().map(|file| file.write(report)).collect_vec();
+        let written = self.files.iter().map(|file| file.write(report, detail)).collect_vec();
         written.into_iter().chain([printed]).collect()
     }
 }
@@ -78,8 +82,8 @@ struct OutputFile {
 }
 
 impl OutputFile {
-    fn write(&self, report: &impl Reportable) -> Result<()> {
-        let text = anstream::adapter::strip_str(&report.render(self.format)?).to_string();
+    fn write(&self, report: &impl Reportable, detail: Detail) -> Result<()> {
+        let text = anstream::adapter::strip_str(&report.render(self.format, detail)?).to_string();
         destination::write(&self.path, &text)
     }
 }

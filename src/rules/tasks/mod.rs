@@ -35,10 +35,6 @@ fn judge_lists(
     {
         judgement.notices.push(format!("{} is set, which waives every task-list finding.", waiver.source));
     }
-    if tasks.lists.is_empty() && !facts.history.commits.is_empty() {
-        let sentence = "No task list changed: looked for tasks.md, agents' plan folders and the policy's tasks.paths.";
-        judgement.notes.push(sentence.into());
-    }
     judgement
 }
 

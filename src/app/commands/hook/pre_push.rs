@@ -13,7 +13,7 @@ use crate::model::error::{Context, Result, refuse};
 use crate::model::ids::CommitId;
 use crate::read::input::{AuditRequest, FailOn};
 use crate::read::sessions::record;
-use crate::report::{Report, human};
+use crate::report::{Detail, Report, human};
 use crate::system::host::{Push, variable};
 use crate::text;
 use crate::ui::console;
@@ -83,7 +83,7 @@ fn print_report(report: &Report) -> Result<()> {
         || !report.unaudited.is_empty()
         || !report.notices.is_empty()
     {
-        return console::print(&human::render(report));
+        return console::print(&human::render(report, Detail::Brief));
     }
     console::say(&format!(
         "tdd-audit: {}: {} {}",
