@@ -58,7 +58,7 @@ fn comments_and_layout_are_no_change_but_brackets_and_indentation_are() {
 }
 
 #[test]
-fn a_function_that_is_moved_renamed_drawn_out_or_empty_is_not_new() {
+fn a_function_that_is_moved_renamed_drawn_out_or_empty_needs_no_test() {
     let code = "def total(cents, count):\n    gross = cents * count\n    return round_up(gross * rate('vat'), 5)\n";
     let drawn_out = "def total(cents, count):\n    return taxed(cents * count)\n\n\ndef taxed(net: int):\n    share = rate('vat')\n    return round_up(net * share, 5)\n";
     let repo = PYTHON.open();
@@ -67,7 +67,7 @@ fn a_function_that_is_moved_renamed_drawn_out_or_empty_is_not_new() {
         [("", code), (&code.replace("total", "owed"), ""), (drawn_out, ""), (code, "def hook():\n    pass\n")]
     {
         repo.commit(&[(PYTHON.source, here), ("shop/till.py", there)]);
-        repo.audit(&[]).expect(RULE, NO_TEST);
+        repo.audit(&[]).expect(RULE, &[]);
     }
 }
 
@@ -118,7 +118,8 @@ fn a_test_that_was_merged_first_covers_the_function_and_its_helpers() {
 
 #[test]
 fn fixtures_snapshots_and_doctests_are_tests() {
-    let repo = with(PYTHON, LEVY);
+    let repo = PYTHON.open();
+    repo.commit(&[(PYTHON.source, &format!("{}{LEVY}", PYTHON.code.replace("* count", "* count + levy(cents)")))]);
     repo.commit(&[("tests/receipts/levy.txt", "2\n")]);
     repo.audit(&[]).expect(RULE, &[]);
 
@@ -159,7 +160,7 @@ fn a_siblings_tests_do_not_count_but_the_workspaces_may() {
     assert_eq!(found[0]["message"], "the package in tax gains the function `levy`, and no test for it");
 
     repo.commit(&[("tests/test_checkout.py", "def test_taxed():\n    assert checkout(10) == 12\n")]);
-    repo.audit(&[]).expect(RULE, NO_TEST);
+    repo.audit(&[]).expect(RULE, &["change-untested warning unreached"]);
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn each_of_many_packages_is_judged_by_itself() {
     }
     repo.commit(&[("apps/p9/src/index.test.ts", "it('runs', () => { expect(run()).toBe(9); });\n")]);
     let mut wanted = vec!["change-untested error new-code"; MANY - 2];
-    wanted.push("change-untested warning no-test");
+    wanted.extend(["change-untested warning no-test", "change-untested warning unreached"]);
     repo.audit(&[]).expect("change-untested", &wanted);
 }
 

@@ -13,3 +13,4 @@ mod properties;
 mod shop;
 mod test_weakened;
 mod unreadable;
+mod untested_kinds;

@@ -27,6 +27,8 @@ impl<'a> Stories<'a> {
         let grown_suite = framework.suite(&[("twice", Some("levy")), ("tolls", Some("toll"))]);
         stories.expect("a tested function and a renamed test", &grown, &grown_suite, &[]);
         stories.expect("a function with no test", &grown, &suite, &["error new-code"]);
+        let unrelated_suite = framework.suite(&[("doubles", Some("levy")), ("again", Some("levy"))]);
+        stories.expect("a function that the new test does not reach", &grown, &unrelated_suite, &["warning unreached"]);
         stories.expect("files saved on Windows", &saved_on_windows(&source), &saved_on_windows(&suite), &[]);
 
         let changed = sample.source(&[("levy", "3")]);

@@ -8,6 +8,7 @@ pub mod support;
 mod cases;
 mod command;
 mod history;
+mod honest_lists;
 mod kinds;
 mod markdown;
 mod notations;
