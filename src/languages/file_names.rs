@@ -27,6 +27,8 @@ pub struct FileNames {
     pub build_scripts: Vec<String>,
     /// Folders, outside the source folders, in which this language's files are scripts for the project's own use.
     pub script_folders: Vec<String>,
+    /// Folders at the root of a project in which this language's files are the project's own tools.
+    pub tooling_folders: Vec<String>,
     /// How a test file is named after its subject, beside the ways of all languages. `*` is the subject.
     pub named_after: Vec<String>,
     /// Files that are named for their folder, without their extension.

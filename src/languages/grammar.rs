@@ -4,13 +4,16 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use strum::EnumCount;
 
+use super::behaviour::{BehaviourPatterns, TypeNodes};
 use super::patterns::{LanguagePatterns, TestPatterns, TextPatterns};
 
 pub struct Grammar {
     pub parser: tree_sitter::Language,
     pub text: &'static TextPatterns,
     pub tests: &'static TestPatterns,
+    pub behaviour: &'static BehaviourPatterns,
     patterns: &'static LanguagePatterns,
+    types: TypeNodes,
     /// What each node means, by tree-sitter's id of its kind.
     kinds: Vec<NodeMeaning>,
     /// Tree-sitter's ids of the fields that each `Field` stands for.
@@ -50,7 +53,14 @@ impl Grammar {
             let ids = names.iter().filter_map(|name| parser.field_id_for_name(name));
             fields[field as usize] = ids.map(|id| id.get()).collect();
         }
-        Self { parser, text: &patterns.text, tests: &patterns.tests, patterns, kinds, fields }
+        let behaviour = &patterns.behaviour;
+        let types = TypeNodes::new(&parser, &behaviour.types);
+        Self { parser, text: &patterns.text, tests: &patterns.tests, behaviour, patterns, types, kinds, fields }
+    }
+
+    /// Whether a node only states a type, going by tree-sitter's ids of its parent, its field and itself.
+    pub fn states_type(&self, parent: u16, field: u16, kind: u16) -> bool {
+        self.types.has(parent, field, kind)
     }
 
     /// The kind of a node, and the first word of its text if that word decided.
@@ -84,7 +94,8 @@ impl Grammar {
         let nodes = nodes.map(|entry| split_entry(entry).0);
         let nodes = nodes.filter(|name| !self.has_visible_node(name)).map(|name| format!("node {name}"));
         let fields = patterns.fields.values().flatten().filter(|name| self.parser.field_id_for_name(name).is_none());
-        nodes.chain(fields.map(|name| format!("field {name}"))).collect()
+        let types = TypeNodes::new(&self.parser, &patterns.behaviour.types).unknown;
+        nodes.chain(fields.map(|name| format!("field {name}"))).chain(types).collect()
     }
 
     fn has_visible_node(&self, name: &str) -> bool {

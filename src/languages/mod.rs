@@ -3,6 +3,7 @@
 //! The files name kinds of nodes, and one walk applies them. They are not tree-sitter queries,
 //! because compiling even a small one takes milliseconds, of which an ordinary audit has few.
 
+mod behaviour;
 mod data_file;
 mod file_names;
 mod grammar;
@@ -15,6 +16,7 @@ mod subject;
 
 use std::sync::{LazyLock, OnceLock};
 
+pub use self::behaviour::BehaviourPatterns;
 pub use self::file_names::{Collection, FileNames};
 pub use self::grammar::{Field, Grammar, NodeKind};
 pub use self::patterns::{

@@ -6,7 +6,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::{Field, NodeKind, PiecePatterns, ReachPatterns, RiggingPatterns};
+use super::{BehaviourPatterns, Field, NodeKind, PiecePatterns, ReachPatterns, RiggingPatterns};
 use crate::text::names::NamePatterns;
 
 #[derive(Default, Deserialize)]
@@ -17,6 +17,7 @@ pub struct LanguagePatterns {
     pub(super) fields: FxHashMap<Field, Vec<String>>,
     pub tests: TestPatterns,
     pub lines: LinePatterns,
+    pub behaviour: BehaviourPatterns,
     pub coverage: CoveragePatterns,
     pub reach: ReachPatterns,
     pub pieces: PiecePatterns,

@@ -5,6 +5,8 @@ use std::sync::OnceLock;
 use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 
+use crate::text::names::NamePatterns;
+
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ReachPatterns {
@@ -27,6 +29,8 @@ pub struct ReachPatterns {
     pub has_dotted_paths: bool,
     /// Whether a file may be imported by the end of its path, from a root that the project sets somewhere.
     pub has_search_path: bool,
+    /// Whether a method can replace that of a parent class without saying so.
+    pub has_unmarked_overrides: bool,
     /// The words that start a path of modules in code.
     pub module_words: Option<ModuleWords>,
     /// The files that stand for their folder in an import, without their extension.
@@ -45,6 +49,10 @@ pub struct ReachPatterns {
     pub fixture_file: Option<String>,
     /// The name under which a module offers its one main value.
     pub default_export: Option<String>,
+    /// Functions that a framework or another process calls by their name alone.
+    pub entry_points: NamePatterns,
+    /// Attributes that hand a function to nothing, beside `behaviour.inert_attributes`.
+    pub plain_attributes: NamePatterns,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]

@@ -52,6 +52,10 @@ pub enum KeywordClass {
     Test,
     /// Sorts of test: `unit`, `contract`.
     Sort,
+    /// Sorts of test that are always automated.
+    Automated,
+    /// Sorts of test that try out or measure finished work.
+    Closing,
     /// What tests need and are not: fixtures, frameworks.
     Harness,
     /// Trying something by hand.
@@ -64,6 +68,8 @@ pub enum KeywordClass {
     Change,
     /// Verbs of taking away. Removing a test is not writing one.
     Remove,
+    /// Verbs after which a file that the task names may be gone.
+    Relocate,
     /// Verbs that ask for a behaviour among work, and for a check elsewhere.
     Ensure,
     /// Verbs of setting up.
@@ -76,6 +82,8 @@ pub enum KeywordClass {
     Outcome,
     /// Documents, tooling and other objects that are not the product.
     Chore,
+    /// Plans and reports, which need no test.
+    Paperwork,
     /// Parts of a product. Before one, `audit` or `document` is a noun.
     Part,
     /// Makes a line a statement, and so a criterion.

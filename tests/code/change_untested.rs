@@ -137,7 +137,7 @@ fn a_function_from_a_file_that_does_not_parse_is_not_new() {
     let repo = PYTHON.open();
     repo.on_main(&[("shop/old.py", &format!("exec((\n{LEVY}"))]);
     repo.remove("shop/old.py");
-    repo.commit(&[("shop/tax.py", LEVY)]);
+    repo.commit(&[("shop/tax.py", &LEVY.replace('5', "4"))]);
     repo.audit(&[]).expect(RULE, NO_TEST);
 }
 

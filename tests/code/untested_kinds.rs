@@ -70,6 +70,14 @@ fn upkeep_needs_no_test() {
             ("c.py", guarded, "    if cents < 0:\n        raise ValueError('Cents are negativ here')\n", ""),
             ("d.py", FEE, "cents", "amount"),
             ("e.py", FEE, "    return", "    logger.debug('fee of %s', cents)\n    return"),
+            (
+                "f.py",
+                "def fee(cart):\n    return price(cart.size())\n",
+                "return price(cart.size())",
+                "count = cart.size()\n    return price(count)",
+            ),
+            ("a.rb", "def fees(carts)\n  carts.map(&fee).compact\nend\n", "map(&fee).compact", "filter_map(&fee)"),
+            ("a.go", "package a\n\nfunc Pay() error { return fmt.Errorf(\"No cart\") }\n", "No", "no"),
             ("a.rs", "fn fee(c: u32) -> u32 { c * 3 }\n", "fn", "#[inline]\npub fn"),
             ("index.ts", "export * from './fee'\n", "\n", "\nexport { levy } from './levy'\n"),
             ("a.lua", "local a = 1\nlocal b = 2\n", "local a = 1\n", ""),
@@ -94,6 +102,12 @@ fn what_only_looks_like_upkeep_needs_one() {
             ("i.py", "def fee(c: int = 1):\n    return c\n", "int = 1", "float = 2"),
             ("A.java", "class A { Object till() { return new Cash(); } }\n", "Cash", "Card"),
             ("A.kt", "fun isCash(t: Any) = t is Cash\n", "is Cash", "is Card"),
+            (
+                "j.py",
+                "def fee(c):\n    return math.ceil(c)\n",
+                "math.ceil(c)\n",
+                "ceil(c)\n\n\ndef ceil(x):\n    return -(-x // 1)\n",
+            ),
             ("a.rb", "def pay\n  charge\nend\n", "charge", "charge\n  ship"),
             ("a.lua", "local a = 1\n", "1", "2"),
         ],
@@ -167,6 +181,9 @@ fn the_tests_of_a_package_that_depends_on_this_one_count() {
         ]);
         repo.commit(&[("libs/a/src/index.ts", "export const fee = (c) => c * 4\n"), ("app/start.test.ts", test)]);
         repo.audit(&[]).expect(RULE, wanted);
+
+        repo.commit(&[("libs/a/src/levy.ts", "export const levy = (c) => c / 5\n")]);
+        repo.audit(&[]).expect(RULE, NEW_CODE);
     }
 }
 
@@ -186,6 +203,24 @@ fn a_waiver_of_the_first_release_covers_a_finding_whose_functions_differ() {
         let found = repo.audit(&[]).expect(RULE, NEW_CODE);
         assert_ne!(found[0]["fingerprint"], fingerprint);
         repo.commit(&[(&format!(".tdd-audit/waivers/{fingerprint}.toml"), "reason = 'agreed'\n")]);
+        repo.audit(&[]).expect(RULE, &[]);
+    }
+}
+
+#[test]
+fn a_function_that_only_a_symbol_a_property_or_a_library_calls_is_reached() {
+    let ruby_test = "describe Cart do\n  it 'is new' do\n    Cart.new.must_be :fresh?\n  end\nend\n";
+    let swift = "extension Cart {\n  var total: Int { levy(3) }\n  func levy(_ c: Int) -> Int { c / 5 }\n}\n";
+    let swift_test = "class CartTests: XCTestCase {\n  func testTotal() { XCTAssertEqual(Cart().total, 0) }\n}\n";
+    let python = "import textwrap\n\n\nclass Lines(textwrap.TextWrapper):\n    def _split(self, text):\n        return text.split('-')\n";
+    let python_test = "from lines import Lines\n\n\ndef test_wraps():\n    assert Lines().wrap('a-b') == ['ab']\n";
+    for files in [
+        [("lib/cart.rb", "class Cart\n  def fresh?\n    age < 1\n  end\nend\n"), ("test/cart_spec.rb", ruby_test)],
+        [("Sources/Cart.swift", swift), ("Tests/CartTests.swift", swift_test)],
+        [("lines.py", python), ("test_lines.py", python_test)],
+    ] {
+        let repo = Repo::default();
+        repo.commit(&files);
         repo.audit(&[]).expect(RULE, &[]);
     }
 }

@@ -142,6 +142,7 @@ fn pin_code_rules(language: &str) {
     let project = Project::read(language);
     weaken_the_tests(language, &project);
     add_a_function_with_no_test(language, &project);
+    add_a_function_that_no_test_reaches(language, &project);
     change_the_code_alone(language, &project);
     delete_a_function(language, &project);
     commit_the_tests_later(language, &project);
@@ -162,6 +163,12 @@ fn add_a_function_with_no_test(language: &str, project: &Project) {
     pin::rule("coverage", language, &repo, &["--coverage", &report]);
 }
 
+fn add_a_function_that_no_test_reaches(language: &str, project: &Project) {
+    let repo = project.repo();
+    repo.commit(&[(&project.source_path, &project.source_with_new_function), ("tests/receipt.txt", "2\n")]);
+    pin::rule("change-untested", &format!("unreached.{language}"), &repo, &[]);
+}
+
 fn change_the_code_alone(language: &str, project: &Project) {
     let repo = project.repo();
     repo.commit(&[(&project.source_path, &project.changed_source())]);
@@ -169,10 +176,11 @@ fn change_the_code_alone(language: &str, project: &Project) {
 }
 
 /// This fingerprint is made of the tokens that change, so it pins how a whole function is split into tokens.
+/// A deletion alone draws no finding, so two words of another file change places, which leaves the fingerprint alone.
 fn delete_a_function(language: &str, project: &Project) {
     let repo = project.repo();
-    repo.on_main(&[(&project.source_path, &project.source_with_new_function)]);
-    repo.commit(&[(&project.source_path, &project.source)]);
+    repo.on_main(&[(&project.source_path, &project.source_with_new_function), ("due.lua", "due = a - b\n")]);
+    repo.commit(&[(&project.source_path, &project.source), ("due.lua", "due = b - a\n")]);
     pin::rule("change-untested", &format!("no-test.{language}-deletion"), &repo, &[]);
 }
 

@@ -11,7 +11,10 @@ const WITH_CHORE: &str = "## Work\n- [?] T001 Implement refunds\n- [?] T002 Crea
 fn a_later_test_makes_an_error_only_if_it_is_an_automated_test_of_the_task() {
     for (later, wanted) in [
         ("- [?] T002 [US1] Unit tests for CartBadge", &["task-order error test-after"][..]),
-        ("- [?] T002 [US1] Write tests for the story", &["task-order warning test-after"]),
+        (
+            "- [?] T002 [US1] Implement tax\n- [?] T003 [US1] Write tests for the story",
+            &["task-order warning test-after"],
+        ),
         ("- [?] T002 [US1] Write a performance test for CartBadge", &[]),
         ("## Testing & Validation\n- [?] T002 Test small screens\n  - **Dependencies**: T001", &[]),
         ("### Seeds for Testing\n- [?] T002 Add seed command to Makefile", &[]),

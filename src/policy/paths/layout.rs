@@ -105,6 +105,12 @@ impl PathOptions {
         ORDINARY_NAMES.iter().any(|ordinary| name.eq_ignore_ascii_case(ordinary))
     }
 
+    pub(super) fn is_project_root(&self, folders: &[&str]) -> bool {
+        let layout = self.layout.read().unwrap_or_else(PoisonError::into_inner);
+        let is_marked = |layout: &Layout| layout.kind(&folders.join("/"), self) == FolderKind::ProjectRoot;
+        folders.is_empty() || layout.as_ref().is_some_and(is_marked)
+    }
+
     fn kind_of_folder_with(&self, names: &[String]) -> FolderKind {
         let package_language = Language::all()
             .find(|language| language.files().package_file.as_ref().is_some_and(|file| names.contains(file)));

@@ -45,6 +45,12 @@ pub struct PathOptions {
     pub other_names: NamePatterns,
     /// The same, but only outside `source_folders`.
     pub build_scripts: NamePatterns,
+    /// Folders, at the root of a project, that hold its own tools or its website. A change there needs no test.
+    pub tooling_folders: NamePatterns,
+    /// The same for files.
+    pub tooling_names: NamePatterns,
+    /// Folders, outside `source_folders`, of applications that only show or try out the product.
+    pub trial_folders: NamePatterns,
     /// The last folder of `src/main/java`, below which folders only spell a package's name.
     pub jvm_folders: NamePatterns,
     /// What stands for `test` in `src/test/java`.
@@ -97,6 +103,25 @@ impl PathOptions {
         let serves_tests =
             matches!(self.area(folders), FolderArea::Tests | FolderArea::TestData) || self.test_names.is_match(file);
         serves_tests && !self.ignore.is_match(path) && self.role(path) == Role::Other
+    }
+
+    /// Whether a source file only serves the project, as a release script or a test application does.
+    pub fn is_tooling(&self, path: &str) -> bool {
+        let names: Vec<_> = path.split('/').collect();
+        let Some((file, folders)) = names.split_last() else { return false };
+        let own_folders = Language::of(file).map_or(&[][..], |language| &language.files().tooling_folders);
+        for (depth, folder) in folders.iter().enumerate() {
+            if self.source_folders.is_match(folder) {
+                return false;
+            }
+            let parents = &folders[..depth];
+            let is_for_tools = self.tooling_folders.is_match(folder) || own_folders.iter().any(|own| own == folder);
+            let has_tooling_name = self.trial_folders.is_match(folder) || is_for_tools && self.is_project_root(parents);
+            if has_tooling_name && !self.is_module(parents, folder) {
+                return true;
+            }
+        }
+        self.tooling_names.is_match(file) && self.is_project_root(folders)
     }
 
     /// Whether a folder holds only tests, their data or other people's code.

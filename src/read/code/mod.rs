@@ -15,6 +15,8 @@ mod test_code;
 mod test_origin;
 mod unlinked;
 
+use rustc_hash::FxHashSet;
+
 pub use self::commit_files::CommitFiles;
 pub use self::compare::revisions::{ChangedTest, RevisedTest, SubjectFate, TestRevisions};
 pub use self::compare::{PackageChange, WeakenedItem, WeakenedTest, Weakness};
@@ -41,6 +43,8 @@ pub struct CodeChanges {
     pub revisions: TestRevisions,
     pub pieces: ChangePieces,
     pub rigged: Vec<RiggedCode>,
+    /// The names of the new functions that only stand in for others of the same name.
+    pub replacements: FxHashSet<String>,
     new_tests: Vec<NewTest>,
     refactor_waiver: Option<Waiver>,
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::ReachMap;
-use super::files::{FileId, joined};
+use super::files::FileId;
 use crate::languages::Language;
 use crate::model::path::RepoPath;
 use crate::model::role::Role;
@@ -22,7 +22,7 @@ impl ReachMap {
         let mut found = Vec::new();
         for (package, files) in by_package {
             if package == own_package
-                || self.names_as_dependency(package, own_package, family)
+                || self.depends_on(package, own_package)
                 || files.iter().take(MAX_SEARCHED_FILES).any(|file| self.file_reaches(file, source_file))
             {
                 found.extend(files.into_iter().cloned());
@@ -45,21 +45,5 @@ impl ReachMap {
             }
             _ => false,
         }
-    }
-
-    /// Whether one package's manifest has the name that another package's manifest gives it.
-    fn names_as_dependency(&self, package: &str, dependency: &str, family: Option<Language>) -> bool {
-        let Some(family) = family else { return false };
-        let Some(package_name) = &family.patterns().reach.package_name else { return false };
-        let manifest = self.manifest_text(package, family);
-        let words = manifest.split(|c: char| c.is_whitespace() || "\"'=<>~^;,[]{}".contains(c)).collect_vec();
-        let has = |name: &str| words.iter().any(|word| word.strip_suffix(".workspace").unwrap_or(word) == name);
-        package_name.captured(&self.manifest_text(dependency, family)).into_iter().any(has)
-    }
-
-    fn manifest_text(&self, package: &str, family: Language) -> String {
-        let tree = &self.index().tree;
-        let manifests = family.files().manifests.iter().filter_map(|name| tree.find(&joined(package, name)));
-        manifests.map(|manifest| tree.text(manifest)).join("\n")
     }
 }

@@ -10,12 +10,18 @@ use super::files::{FileId, FileTree, joined, without_extension};
 use crate::languages::{Language, Subject, VisibleFiles};
 use crate::model::folders::folders_around;
 use crate::model::path::last_name;
+use crate::model::role::Role;
 use crate::text::names::fits;
 
 /// The most files whose text is searched for the definitions of one area.
 const MAX_AREA_FILES: usize = 2000;
 /// The most manifests of one language that are read for their packages' names.
 const MAX_MANIFESTS: usize = 2000;
+/// Files that call code, and are not read as code.
+const TEMPLATE_EXTENSIONS: [&str; 16] = [
+    "html", "erb", "haml", "slim", "eex", "heex", "twig", "jinja", "j2", "razor", "cshtml", "xaml", "tmpl", "gohtml",
+    "mustache", "hbs",
+];
 
 pub struct TreeIndex {
     pub tree: FileTree,
@@ -25,6 +31,15 @@ pub struct TreeIndex {
     aliases: Memo<(Language, String), Vec<PathAlias>>,
     family_files: Memo<(Language, String), Vec<FileId>>,
     areas: Memo<(Language, String), AreaNames>,
+    users: Memo<Language, PossibleUsers>,
+    unparsed_texts: Memo<FileId, String>,
+}
+
+/// The files that may call the functions of a family of languages.
+#[derive(Default)]
+pub struct PossibleUsers {
+    pub tests: Vec<FileId>,
+    pub others: Vec<FileId>,
 }
 
 /// The names that the text of some files seems to define.
@@ -51,6 +66,8 @@ impl TreeIndex {
             aliases: Memo::new(),
             family_files: Memo::new(),
             areas: Memo::new(),
+            users: Memo::new(),
+            unparsed_texts: Memo::new(),
         }
     }
 
@@ -81,6 +98,43 @@ impl TreeIndex {
             sources.into_group_map_by(|&file| Subject::of(self.tree.path(file))).into_iter().collect()
         });
         by_subject.get(subject).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn possible_users(&self, language: Language) -> Arc<PossibleUsers> {
+        self.users.get(language.family(), || self.list_users(language.family()))
+    }
+
+    fn list_users(&self, family: Language) -> PossibleUsers {
+        let paths = &self.tree.store.policy.paths;
+        let mut users = PossibleUsers::default();
+        for file in self.tree.under("") {
+            let path = self.tree.path(file);
+            let may_call = match Language::of(path) {
+                Some(language) => language.family() == family,
+                None => self.may_call_code(file),
+            };
+            if !may_call {
+                continue;
+            }
+            match paths.role(path) {
+                Role::Test => users.tests.push(file),
+                Role::Production => users.others.push(file),
+                Role::Other if paths.is_source(path) && paths.is_test_data(path) => users.tests.push(file),
+                Role::Other if is_template(path) && !self.tree.is_foreign(file) => users.others.push(file),
+                Role::Other => {}
+            }
+        }
+        users
+    }
+
+    /// Whether a file that is not parsed is a template, or source code in another language.
+    pub fn may_call_code(&self, file: FileId) -> bool {
+        let path = self.tree.path(file);
+        is_template(path) || self.tree.store.policy.paths.is_source(path)
+    }
+
+    pub fn unparsed_text(&self, file: FileId) -> Arc<String> {
+        self.unparsed_texts.get(file, || self.tree.text(file))
     }
 
     fn is_own_code(&self, file: FileId, language: Language) -> bool {
@@ -194,6 +248,10 @@ pub fn module_of(path: &str, language: Language) -> &str {
         return folders_around(path).next().unwrap_or_default();
     }
     stem
+}
+
+fn is_template(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| TEMPLATE_EXTENSIONS.contains(&extension))
 }
 
 pub fn plain_name(name: &str) -> String {

@@ -1,15 +1,18 @@
 //! The files and functions that each test file can reach. docs/contributing/reach.md explains how.
 
 mod by_commits;
+mod callbacks;
 mod dependents;
 mod files;
 mod imports;
 mod index;
+mod manifests;
 mod modules;
 mod namespaces;
 mod new_names;
 mod resolve;
 mod search;
+mod users;
 mod written_tests;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -22,12 +25,16 @@ pub use self::files::FileStore;
 use self::files::{FileId, FileTree, nearest};
 use self::index::TreeIndex;
 use self::search::{ReachSearch, symbol_of};
+pub use self::users::TestRoute;
+use self::users::UserSearch;
 use crate::git::Repository;
 use crate::languages::{Language, Subject};
 use crate::model::folders::folders_around;
 use crate::model::ids::CommitId;
+use crate::model::path::RepoPath;
 use crate::model::role::Role;
 use crate::policy::Policy;
+use crate::read::code::NamedFunction;
 use crate::read::code::syntax::SymbolKind;
 
 /// The map of one commit. It reads nothing until it is asked, and then only what the answer needs.
@@ -76,6 +83,25 @@ impl ReachMap {
             let functions = symbols.filter(|symbol| symbol.kind == SymbolKind::Function && !symbol.is_test);
             functions.map(|symbol| ReachedFunction { line: symbol.line, name: symbol.name.clone() }).sorted().collect()
         })
+    }
+
+    /// Those of a range's new functions that no test gets to by a route. `changed` are the files to look in first.
+    pub fn without_test<'f>(
+        &self,
+        functions: &'f [NamedFunction],
+        route: TestRoute,
+        changed: &[&RepoPath],
+    ) -> Vec<&'f NamedFunction> {
+        if functions.is_empty() {
+            return Vec::new();
+        }
+        let mut search = UserSearch::new(self.index(), route, functions, changed);
+        functions.iter().filter(|function| !search.finds_test_for(function)).collect()
+    }
+
+    /// Whether the manifest of one package names another. Each is given by its folder.
+    pub fn depends_on(&self, dependent: &str, package: &str) -> bool {
+        manifests::depends_on(self.index(), dependent, package)
     }
 
     fn uses(&self, test_file: &str, source_file: &str) -> bool {

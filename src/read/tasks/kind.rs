@@ -50,6 +50,7 @@ const CASES: &[PlaceCase] = &[
     PlaceCase { name: "in-checklist", kind: TaskKind::Other, applies: is_criterion_in_checklist },
     PlaceCase { name: "under-manual-checks", kind: TaskKind::Other, applies: is_under_manual_checks },
     PlaceCase { name: "test-folder-in-setup", kind: TaskKind::Other, applies: is_test_folder_in_setup },
+    PlaceCase { name: "upkeep-under-tests", kind: TaskKind::Other, applies: is_upkeep_under_tests },
     PlaceCase { name: "under-tests", kind: TaskKind::Test, applies: is_unsettled_under_tests },
     PlaceCase { name: "work-by-default", kind: TaskKind::Impl, applies: is_unsettled_under_work },
     PlaceCase { name: "ensures-under-work", kind: TaskKind::Impl, applies: ensures_under_work },
@@ -102,6 +103,10 @@ fn is_test_folder_in_setup(task: &PlacedTask) -> bool {
         && task.hint() == TaskHint::NamesTests
         && !task.wording.classes.has(Test)
         && task.wording.test_files.is_empty()
+}
+
+fn is_upkeep_under_tests(task: &PlacedTask) -> bool {
+    task.topic == SectionTopic::Tests && task.hint() == TaskHint::Changes && task.wording.is_upkeep
 }
 
 fn is_unsettled_under_tests(task: &PlacedTask) -> bool {

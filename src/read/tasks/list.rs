@@ -3,9 +3,11 @@
 use std::iter;
 use std::rc::Rc;
 
+use super::hints::TaskHint;
 use super::keywords::KeywordClasses;
 use super::kind::{PlaceCase, TaskKind};
 use super::opening::StoryTag;
+use super::sections::SectionTopic;
 use super::wording::{MAX_READ_BYTES, Wording};
 use super::{TaskLine, TaskProgress};
 use crate::policy::tasks::KeywordClass;
@@ -30,6 +32,7 @@ pub struct Task {
     pub place_case: Option<&'static PlaceCase>,
     /// The name of the case that gave the task's section its topic, if a heading or a label did.
     pub heading_case: Option<&'static str>,
+    pub topic: SectionTopic,
     pub story: Option<StoryTag>,
     pub scope: Rc<TaskScope>,
     /// The key of the scope that holds the task's children, if it has any.
@@ -77,6 +80,20 @@ impl Task {
     /// Whether writing its own tests is part of the task.
     pub fn tests_itself(&self) -> bool {
         self.kind == TaskKind::Both || self.has_test_step
+    }
+
+    /// Whether a test task surely asks for an automated test. "Test the export" may be a check by hand.
+    pub fn is_automated(&self) -> bool {
+        let wording = &self.wording;
+        wording.case.hint == TaskHint::WritesTests
+            || wording.lead.has(KeywordClass::Automated)
+            || self.marks.has(KeywordClass::Red)
+            || iter::once(wording).chain(&self.fields).any(|line| !line.test_files.is_empty())
+    }
+
+    /// Whether a test task tries out or measures finished work, and so cannot come before it.
+    pub fn is_closing_check(&self) -> bool {
+        self.wording.object.has(KeywordClass::Closing) || self.topic == SectionTopic::Review && !self.is_automated()
     }
 
     pub fn is_ticked(&self) -> bool {

@@ -22,6 +22,7 @@ mod list_paths;
 mod listing;
 mod marks;
 mod moves;
+mod named_files;
 mod names;
 mod namesakes;
 mod opening;
@@ -35,12 +36,12 @@ mod skips;
 mod sources;
 mod stated;
 mod tables;
-mod test_files;
 mod ticks;
 mod ties;
 mod unboxed;
 mod version;
 mod wording;
+mod work;
 
 use std::fmt::Display;
 
@@ -53,12 +54,12 @@ use self::lfs::LfsPointer;
 use self::list_paths::ListPaths;
 pub use self::listing::{ListedTask, TaskListing};
 use self::moves::Moves;
+use self::named_files::NamedFileLookup;
 pub use self::record::{
     AuditedList, EarlyTick, OpenTest, TaskLine, TaskLists, TaskProgress, TaskRow, Tie, UnbackedTask, UntestedTask,
 };
 use self::replay::{Replay, ReplayContext};
 pub use self::sections::heading_case_names;
-use self::test_files::TestFileLookup;
 use super::input::AuditInput;
 use crate::model::error::{Error, Result, refuse};
 use crate::ui::progress;
@@ -99,7 +100,7 @@ fn replay_all(input: AuditInput, paths: &ListPaths) -> Result<Vec<AuditedList>> 
     }
     let context = ReplayContext {
         lexicon: Lexicon::new(input.policy),
-        files: TestFileLookup::new(input),
+        files: NamedFileLookup::new(input),
         moves: Moves::new(input, paths),
         paths,
     };

@@ -54,6 +54,13 @@ struct OutlineFrame {
 }
 
 impl OutlineFrame {
+    /// Whether a task lies under this frame. Between tasks such as `T001` and `T002`, one space more is a slip.
+    fn holds(&self, indent: usize, task: &Wording) -> bool {
+        let are_peers = task.looks_like_task() && self.wording.as_ref().is_some_and(|own| own.looks_like_task());
+        let indent = if are_peers { indent.saturating_sub(1) } else { indent };
+        self.depth < Depth::Item(indent) || self.numbers(task)
+    }
+
     /// Whether a task's id extends this frame's. Children are often not indented: `2.1` is under `2` all the same.
     fn numbers(&self, task: &Wording) -> bool {
         let Some(own_id) = self.wording.as_ref().and_then(|wording| wording.id.as_deref()) else { return false };
@@ -169,9 +176,7 @@ impl<'a> ListOutline<'a> {
 
     pub fn task(&mut self, item: &ItemText, checkbox: Checkbox, wording: Rc<Wording>, line: usize, offset: usize) {
         self.status_heading = None;
-        while self.frames.pop_if(|frame| frame.depth >= Depth::Item(item.indent) && !frame.numbers(&wording)).is_some()
-        {
-        }
+        while self.frames.pop_if(|frame| !frame.holds(item.indent, &wording)).is_some() {}
         let scope = self.scope(&wording);
         let index = self.tasks.len();
         let frame = self.open(Depth::Item(item.indent), wording.clone());
@@ -193,6 +198,7 @@ impl<'a> ListOutline<'a> {
             kind,
             place_case,
             heading_case,
+            topic,
             story,
             scope,
             inner: None,

@@ -5,6 +5,7 @@ use super::list::Task;
 use crate::model::finding::{Location, Waiver};
 use crate::model::ids::CommitId;
 use crate::model::path::RepoPath;
+use crate::model::role::Role;
 
 #[derive(Debug, Default)]
 pub struct TaskLists {
@@ -41,8 +42,8 @@ pub struct AuditedList {
     /// How many implementation tasks at the head the range added or ticked.
     pub touched_code: usize,
     pub untested: Vec<UntestedTask>,
-    /// How many test tasks that name a file the range ticked.
-    pub ticked_test_files: usize,
+    /// How many tasks that name a file the range ticked.
+    pub ticked_with_files: usize,
     pub unbacked: Vec<UnbackedTask>,
 }
 
@@ -143,6 +144,11 @@ pub struct EarlyTick {
     pub commit: CommitId,
     pub path: RepoPath,
     pub task: TaskLine,
+    pub story: Option<String>,
+    /// Whether no other implementation task has that story.
+    pub is_whole_story: bool,
+    /// Whether the task only changes a document or a setting.
+    pub is_upkeep: bool,
     /// The open tests, of which there is at least one.
     pub tests: Vec<OpenTest>,
     pub is_test_listed_first: bool,
@@ -156,6 +162,8 @@ pub struct OpenTest {
     pub line: TaskLine,
     pub tie: Tie,
     pub is_optional: bool,
+    pub is_automated: bool,
+    pub is_closing_check: bool,
     /// Whether the file that the test names is in the commit.
     pub has_file: bool,
 }
@@ -166,13 +174,17 @@ pub struct UntestedTask {
     pub task: TaskLine,
     pub story: Option<String>,
     pub is_ticked: bool,
+    /// Whether the task only changes a document or a setting.
+    pub is_upkeep: bool,
 }
 
-/// A ticked test task whose file is neither in that commit nor at the head.
+/// A ticked task whose file is neither in that commit nor at the head.
 #[derive(Debug)]
 pub struct UnbackedTask {
     pub commit: CommitId,
     pub path: RepoPath,
     pub task: TaskLine,
+    pub story: Option<String>,
     pub file: String,
+    pub role: Role,
 }

@@ -12,9 +12,9 @@ use super::lineage::{Lineage, ListRevision};
 use super::list::{Task, TaskList};
 use super::list_paths::ListPaths;
 use super::moves::{self, Moves};
+use super::named_files::NamedFileLookup;
 use super::parser::ListParser;
 use super::sources::{self, ListError, ListTexts};
-use super::test_files::TestFileLookup;
 use super::ticks::{Ahead, TickJudge, TickStanding};
 use super::version::ListVersion;
 use super::{
@@ -25,6 +25,7 @@ use crate::model::error::Result;
 use crate::model::finding::Waiver;
 use crate::model::ids::{BlobId, CommitId};
 use crate::model::path::RepoPath;
+use crate::model::role::Role;
 use crate::read::input::AuditInput;
 
 const NOT_FETCHED: &str = "has a version in Git LFS that is not here: run `git lfs fetch --all`";
@@ -33,14 +34,14 @@ const NO_TASKS: &str = "holds no task that can be read: give each a box, `- [ ]`
 /// What the replays of all lists share.
 pub struct ReplayContext<'a> {
     pub lexicon: Lexicon<'a>,
-    pub files: TestFileLookup<'a>,
+    pub files: NamedFileLookup<'a>,
     pub moves: Moves<'a>,
     pub paths: &'a ListPaths<'a>,
 }
 
 pub struct Replay<'a> {
     input: AuditInput<'a>,
-    files: &'a TestFileLookup<'a>,
+    files: &'a NamedFileLookup<'a>,
     moves: &'a Moves<'a>,
     paths: &'a ListPaths<'a>,
     parser: ListParser<'a>,
@@ -237,8 +238,8 @@ impl<'a> Replay<'a> {
                     TickStanding::Ahead(ahead) => self.record_early(revision, &version.list, task, ahead)?,
                 }
             }
-            if matches!(task.kind, TaskKind::Test | TaskKind::Both) && !task.is_withdrawn() {
-                self.record_test(revision, &version.list, task)?;
+            if !task.is_withdrawn() {
+                self.record_files(revision, &version.list, task)?;
             }
         }
         Ok(())
@@ -249,12 +250,23 @@ impl<'a> Replay<'a> {
         for (index, tie) in ahead.open {
             let test = &list.tasks[index];
             let has_file = self.files.any_in(revision.commit, list.test_files(index))?;
-            tests.push(OpenTest { line: list.line(test), tie, is_optional: test.is_optional(), has_file });
+            tests.push(OpenTest {
+                line: list.line(test),
+                tie,
+                is_optional: test.is_optional(),
+                is_automated: test.is_automated(),
+                is_closing_check: test.is_closing_check(),
+                has_file,
+            });
         }
+        let mut in_story = list.tasks.iter().filter(|other| other.story == task.story && other.kind.changes_code());
         self.audited.early_ticks.push(EarlyTick {
             commit: revision.commit,
             path: revision.path.clone(),
             task: list.line(task),
+            story: task.story.map(|story| story.to_string()),
+            is_whole_story: in_story.nth(1).is_none(),
+            is_upkeep: task.wording.is_upkeep,
             tests,
             is_test_listed_first: ahead.is_test_listed_first,
             has_closer_test: ahead.has_closer_test,
@@ -263,18 +275,23 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    fn record_test(&mut self, revision: &ListRevision, list: &TaskList, test: &Task) -> Result<()> {
-        let Some(file) = test.wording.test_files.first() else { return Ok(()) };
-        self.audited.ticked_test_files += 1;
-        if !self.files.any_at_head(&test.wording.test_files)?
-            && !self.files.any_in(revision.commit, &test.wording.test_files)?
-        {
-            self.audited.unbacked.push(UnbackedTask {
-                commit: revision.commit,
-                path: revision.path.clone(),
-                task: list.line(test),
-                file: file.to_string(),
-            });
+    /// Records a ticked task whose test files, or else whose source files, are all missing.
+    fn record_files(&mut self, revision: &ListRevision, list: &TaskList, task: &Task) -> Result<()> {
+        let promised = [Role::Test, Role::Production].map(|role| (role, named_files(task, role)));
+        self.audited.ticked_with_files += usize::from(promised.iter().any(|(_, names)| !names.is_empty()));
+        for (role, names) in promised {
+            let Some(file) = names.first() else { continue };
+            if !self.files.has_at_head(names, role)? && !self.files.any_in(revision.commit, names)? {
+                self.audited.unbacked.push(UnbackedTask {
+                    commit: revision.commit,
+                    path: revision.path.clone(),
+                    task: list.line(task),
+                    story: task.story.map(|story| story.to_string()),
+                    file: file.to_string(),
+                    role,
+                });
+                break;
+            }
         }
         Ok(())
     }
@@ -287,7 +304,8 @@ impl<'a> Replay<'a> {
         let by_tick: FxHashMap<_, _> = list.tasks.iter().map(|task| ((task.progress, task.ticked_on), task)).collect();
         for unbacked in std::mem::take(&mut self.audited.unbacked) {
             let task = by_tick.get(&(TaskProgress::TickedIn(unbacked.commit), unbacked.task.number));
-            if !self.files.any_at_head(task.map_or(&[], |task| &task.wording.test_files))? {
+            let names = task.map_or(&[][..], |task| named_files(task, unbacked.role));
+            if !self.files.has_at_head(names, unbacked.role)? {
                 self.audited.unbacked.push(unbacked);
             }
         }
@@ -332,6 +350,7 @@ impl<'a> Replay<'a> {
                         task: version.list.line(task),
                         story,
                         is_ticked: task.is_ticked(),
+                        is_upkeep: task.wording.is_upkeep,
                     });
                 }
             }
@@ -353,6 +372,15 @@ impl<'a> Replay<'a> {
             }
         }
         Ok(Some(waiver))
+    }
+}
+
+/// The files of one role that a task promises.
+fn named_files(task: &Task, role: Role) -> &[Box<str>] {
+    match (role, task.kind) {
+        (Role::Test, TaskKind::Test | TaskKind::Both) => &task.wording.test_files,
+        (Role::Production, TaskKind::Impl | TaskKind::Both) => &task.wording.source_files,
+        _ => &[],
     }
 }
 

@@ -39,6 +39,8 @@ pub struct Sentence<'a> {
     pub lead_symbols: usize,
     /// Whether the sentence quotes a command line.
     pub has_command: bool,
+    /// Whether it names a document or a setting as a source. That is not among `mentions`.
+    pub cites_document: bool,
 }
 
 impl<'a> Sentence<'a> {
@@ -48,6 +50,7 @@ impl<'a> Sentence<'a> {
         let mut symbols = Vec::new();
         let mut symbol_starts = Vec::new();
         let mut has_command = false;
+        let mut cites_document = false;
         for (position, span) in text.split('`').enumerate() {
             let is_code = position % 2 == 1;
             has_command |= is_code && is_command(span);
@@ -61,7 +64,10 @@ impl<'a> Sentence<'a> {
                 }
                 // In capitals it is a method of HTTP, and no verb.
                 let is_word = mention.is_none() && !is_symbol && token != "DELETE";
-                mentions.extend(mention.filter(|mention| !is_cited(mention, &prose, lexicon)));
+                match mention {
+                    Some(mention) if is_cited(&mention, &prose, lexicon) => cites_document = true,
+                    _ => mentions.extend(mention),
+                }
                 if is_symbol {
                     symbols.push(token);
                     symbol_starts.push(prose.len());
@@ -89,7 +95,7 @@ impl<'a> Sentence<'a> {
         }
         let lead_end = lead_end(&prose);
         let lead_symbols = symbol_starts.partition_point(|&start| start < lead_end);
-        Self { hits, lead_end, prose, mentions, symbols, lead_symbols, has_command }
+        Self { hits, lead_end, prose, mentions, symbols, lead_symbols, has_command, cites_document }
     }
 
     /// The listed words of the first clause.

@@ -9,17 +9,20 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::emphasis;
-use super::hints::WordingCase;
+use super::hints::{TaskHint, WordingCase};
 use super::keywords::{KeywordClasses, Lexicon};
 use super::names::{self, TaskNames};
 use super::opening::{self, Opening, StoryTag};
 use super::sentence::{PathArea, Sentence};
+use super::work;
 use crate::model::path::last_written_name;
 use crate::policy::tasks::KeywordClass;
 use crate::text::words::LowerCaseText;
 
 /// How much of a line is read. What the line is about is settled long before this.
 pub const MAX_READ_BYTES: usize = 2048;
+/// A longer run of bold words is the task itself.
+const MAX_LABEL_BYTES: usize = 32;
 
 #[derive(Debug)]
 pub struct Wording {
@@ -33,6 +36,8 @@ pub struct Wording {
     pub bare: KeywordClasses,
     /// The classes of the keywords of the first clause.
     pub lead: KeywordClasses,
+    /// The classes of those of them that come before the first preposition.
+    pub object: KeywordClasses,
     /// The classes of all the line's keywords.
     pub classes: KeywordClasses,
     /// Whether the line speaks of code before it speaks of tests: `Implementation (after the tests fail)`.
@@ -42,6 +47,10 @@ pub struct Wording {
     /// The hash of `plain`.
     pub key: u64,
     pub test_files: Vec<Box<str>>,
+    /// The names of the production files that the line says to write.
+    pub source_files: Vec<Box<str>>,
+    /// Whether all that the line changes is a document or a setting, though its verb would fit code.
+    pub is_upkeep: bool,
     /// The ranges of ids, first and last, that the line says it waits for.
     pub depends: Vec<(Box<str>, Box<str>)>,
     heading_story: OnceCell<Option<StoryTag>>,
@@ -55,9 +64,10 @@ impl Wording {
         let sentence = Sentence::read(rest, lexicon);
         let tags = tags.and(asides(&sentence));
         let test_files = sentence.mentions.iter().filter(|mention| mention.is_file && mention.place == PathArea::Tests);
-        let work = sentence.hits.iter().find(|keyword| {
+        let first_work = sentence.hits.iter().find(|keyword| {
             keyword.classes.any(&[KeywordClass::Test, KeywordClass::Red, KeywordClass::Implement, KeywordClass::Green])
         });
+        let case = case_after_label(rest, tags, lexicon).unwrap_or_else(|| WordingCase::of(&sentence, tags));
         Self {
             source: source.into(),
             body_start: text.len() - rest.len(),
@@ -66,15 +76,18 @@ impl Wording {
             tags,
             bare: bare(&sentence),
             lead: KeywordClasses::of(sentence.lead()),
+            object: work::object(&sentence),
             classes: sentence.classes(),
-            puts_code_first: KeywordClasses::of(work).any(&[KeywordClass::Implement, KeywordClass::Green]),
-            case: WordingCase::of(&sentence, tags),
+            puts_code_first: KeywordClasses::of(first_work).any(&[KeywordClass::Implement, KeywordClass::Green]),
+            case,
             key: names::hash(plain(rest)),
             test_files: test_files
                 .map(|file| last_written_name(file.path))
                 .filter(|name| !is_rest_of_pattern(name))
                 .map(Into::into)
                 .collect(),
+            source_files: work::source_files(&sentence),
+            is_upkeep: work::is_upkeep(&sentence, case.hint, rest),
             depends: if mentions_dependency(&sentence, rest) { depends(rest, lexicon) } else { Vec::new() },
             heading_story: OnceCell::new(),
             names: OnceCell::new(),
@@ -111,8 +124,24 @@ impl Wording {
     }
 }
 
+/// The case of the order in `**Review backfill**: Add a lock`, whose label only says where the task came from.
+/// The marks that open the label are no part of `text`.
+fn case_after_label(text: &str, tags: KeywordClasses, lexicon: &Lexicon) -> Option<&'static WordingCase> {
+    let (label, order) = text.split_once("**:").or_else(|| text.split_once(":**"))?;
+    if label.len() > MAX_LABEL_BYTES || label.contains('*') {
+        return None;
+    }
+    let label = Sentence::read(label, lexicon);
+    let label_case = WordingCase::of(&label, tags);
+    let case = WordingCase::of(&Sentence::read(order.trim_start(), lexicon), tags);
+    let only_runs =
+        label_case.hint == TaskHint::Chores && KeywordClasses::of(label.hits.first()).has(KeywordClass::Run);
+    let orders_work = matches!(case.hint, TaskHint::WritesTests | TaskHint::Code | TaskHint::Changes);
+    if only_runs && orders_work { Some(case) } else { None }
+}
+
 /// Whether a file's name is only what is left of a pattern such as `*.test.ts` or `test_{name}.py`.
-fn is_rest_of_pattern(name: &str) -> bool {
+pub fn is_rest_of_pattern(name: &str) -> bool {
     name.starts_with(['.', '_', '-']) || name.contains(['{', '}'])
 }
 

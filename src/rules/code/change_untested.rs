@@ -3,10 +3,11 @@ use strum::IntoStaticStr;
 
 use super::listed;
 use crate::model::finding::{Finding, Level, Location};
+use crate::model::folders::folders_around;
 use crate::model::path::RepoPath;
 use crate::model::rule_id::RuleId;
-use crate::policy::Policy;
 use crate::read::code::{LateTest, NamedFunction, PackageChange};
+use crate::read::reach::TestRoute;
 use crate::rules::facts::AuditFacts;
 use crate::rules::{Judgement, Rule, RuleInput};
 
@@ -20,77 +21,174 @@ pub const RULE: Rule = Rule {
 
 /// How many further functions a finding points to.
 const MAX_RELATED: usize = 4;
+/// How many changed test files of other packages are followed to see whether they use a package.
+const MAX_FOLLOWED_TESTS: usize = 8;
 
-#[derive(Clone, Copy, IntoStaticStr)]
+#[derive(Clone, Copy, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 enum UntestedReason {
     NewCode,
+    Unreached,
     NoTest,
     TestLater,
 }
 
-fn check(AuditFacts { code, policy, .. }: &AuditFacts) -> Judgement {
-    let untested = code.packages.iter().flat_map(|package| untested(package, policy));
-    let findings = untested.chain(code.late_tests.iter().map(test_later));
+impl UntestedReason {
+    fn level(self) -> Level {
+        if self == Self::NewCode { Level::Error } else { Level::Warning }
+    }
+}
+
+/// What a range does to the tests that count for a package.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum TestWork {
+    Nothing,
+    Changed,
+    /// Tests are added to a package that depends on this one. They count only for the functions that a test can reach.
+    AddedToDependent,
+    Added,
+}
+
+fn check(facts: &AuditFacts) -> Judgement {
+    let code = &facts.code;
+    let untested = code.packages.iter().flat_map(|package| judge(facts, package));
+    let late_tests = code.late_tests.iter().filter(|late| !facts.policy.paths.is_tooling(&late.source));
+    let findings = untested.chain(late_tests.map(test_later));
     let sources: usize = code.packages.iter().map(|package| package.changed_sources.len()).sum();
     Judgement::new(sources.max(code.late_tests.len()), findings.map(|finding| finding.offering(code.refactor_waiver())))
 }
 
 /// A package has one finding, unless overrides give its files different levels.
-fn untested(package: &PackageChange, policy: &Policy) -> Vec<Finding> {
-    let functions = policy.split_by_level(RULE.id, Level::Error, &package.untested, |new| &new.location.path);
-    let mut findings = functions.iter().filter_map(|functions| new_code(package, functions)).collect_vec();
-    if package.tests_change {
-        return findings;
+fn judge(facts: &AuditFacts, package: &PackageChange) -> Vec<Finding> {
+    if package.needing_tests.is_empty() {
+        return Vec::new();
     }
-    for files in policy.split_by_level(RULE.id, Level::Warning, &package.changed_sources, |path| path) {
-        let has_new_code = functions.iter().flatten().any(|new| files.iter().any(|file| new.location.path == ***file));
-        if !has_new_code {
-            findings.extend(no_test(package, &files));
+    let work = test_work(facts, package);
+    let (reason, route) = match work {
+        TestWork::Added => (UntestedReason::Unreached, TestRoute::AnyCode),
+        TestWork::AddedToDependent => (UntestedReason::NewCode, TestRoute::AnyCode),
+        TestWork::Changed | TestWork::Nothing => (UntestedReason::NewCode, TestRoute::NewCode),
+    };
+    let mut functions = Vec::new();
+    if work == TestWork::Added || !package.changes_named_data {
+        functions = functions_without_test(facts, package, route);
+        functions.retain(|function| is_in_any(function, &package.needing_tests));
+        functions.retain(|function| !facts.code.replacements.contains(&function.name));
+    }
+
+    let mut findings = Vec::new();
+    let whole_names = quoted_names(&functions);
+    for part in facts.policy.split_by_level(RULE.id, reason.level(), &functions, |new| &new.location.path) {
+        let finding = about_functions(reason, package, &part.into_iter().copied().collect_vec());
+        // A waiver that was written before an override split the finding still counts.
+        findings.push(finding.formerly(&functions_identity(reason, package, &whole_names)));
+    }
+    if work == TestWork::Nothing {
+        for files in facts.policy.split_by_level(RULE.id, Level::Warning, &package.needing_tests, |path| path) {
+            if !functions.iter().any(|function| is_in_any(function, files.iter().copied())) {
+                findings.push(no_test(package, &files));
+            }
         }
     }
-    findings
+    findings.into_iter().map(|finding| with_former_identities(finding, facts, package)).collect()
 }
 
-fn new_code(package: &PackageChange, functions: &[&NamedFunction]) -> Option<Finding> {
-    let (first, others) = functions.split_first()?;
-    let names = quoted_names(functions.iter().copied());
+fn is_in_any<'a>(function: &NamedFunction, files: impl IntoIterator<Item = &'a RepoPath>) -> bool {
+    files.into_iter().any(|path| path[..] == function.location.path)
+}
+
+fn functions_without_test<'a>(
+    facts: &AuditFacts,
+    package: &'a PackageChange,
+    route: TestRoute,
+) -> Vec<&'a NamedFunction> {
+    let tests = facts.code.packages.iter().flat_map(|package| &package.changed_tests);
+    let changed = tests.chain(&package.changed_sources).collect_vec();
+    facts.reach.without_test(&package.new_functions, route, &changed)
+}
+
+/// A package's own tests count, and so do those of the packages that use it.
+fn test_work(facts: &AuditFacts, package: &PackageChange) -> TestWork {
+    if package.tests_grow {
+        return TestWork::Added;
+    }
+    let mut work = if package.tests_change { TestWork::Changed } else { TestWork::Nothing };
+    for other in facts.code.packages.iter().filter(|other| other.tests_change) {
+        let its_work = match other.tests_grow {
+            true if holds(facts, other, package) => TestWork::Added,
+            // Another package's snapshots also change for reasons that have nothing to do with a new function.
+            true if !other.changed_tests.is_empty() => TestWork::AddedToDependent,
+            _ => TestWork::Changed,
+        };
+        if its_work > work && may_test(facts, other, package) {
+            work = its_work;
+        }
+    }
+    work
+}
+
+/// Whether one package lies around another, or has nothing but tests, which may run any code.
+fn holds(facts: &AuditFacts, outer: &PackageChange, package: &PackageChange) -> bool {
+    folders_around(&package.folder).contains(&outer.folder.as_str())
+        || facts.policy.paths.is_test_data(&format!("{}/", outer.folder))
+}
+
+fn may_test(facts: &AuditFacts, other: &PackageChange, package: &PackageChange) -> bool {
+    if holds(facts, other, package) || facts.reach.depends_on(&other.folder, &package.folder) {
+        return true;
+    }
+    let tests = other.changed_tests.iter().take(MAX_FOLLOWED_TESTS);
+    tests.cartesian_product(&package.needing_tests).any(|(test, source)| facts.reach.file_reaches(test, source))
+}
+
+fn about_functions(reason: UntestedReason, package: &PackageChange, functions: &[&NamedFunction]) -> Finding {
+    let lack = if reason == UntestedReason::Unreached { "no test can reach" } else { "no test for" };
+    let names = quoted_names(functions);
     let (subject, object) = if names.len() == 1 { ("function", "it") } else { ("functions", "them") };
     let finding = Finding::new(
         RULE.id,
-        Level::Error,
-        &new_code_identity(package, &names),
-        first.location.clone(),
-        format!("{} gains the {subject} {}, and no test for {object}", described(package), listed(&names)),
+        reason.level(),
+        &functions_identity(reason, package, &names),
+        functions[0].location.clone(),
+        format!("{} gains the {subject} {}, and {lack} {object}", described(package), listed(&names)),
         format!("add a test that exercises {object}"),
     );
-    // A waiver that was written before an override split the finding still counts.
-    let finding = finding.formerly(&new_code_identity(package, &quoted_names(&package.untested)));
-    let related = others.iter().take(MAX_RELATED).map(|function| function.location.clone().labelled("also new"));
+    let related =
+        functions[1..].iter().take(MAX_RELATED).map(|function| function.location.clone().labelled("also new"));
     let files = functions.iter().map(|function| &function.location.path).unique();
-    Some(finding.because(UntestedReason::NewCode).about(files).with_related(related))
+    finding.because(reason).about(files).with_related(related)
 }
 
-fn quoted_names<'a>(functions: impl IntoIterator<Item = &'a NamedFunction>) -> Vec<String> {
-    functions.into_iter().map(|function| format!("`{}`", function.name)).unique().collect()
+fn quoted_names(functions: &[&NamedFunction]) -> Vec<String> {
+    functions.iter().map(|function| format!("`{}`", function.name)).unique().collect()
 }
 
-fn new_code_identity<'a>(package: &'a PackageChange, names: &'a [String]) -> Vec<&'a str> {
-    let start = [UntestedReason::NewCode.into(), &*package.folder];
-    start.into_iter().chain(names.iter().map(String::as_str).sorted()).collect()
+fn functions_identity<'a>(reason: UntestedReason, package: &'a PackageChange, names: &'a [String]) -> Vec<&'a str> {
+    [reason.into(), &*package.folder].into_iter().chain(names.iter().map(String::as_str).sorted()).collect()
 }
 
-fn no_test(package: &PackageChange, files: &[&RepoPath]) -> Option<Finding> {
+fn no_test(package: &PackageChange, files: &[&RepoPath]) -> Finding {
     let names = listed(&files.iter().map(ToString::to_string).collect_vec());
     let finding = Finding::new(
         RULE.id,
         Level::Warning,
         &[UntestedReason::NoTest.into(), &package.folder, &package.change_id.to_string()],
-        Location::file(files.first()?),
+        Location::file(files[0]),
         format!("code changes in {names}, and no test of {} does", described(package)),
         "add or update a test for the change",
     );
-    Some(finding.because(UntestedReason::NoTest).about(files))
+    finding.because(UntestedReason::NoTest).about(files)
+}
+
+/// The first release found fewer functions, in fewer languages, and took any word of a test for a mention.
+/// So it may have given the same change another reason, or other functions.
+fn with_former_identities(finding: Finding, facts: &AuditFacts, package: &PackageChange) -> Finding {
+    let names = quoted_names(&functions_without_test(facts, package, TestRoute::NewCodeByWords));
+    finding.formerly(&functions_identity(UntestedReason::NewCode, package, &names)).formerly(&[
+        UntestedReason::NoTest.into(),
+        &package.folder,
+        &package.change_id.to_string(),
+    ])
 }
 
 fn test_later(late: &LateTest) -> Finding {

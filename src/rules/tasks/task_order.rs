@@ -4,7 +4,7 @@ use strum::IntoStaticStr;
 use super::{MAX_SHOWN, judge_lists, some_of};
 use crate::model::finding::{Finding, Level};
 use crate::model::rule_id::RuleId;
-use crate::read::tasks::{AuditedList, EarlyTick, OpenTest};
+use crate::read::tasks::{AuditedList, EarlyTick, OpenTest, Tie};
 use crate::rules::facts::AuditFacts;
 use crate::rules::{Judgement, Rule, RuleInput};
 use crate::text::counted;
@@ -44,44 +44,92 @@ fn check(facts: &AuditFacts) -> Judgement {
     judgement
 }
 
-/// The findings in a list. Tasks ticked in one commit over the same open tests are one finding.
+/// What makes the ticks of one commit one finding.
+#[derive(PartialEq, Eq, Hash)]
+enum TickGroup<'a> {
+    Story(&'a str),
+    /// The identities of the open tests, for tasks with no story.
+    Tests(Vec<&'a str>),
+}
+
+impl<'a> TickGroup<'a> {
+    fn of(tick: &'a EarlyTick) -> Self {
+        match &tick.story {
+            Some(story) => Self::Story(story),
+            None => Self::Tests(tick.tests.iter().map(|test| &*test.line.identity).collect()),
+        }
+    }
+}
+
 fn faults(list: &AuditedList) -> Vec<Finding> {
     let first_ticks = list.early_ticks.iter().enumerate().sorted_by_key(|(_, tick)| level(tick));
-    let first_ticks = first_ticks.unique_by(|(_, tick)| (&tick.task.identity, &tick.tests[0].line.identity));
-    let groups = first_ticks
-        .into_group_map_by(|(_, tick)| (tick.commit, tick.tests.iter().map(|test| &test.line.identity).collect_vec()));
-    let in_order = groups.into_values().sorted_by_key(|group| group[0].0);
-    in_order.map(|group| finding(&group.into_iter().map(|(_, tick)| tick).collect_vec())).collect()
+    let first_ticks = first_ticks.unique_by(|&(_, tick)| identity(tick));
+    let groups = first_ticks.into_group_map_by(|&(_, tick)| (tick.commit, TickGroup::of(tick)));
+    let mut findings = Vec::new();
+    for group in groups.into_values().sorted_by_key(|group| group[0].0) {
+        let ticks = group.iter().map(|&(_, tick)| tick).filter(|tick| is_at_fault(tick)).collect_vec();
+        if !ticks.is_empty() {
+            // Earlier releases made several findings of some groups, and any of these ticks may have led one.
+            findings.push(group.iter().fold(finding(&ticks), |finding, (_, tick)| finding.formerly(&identity(tick))));
+        }
+    }
+    findings
+}
+
+fn identity(tick: &EarlyTick) -> [&str; 2] {
+    [&tick.task.identity, &tick.tests[0].line.identity]
+}
+
+fn is_at_fault(tick: &EarlyTick) -> bool {
+    !tick.is_upkeep && owed_tests(tick).next().is_some()
+}
+
+/// The open tests that could have come before the task. A closing check that is listed after it could not.
+fn owed_tests(tick: &EarlyTick) -> impl Iterator<Item = &OpenTest> {
+    tick.tests.iter().filter(|test| tick.is_test_listed_first || !test.is_closing_check)
 }
 
 /// The level of an early tick. An error needs a tight tie, and no sign that the box is merely stale.
 fn level(tick: &EarlyTick) -> Level {
-    let is_owed = |test: &OpenTest| test.tie.is_tight() && !test.is_optional && !test.has_file;
-    let is_proven = tick.tests.iter().any(is_owed) && !tick.is_over_open_children && !tick.has_closer_test;
-    if is_proven { Level::Error } else { Level::Warning }
+    let is_proven = owed_tests(tick).any(|test| proves_fault(tick, test));
+    if is_proven && !tick.is_over_open_children && !tick.has_closer_test { Level::Error } else { Level::Warning }
+}
+
+fn proves_fault(tick: &EarlyTick, test: &OpenTest) -> bool {
+    let is_own_test = match test.tie {
+        _ if tick.is_test_listed_first => test.tie.is_tight(),
+        Tie::Name | Tie::Subject | Tie::RedGreen => true,
+        // A later test waits for all that it needs, and may be a check by hand.
+        Tie::Dependency => test.is_automated,
+        Tie::Story => tick.is_whole_story,
+        _ => false,
+    };
+    is_own_test && !test.is_optional && !test.has_file
 }
 
 fn finding(ticks: &[&EarlyTick]) -> Finding {
     let tick = ticks[0];
+    let open = ticks.iter().flat_map(|tick| owed_tests(tick));
+    let open = open.unique_by(|test| (test.line.number, &test.line.identity)).collect_vec();
     let tasks = some_of(ticks.iter().map(|tick| tick.task.name()));
-    let tests = some_of(tick.tests.iter().map(|test| test.line.name()));
+    let tests = some_of(open.iter().map(|test| test.line.name()));
     let (were, their) = if ticks.len() == 1 { ("was", "its") } else { ("were", "their") };
-    let (noun, verb) = if tick.tests.len() == 1 { ("test", "was") } else { ("tests", "were") };
-    let is_deleted = tick.tests.iter().all(|test| test.line.quote.is_none());
+    let (noun, verb) = if open.len() == 1 { ("test", "was") } else { ("tests", "were") };
+    let is_deleted = open.iter().all(|test| test.line.quote.is_none());
     let (state, remedy) = if is_deleted { ("deleted, not done", "restore and tick") } else { ("still open", "tick") };
     let ticked = |tick: &EarlyTick| tick.task.location(&tick.path).labelled("ticked in this commit");
-    let open = tick.tests.iter().map(|test| test.line.location(&tick.path).labelled(label(test)));
+    let shown = open.iter().take(MAX_SHOWN).map(|test| test.line.location(&tick.path).labelled(label(test)));
     Finding::new(
         RULE.id,
         level(tick),
-        &[&tick.task.identity, &tick.tests[0].line.identity],
+        &identity(tick),
         ticked(tick),
         format!("{tasks} {were} ticked while {their} {noun} {tests} {verb} {state}"),
         format!("write the {noun}, then {remedy} {tests}"),
     )
     .because(if tick.is_test_listed_first { OrderReason::TestOpen } else { OrderReason::TestAfter })
     .in_commit(tick.commit)
-    .with_related(open.chain(ticks[1..].iter().take(MAX_SHOWN).map(|tick| ticked(tick))))
+    .with_related(shown.chain(ticks[1..].iter().take(MAX_SHOWN).map(|tick| ticked(tick))))
 }
 
 fn label(test: &OpenTest) -> String {

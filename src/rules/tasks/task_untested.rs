@@ -23,7 +23,19 @@ fn check(facts: &AuditFacts) -> Judgement {
 fn faults(list: &AuditedList) -> Vec<Finding> {
     let owing = list.untested.iter().filter(|untested| list.mandates_tests || untested.is_ticked);
     let stories = owing.into_group_map_by(|untested| &untested.story).into_values();
-    stories.sorted_by_key(|tasks| tasks[0].task.number).map(|tasks| finding(list, &tasks)).collect()
+    let mut findings = Vec::new();
+    for with_upkeep in stories.sorted_by_key(|tasks| tasks[0].task.number) {
+        let tasks = with_upkeep.iter().copied().filter(|untested| !untested.is_upkeep).collect_vec();
+        if !tasks.is_empty() {
+            findings.push(finding(list, &tasks).formerly(&identity(&with_upkeep)));
+        }
+    }
+    findings
+}
+
+/// Of them all: a waiver must not cover a task that is added later.
+fn identity<'a>(tasks: &[&'a UntestedTask]) -> Vec<&'a str> {
+    tasks.iter().map(|untested| &*untested.task.identity).sorted().collect()
 }
 
 fn finding(list: &AuditedList, tasks: &[&UntestedTask]) -> Finding {
@@ -38,8 +50,7 @@ fn finding(list: &AuditedList, tasks: &[&UntestedTask]) -> Finding {
     Finding::new(
         RULE.id,
         if list.mandates_tests { Level::Error } else { Level::Warning },
-        // Of them all: a waiver must not cover a task that is added later.
-        &tasks.iter().map(|untested| &*untested.task.identity).sorted().collect_vec(),
+        &identity(tasks),
         shown(&tasks[0]),
         format!("{names} {have} no test task{place}"),
         remedy,

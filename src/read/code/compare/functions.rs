@@ -54,6 +54,21 @@ pub fn follow(files: &[ChangedFile]) -> FunctionPairs<'_> {
     matching
 }
 
+/// The names of the new functions that the changed code already called, as it would a library's or an overload.
+pub fn replacements(functions: &FunctionPairs) -> FxHashSet<String> {
+    let changed = functions.pairs.iter().filter(|(old, new)| old.body.tokens != new.body.tokens);
+    let mut called = FxHashSet::default();
+    for (old, new) in changed {
+        let still_used: Multiset = multiset::names(&new.body.tokens).collect();
+        let drops_name = multiset::names(&old.body.tokens).any(|name| !still_used.has(name));
+        if drops_name {
+            called.extend(multiset::names(&old.body.tokens));
+        }
+    }
+    let names = functions.gained.iter().map(|new| &new.function.name);
+    names.filter(|name| called.contains(&Token::name(name).id)).cloned().collect()
+}
+
 /// The names that a function takes up, if it also drops one: it does its old work in a new way.
 fn called_instead(old: &Function, new: &Function) -> Vec<u64> {
     let (before, after) = (|| multiset::names(&old.body.tokens), || multiset::names(&new.body.tokens));
@@ -62,7 +77,7 @@ fn called_instead(old: &Function, new: &Function) -> Vec<u64> {
 }
 
 /// What a test says to run it: its name, or also its type's if the language calls it.
-pub fn handles(FunctionInFile { file, function }: FunctionInFile<'_>) -> [&str; 2] {
+fn handles(FunctionInFile { file, function }: FunctionInFile<'_>) -> [&str; 2] {
     let is_operator = syntax::words(&function.name).next().is_none();
     let is_implicit =
         |language: Language| is_operator || language.patterns().tests.implicit_methods.is_match(&function.name);

@@ -1,11 +1,12 @@
 //! Compares the base with the head: what each package gains and loses, and what became of its tests.
 
+mod behaviour;
 mod functions;
 mod helpers;
 mod matching;
-mod mentions;
 mod merges;
 mod multiset;
+mod named_data;
 mod package;
 pub(super) mod revisions;
 mod skips;
@@ -15,7 +16,6 @@ mod unparsed;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 
 use self::functions::RemovedCode;
 use self::matching::FunctionInFile;
@@ -27,9 +27,8 @@ use super::syntax::{Body, Function, Outline};
 use super::test_code::TestCodeIndex;
 use super::{CodeChanges, NamedFunction, NewTest};
 use crate::model::error::Result;
-use crate::model::folders::folders_around;
+use crate::model::path::RepoPath;
 use crate::model::role::Role;
-use crate::policy::Policy;
 
 pub fn compare(files: &[ChangedFile], test_code: &TestCodeIndex) -> Result<CodeChanges> {
     let (tests, functions) = (TestComparison::new(files), functions::follow(files));
@@ -43,15 +42,16 @@ pub fn compare(files: &[ChangedFile], test_code: &TestCodeIndex) -> Result<CodeC
     for function in &functions.lost {
         packages.entry(&function.file.package).or_default().loses_function = true;
     }
-    let tested: FxHashSet<_> = packages
-        .iter()
-        .filter(|(_, package)| package.tests_grow)
-        .map(|(folder, _)| tested_folder(folder, test_code.policy()))
-        .collect();
-    let mut gained = functions.gained.clone();
-    gained.retain(|new| !folders_around(&format!("{}/", new.file.package)).any(|folder| tested.contains(folder)));
-    for function in mentions::unmentioned(&gained, test_code)? {
-        packages.entry(&function.file.package).or_default().untested.push(named(function));
+    let with_new_behaviour = behaviour::files_that_change_behaviour(files, &functions.gained);
+    let paths = &test_code.policy().paths;
+    for package in packages.values_mut() {
+        let needs_test = |path: &&RepoPath| with_new_behaviour.contains(path) && !paths.is_tooling(path);
+        package.needing_tests = package.changed_sources.iter().filter(needs_test).cloned().collect();
+    }
+    for (folder, gained) in functions.gained.iter().copied().into_group_map_by(|new| new.file.package.as_str()) {
+        let package = packages.entry(folder).or_default();
+        package.changes_named_data = !package.tests_grow && named_data::is_changed_beside(folder, &gained, test_code)?;
+        package.new_functions = gained.into_iter().map(named).collect();
     }
     let removed_code = RemovedCode::new(files, &functions);
     let mut weakened = tests.weakened(&removed_code, test_code)?;
@@ -61,15 +61,11 @@ pub fn compare(files: &[ChangedFile], test_code: &TestCodeIndex) -> Result<CodeC
     Ok(CodeChanges {
         packages: packages.into_values().collect(),
         test_files,
+        replacements: functions::replacements(&functions),
         weakened,
         new_tests: new_tests.into_iter().map(new_test).collect(),
         ..CodeChanges::default()
     })
-}
-
-/// The folder whose code a package's tests may run. A package of nothing but tests may run any.
-fn tested_folder<'a>(package: &'a str, policy: &Policy) -> &'a str {
-    if policy.paths.is_test_data(&format!("{package}/")) { "" } else { package }
 }
 
 fn has_tests(file: &ChangedFile) -> bool {

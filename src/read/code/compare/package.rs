@@ -22,10 +22,15 @@ pub struct PackageChange {
     /// A test case, or words in a test file that could not be read.
     pub gains_test: bool,
     pub loses_function: bool,
-    /// The package's new functions that no test mentions. Empty if the range adds to tests that may run them.
-    pub untested: Vec<NamedFunction>,
+    /// Those of `changed_sources` that may do something new, and are not the project's own tools.
+    pub needing_tests: Vec<RepoPath>,
+    pub new_functions: Vec<NamedFunction>,
+    /// The files whose test code changes, and that the head has.
+    pub changed_tests: Vec<RepoPath>,
+    /// Whether a data file that a test names changes beside the new functions.
+    pub changes_named_data: bool,
     /// Whether the package's tests gain something. Taking away from them excuses nothing.
-    pub(super) tests_grow: bool,
+    pub tests_grow: bool,
 }
 
 impl PackageChange {
@@ -46,10 +51,15 @@ impl PackageChange {
             change_id: files.iter().map(|file| change_id(file)).fold(0, u64::wrapping_add),
             tests_change: tests_grow || unread().next().is_some() || contents(&new).ne(contents(&old)),
             gains_test: unread().any(|file| file.role == Role::Test && gains_words(file)),
+            changed_tests: files.iter().filter(|file| changes_test_code(file)).map(|file| file.path.clone()).collect(),
             tests_grow,
             ..Self::default()
         }
     }
+}
+
+fn changes_test_code(file: &ChangedFile) -> bool {
+    !file.is_deleted && (file.role == Role::Test || !file.new.outline.tests.is_empty())
 }
 
 fn may_hold_tests(file: &ChangedFile) -> bool {

@@ -10,6 +10,7 @@ use super::body::Body;
 use super::calls::{self, Attribute};
 use super::damage::Damage;
 use super::declarations::{self, Declaration, Declared, MacroTest};
+use super::effects::{self, Statement};
 use super::marks::{self, MarkEffect, SkipMark, SkipMarks};
 use super::tokens::{self, Token};
 use super::tree::{Node, Tree};
@@ -37,6 +38,8 @@ pub struct Outline {
     pub definitions: Vec<Token>,
     /// All its production code but imports.
     pub production: Vec<Token>,
+    /// What that code does.
+    pub statements: Vec<Statement>,
     /// A digest of the production code, without comments, layout and the order of imports.
     pub shape: u64,
     /// What the grammar rejects, if anything.
@@ -112,6 +115,7 @@ impl Outline {
         reader.leave_scopes(None);
         if !is_test {
             reader.outline.read_production(root);
+            reader.outline.statements = effects::read(root, name, &reader.outline);
         }
         reader.outline
     }

@@ -36,6 +36,11 @@ impl Token {
         Self { id: digest(text.bytes().map(u64::from)), class: TokenClass::Name }
     }
 
+    /// Stands for the brackets of a call, in the statements of an outline.
+    pub fn call() -> Self {
+        Self { class: TokenClass::Symbol, ..Self::name("()") }
+    }
+
     pub fn of(node: Node) -> Option<Self> {
         let class = match node.kind() {
             _ if !node.is_leaf() => return None,

@@ -17,6 +17,7 @@ struct NodeData {
     kind: NodeKind,
     /// The grammar's own id for its kind.
     kind_id: u16,
+    states_type: bool,
     field: u16,
     line: u32,
     bytes: Range<u32>,
@@ -42,6 +43,9 @@ struct OpenNode {
     entry: u32,
     /// A wrapper hands its field to the children that have none.
     handed_field: u16,
+    /// Tree-sitter's id of its kind.
+    kind_id: u16,
+    states_type: bool,
 }
 
 impl<'a> Tree<'a> {
@@ -118,16 +122,19 @@ impl<'a> Tree<'a> {
             (None, Some(around)) if kind != NodeKind::Symbol => around.handed_field,
             (None, _) => 0,
         };
+        let kind_id = node.kind_id();
+        let states_type =
+            around.is_some_and(|around| around.states_type || self.grammar.states_type(around.kind_id, field, kind_id));
         if kind == NodeKind::Wrapper && node.child_count() > 0 || kind == NodeKind::Option && node.child_count() == 1 {
-            return Some(OpenNode { entry: parent, handed_field: field });
+            return Some(OpenNode { entry: parent, handed_field: field, kind_id, states_type });
         }
         let entry = self.entries.len() as u32;
         let line = self.line_at(bytes.start);
         let bytes = bytes.start as u32..bytes.end as u32;
-        self.entries.push(NodeData { kind, kind_id: node.kind_id(), field, line, bytes, parent, end: entry + 1 });
+        self.entries.push(NodeData { kind, kind_id, states_type, field, line, bytes, parent, end: entry + 1 });
         match kind {
             NodeKind::Comment | NodeKind::Literal | NodeKind::Text => None,
-            _ => Some(OpenNode { entry, handed_field: 0 }),
+            _ => Some(OpenNode { entry, handed_field: 0, kind_id, states_type }),
         }
     }
 }
@@ -203,6 +210,11 @@ impl<'a> Node<'a> {
 
     pub fn is_in_field(self, field: Field) -> bool {
         self.grammar().field_ids(field).contains(&self.entry().field)
+    }
+
+    /// Whether it is, or lies in, an annotation or a declaration of a type.
+    pub fn states_type(self) -> bool {
+        self.entry().states_type
     }
 
     pub fn line(self) -> usize {

@@ -5,9 +5,11 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names;
+use crate::languages::Subject;
 use crate::model::error::Result;
 use crate::model::ids::CommitId;
 use crate::model::path::RepoPath;
+use crate::model::role::Role;
 use crate::read::input::AuditInput;
 
 /// A look-up reads every folder on its path. After this many in one commit, listing the commit is cheaper.
@@ -26,23 +28,25 @@ struct FilesOfCommit {
     names: Option<FxHashSet<u64>>,
 }
 
-pub struct TestFileLookup<'a> {
+pub struct NamedFileLookup<'a> {
     input: AuditInput<'a>,
     /// Nearly every test that a range ticks, it also writes; that spares listing the whole tree.
     changed: OnceLock<FilesByName>,
     /// The names of the changed files that the head still has.
     kept: OnceLock<FxHashSet<u64>>,
     at_head: OnceLock<Result<FilesByName, String>>,
+    source_subjects: OnceLock<Result<FxHashSet<String>, String>>,
     commits: Mutex<FxHashMap<CommitId, Arc<Mutex<FilesOfCommit>>>>,
 }
 
-impl<'a> TestFileLookup<'a> {
+impl<'a> NamedFileLookup<'a> {
     pub fn new(input: AuditInput<'a>) -> Self {
         Self {
             input,
             changed: OnceLock::new(),
             kept: OnceLock::new(),
             at_head: OnceLock::new(),
+            source_subjects: OnceLock::new(),
             commits: Mutex::default(),
         }
     }
@@ -76,7 +80,31 @@ impl<'a> TestFileLookup<'a> {
         Ok(false)
     }
 
-    pub fn any_at_head(&self, names: &[Box<str>]) -> Result<bool> {
+    /// Whether the head has one of these files. A source file may be spelled in another way, as `cart-badge/index.tsx`
+    /// is for `CartBadge.ts`. Where the head has no source code at all, the list plans code that lies elsewhere.
+    pub fn has_at_head(&self, names: &[Box<str>], role: Role) -> Result<bool> {
+        if self.any_at_head(names)? {
+            return Ok(true);
+        }
+        if role != Role::Production {
+            return Ok(false);
+        }
+        let subjects =
+            match self.source_subjects.get_or_init(|| self.list_subjects().map_err(|error| error.to_string())) {
+                Ok(subjects) => subjects,
+                Err(message) => anyhow::bail!("{message}"),
+            };
+        Ok(subjects.is_empty() || names.iter().any(|name| subjects.contains(&Subject::of(name).name)))
+    }
+
+    fn list_subjects(&self) -> Result<FxHashSet<String>> {
+        let AuditInput { repo, history, policy, .. } = self.input;
+        let files = repo.files(history.head(), "")?;
+        let sources = files.iter().filter(|(path, _)| policy.paths.role(path) == Role::Production);
+        Ok(sources.map(|(path, _)| Subject::of(path).name).collect())
+    }
+
+    fn any_at_head(&self, names: &[Box<str>]) -> Result<bool> {
         let kept = self.kept.get_or_init(|| {
             let changes = self.input.history.changes.iter().filter(|change| change.after.is_some());
             changes.map(|change| name_key(change.path.file_name())).collect()

@@ -1,0 +1,137 @@
+//! Signs that a function is called by something that does not spell its name in code.
+
+use super::files::CodeFile;
+use crate::read::code::syntax::{CodeSymbol, Mention, SymbolKind, words};
+
+/// An example in documentation goes on while its lines start with so much of its marker.
+const EXAMPLE_LEAD: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Caller {
+    /// The language calls it wherever its type is used, as it does a constructor or an operator.
+    Language,
+    /// Whatever is handed a value of its type may call it, through an interface or a parent class.
+    Interface,
+    /// A framework or another process calls it.
+    Outside,
+}
+
+pub fn hidden_caller(code: &CodeFile, symbol: &CodeSymbol) -> Option<Caller> {
+    let patterns = code.language.patterns();
+    let is_operator = words(&symbol.name).next().is_none();
+    if symbol.owner.is_some() && (is_operator || patterns.tests.implicit_methods.is_match(&symbol.name)) {
+        return Some(Caller::Language);
+    }
+    let lead = lead(code, symbol);
+    let attributes = symbol.decorators.iter().map(String::as_str).chain(attributes_in(lead));
+    let mut active = attributes.filter(|name| !patterns.behaviour.inert_attributes.is_match(name));
+    let is_registered = active.any(|name| !patterns.reach.plain_attributes.is_match(name));
+    let is_implicit = words(lead).any(|word| word == "implicit");
+    if is_registered
+        || is_implicit
+        || is_name_built(code, &symbol.name)
+        || patterns.reach.entry_points.is_match(&symbol.name)
+    {
+        return Some(Caller::Outside);
+    }
+    let mut marks = words(lead).chain(symbol.decorators.iter().map(String::as_str));
+    let overrides = marks.any(|word| ["override", "Override", "actual"].contains(&word));
+    if overrides || implements_trait(code, symbol) {
+        return Some(Caller::Interface);
+    }
+    None
+}
+
+/// Whether a file puts such a name together as it runs, as `"add_{$key}"` does for `add_header`.
+fn is_name_built(code: &CodeFile, name: &str) -> bool {
+    let Some((first_word, _)) = name.trim_start_matches('_').split_once('_') else { return false };
+    let start = format!("{first_word}_");
+    code.text.match_indices(&start).any(|(offset, _)| {
+        let opens_string = code.text[..offset].trim_end_matches('_').ends_with(['"', '\'', '`']);
+        opens_string && code.text[offset + start.len()..].starts_with(['{', '$', '#', '%', '"', '\''])
+    })
+}
+
+/// The text of a definition before its name.
+fn lead<'a>(code: &'a CodeFile, symbol: &CodeSymbol) -> &'a str {
+    let text = code.text.get(symbol.bytes.clone()).unwrap_or_default();
+    &text[..text.find(&symbol.name).unwrap_or(0)]
+}
+
+/// The first word of each `@Get(…)`, and of each `[Get(…)]` that starts a line.
+fn attributes_in(lead: &str) -> impl Iterator<Item = &str> {
+    let in_brackets = lead.lines().filter_map(|line| line.trim_start().trim_start_matches('#').strip_prefix('['));
+    lead.split('@').skip(1).chain(in_brackets).filter_map(|attribute| words(attribute).next())
+}
+
+/// Whether a method is in a block such as `impl Display for Cart` or `extension Cart: Codable`.
+fn implements_trait(code: &CodeFile, symbol: &CodeSymbol) -> bool {
+    let Some(block) = symbol.parent.map(|parent| &code.symbols()[parent]) else { return false };
+    let heading = code.text.get(block.bytes.clone()).unwrap_or_default().split('{').next().unwrap_or_default();
+    block.kind == SymbolKind::Extension && (heading.contains(" for ") || heading.contains(": "))
+}
+
+/// The parents of a method's class, in a language in which a method does not say that it replaces theirs.
+pub fn parent_classes<'a>(code: &'a CodeFile, method: &CodeSymbol) -> Vec<&'a [String]> {
+    let Some(class) = method.parent.map(|parent| &code.symbols()[parent]) else { return Vec::new() };
+    if !code.patterns().has_unmarked_overrides {
+        return Vec::new();
+    }
+    let heading = code.text.lines().nth(class.line.saturating_sub(1)).unwrap_or_default();
+    let mut parents = Vec::new();
+    for mention in &class.mentions {
+        if let Mention::Path(path) = mention
+            && path
+                .last()
+                .is_some_and(|last| last.starts_with(char::is_uppercase) && words(heading).any(|word| word == last))
+        {
+            parents.push(&path[..]);
+        }
+    }
+    parents
+}
+
+/// Whether code names a function in a string or a symbol, as it does to register a callback.
+pub fn is_named_by_string(code: &CodeFile, name: &str) -> bool {
+    is_spelled_in_code(code, &[format!("\"{name}\""), format!("'{name}'")]) || is_named_by_symbol(code, name)
+}
+
+/// Whether code names a function as `must_be :empty?` does.
+pub fn is_named_by_symbol(code: &CodeFile, name: &str) -> bool {
+    is_spelled_in_code(code, &[format!(" :{name}"), format!("(:{name}"), format!("&:{name}")])
+}
+
+/// A comment does not count, nor does a line that only lists a name or what a module exports.
+fn is_spelled_in_code(code: &CodeFile, spellings: &[String]) -> bool {
+    let patterns = code.language.patterns();
+    for spelling in spellings {
+        for (start, _) in code.text.match_indices(spelling) {
+            let line_start = code.text[..start].rfind('\n').map_or(0, |end| end + 1);
+            let line = code.text[line_start..].lines().next().unwrap_or_default().trim();
+            let is_comment =
+                code.text[line_start..start].contains(&patterns.text.line_comment) || line.starts_with('*');
+            let is_export = patterns.behaviour.inert_names.iter().any(|own| line.starts_with(own));
+            let is_longer_name =
+                code.text[start + spelling.len()..].starts_with(|next: char| next.is_alphanumeric() || next == '_');
+            if !is_comment && !is_export && !is_longer_name && words(line).count() > 1 {
+                return true;
+            }
+        }
+    }
+    false
+}
+
+/// Whether an example in a file's documentation, which runs as a test, has a name.
+pub fn has_example_of(code: &CodeFile, name: &str) -> bool {
+    let Some(name) = words(name).next() else { return false };
+    for marker in &code.language.patterns().text.doctests {
+        let line_start = marker.get(..EXAMPLE_LEAD).unwrap_or(marker);
+        for (start, _) in code.text.match_indices(marker) {
+            let example = code.text[start..].lines().take_while(|line| line.trim_start().starts_with(line_start));
+            if example.flat_map(words).any(|word| word == name) {
+                return true;
+            }
+        }
+    }
+    false
+}
