@@ -11,6 +11,7 @@ mod large;
 mod paths;
 mod properties;
 mod shop;
+mod test_hollow;
 mod test_weakened;
 mod unreadable;
 mod untested_kinds;

@@ -366,3 +366,75 @@ fn tests_written_inside_a_macro_are_compared_too() {
         assert_eq!(verdicts(&RUST.audit_with(&repo, &suite.replace(old, new))), wanted, "{old:?} became {new:?}");
     }
 }
+
+#[test]
+fn a_later_namesake_removes_a_test() {
+    let namesake = "def test_single():\n    assert total(1, 1)\n";
+    let repo = PYTHON.open();
+    let run = PYTHON.audit_with(&repo, &format!("{}\n\n{namesake}", PYTHON.suite));
+    let found = run.expect(RULE, &["test-weakened warning removed"]);
+    assert_eq!(found[0]["message"], "the test `test_single` is hidden by a later one of the same name");
+
+    let class = "class TestBulk:\n    def test_pair(self):\n        assert total(1, 2) == 2\n";
+    assert_eq!(verdicts(&PYTHON.audit_with(&repo, &format!("{}\n\n{class}", PYTHON.suite))), ["warning removed"]);
+    let method = class.replace("TestBulk", "TestPair").replace("test_pair", "test_single");
+    assert_eq!(verdicts(&PYTHON.audit_with(&repo, &format!("{}\n\n{method}", PYTHON.suite))), [""; 0]);
+}
+
+#[test]
+fn a_revert_takes_its_own_test_away_and_no_other() {
+    let capped = PYTHON.code.replace("cents * count", "min(cents * count, 9000)");
+    let suite = format!("{}\n\ndef test_large():\n    assert total(5000, 2) == 9000\n", PYTHON.suite);
+    let repo = PYTHON.open();
+    repo.on_main(&[(PYTHON.source, &capped), (PYTHON.tests, &suite)]);
+    repo.on_main(&[("README.md", "# Shop\n")]);
+    repo.commit_as("Revert the cap", &[(PYTHON.source, PYTHON.code), (PYTHON.tests, PYTHON.suite)]);
+    assert_eq!(verdicts(&repo.audit(&[])), [""; 0]);
+
+    repo.commit_as("Revert more", &[(PYTHON.tests, &PYTHON.edited(PYTHON_SINGLE, ""))]);
+    assert_eq!(verdicts(&repo.audit(&[])), ["error removed"]);
+}
+
+#[test]
+fn a_test_may_stop_expecting_a_warning_that_the_code_stops_giving() {
+    let warning = PYTHON.code.replace("    return", "    warn('old', DeprecationWarning)\n    return");
+    let repo = PYTHON.open_with("def test_old():\n    with pytest.warns(DeprecationWarning):\n        total(1, 1)\n");
+    let smoke = "def test_old():\n    total(1, 1)\n";
+    repo.on_main(&[(PYTHON.source, &warning)]);
+    assert_eq!(verdicts(&PYTHON.audit_with(&repo, smoke)), [""; 0]);
+    repo.commit(&[(PYTHON.source, &warning.replace('*', "+"))]);
+    assert_eq!(verdicts(&repo.audit(&[])), ["warning emptied"]);
+}
+
+#[test]
+fn a_test_may_be_renamed_and_rewritten() {
+    let old = "def test_rounds_a_half_cent_down():\n    assert total(0.5, 1) == 0\n";
+    let new = "def test_rounds_a_half_cent_up():\n    got = total(cents=1.5, count=3)\n    assert got == 5\n";
+    let repo = PYTHON.open_with(old);
+    assert_eq!(verdicts(&PYTHON.audit_with(&repo, new)), [""; 0]);
+    let hollow = "def test_rounds_a_half_cent_up():\n    assert True\n";
+    assert_eq!(verdicts(&PYTHON.audit_with(&repo, hollow)), ["error removed"]);
+}
+
+#[test]
+fn a_test_may_join_a_table_that_drops_its_message() {
+    let table = "package shop\n\nfunc TestSingle(t *testing.T) {\n\tfor _, c := range [][]int{{250, 1, 250}, {5, 12, 60}} {\n\
+                 \t\trequire.Equal(t, c[2], Total(c[0], c[1]))\n\t}\n}\n";
+    let repo = GO.open();
+    assert_eq!(verdicts(&GO.audit_with(&repo, table)), [""; 0]);
+    assert_eq!(verdicts(&GO.audit_with(&repo, &table.replace(", {5, 12, 60}", ""))), ["error removed"]);
+}
+
+#[test]
+fn a_row_may_move_to_a_test_of_its_own_or_go_with_its_code() {
+    let table = "@parametrize('kind', ['book', 'voucher'])\ndef test_kinds(kind):\n    assert total(kind, 1) == 5\n";
+    let shorter = table.replace(", 'voucher'", "");
+    let repo = PYTHON.open_with(table);
+    assert_eq!(verdicts(&PYTHON.audit_with(&repo, &shorter)), ["warning case-removed"]);
+    let own_test = "\n\ndef test_free():\n    with raises(Free):\n        total('voucher', 1)\n";
+    assert_eq!(verdicts(&PYTHON.audit_with(&repo, &format!("{shorter}{own_test}"))), [""; 0]);
+
+    let repo = PYTHON.open_with(table);
+    repo.on_main(&[(PYTHON.source, &format!("KINDS = ['book', 'voucher']\n{}", PYTHON.code))]);
+    assert_eq!(verdicts(&PYTHON.audit_with(&repo, &shorter)), [""; 0]);
+}

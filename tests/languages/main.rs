@@ -11,3 +11,4 @@ mod grammar_gaps;
 mod pieces;
 mod sample;
 mod special_forms;
+mod weakening;

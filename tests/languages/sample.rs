@@ -73,6 +73,12 @@ impl Framework {
         }
         self.suite.replace("$CASES", &text)
     }
+
+    /// The test file, with one case that has this body and some text above it.
+    pub fn suite_around(&self, name: &str, above: &str, body: &str) -> String {
+        let case = self.case.replace("    fees.reset()\n", "").replace("$NAME", name).replace("$ASSERTION", body);
+        self.suite.replace("$CASES", &format!("{above}{case}"))
+    }
 }
 
 /// A repository with some files on `main`, and an empty `feature` checked out.
