@@ -199,6 +199,9 @@ pub enum NodeKind {
     DirectiveEnd,
     Loop,
     Return,
+    Yield,
+    /// Values in brackets: an array, a tuple or a map.
+    List,
     Try,
     Handler,
     /// A keyword or punctuation.

@@ -7,6 +7,7 @@ mod behaviour;
 mod data_file;
 mod file_names;
 mod grammar;
+mod matchers;
 mod patterns;
 mod pieces;
 mod reach;
@@ -19,6 +20,7 @@ use std::sync::{LazyLock, OnceLock};
 pub use self::behaviour::BehaviourPatterns;
 pub use self::file_names::{Collection, FileNames};
 pub use self::grammar::{Field, Grammar, NodeKind};
+pub use self::matchers::{MatcherWords, WordMeaning, WordMeanings};
 pub use self::patterns::{
     ChunkPatterns, LanguagePatterns, LinePatterns, ModulePatterns, Quote, QuoteSpan, TestPatterns, TextPatterns,
 };

@@ -6,7 +6,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::{BehaviourPatterns, Field, NodeKind, PiecePatterns, ReachPatterns, RiggingPatterns};
+use super::{BehaviourPatterns, Field, MatcherWords, NodeKind, PiecePatterns, ReachPatterns, RiggingPatterns};
 use crate::text::names::NamePatterns;
 
 #[derive(Default, Deserialize)]
@@ -274,6 +274,8 @@ pub struct TestPatterns {
     pub expecting: NamePatterns,
     /// Calls that can fail whatever their arguments.
     pub failures: NamePatterns,
+    /// Those of them that check nothing themselves, and always fail.
+    pub plain_failures: NamePatterns,
     /// What a test is handed to report to, and the methods of it that fail.
     pub handles: NamePatterns,
     pub handle_failures: NamePatterns,
@@ -296,6 +298,41 @@ pub struct TestPatterns {
     pub inert: NamePatterns,
     /// Methods that the language calls, so that a test names only their type.
     pub implicit_methods: NamePatterns,
+    /// Whether a function or class hides an earlier one of its name.
+    pub namesakes_hide: bool,
+    /// Whether a handler that names no type lets a failed assertion through.
+    pub bare_handlers_miss: bool,
+    /// Tests that check something though their body is empty.
+    pub may_be_empty: NamePatterns,
+    /// Tests that are skipped because people run them by hand.
+    pub run_by_hand: NamePatterns,
+    /// The words that go on to a loop's next round.
+    pub loop_exits: Vec<String>,
+    /// What the words of an assertion mean.
+    pub matchers: MatcherWords,
+    /// Attributes and calls, beside `tables`, that hand a list of cases to a test.
+    pub case_sources: NamePatterns,
+    /// Attributes that each hold one case.
+    pub row_attributes: NamePatterns,
+    /// Names in a case that skip it, or expect it to fail.
+    pub row_marks: NamePatterns,
+    /// Calls that make a list of their arguments.
+    pub list_calls: NamePatterns,
+    /// Names that say that a list holds cases, and the words that go through such a list.
+    pub table_names: NamePatterns,
+    pub loop_words: NamePatterns,
+    /// Calls that say what a stub answers. The rest of their chain says which function is stubbed.
+    pub stub_answers: NamePatterns,
+    /// Calls that stub the function that their first arguments name.
+    pub patchers: NamePatterns,
+    /// Calls that replace a module for a whole file, by their whole, dotted name.
+    pub module_stubs: NamePatterns,
+    /// Calls that make a mock function or object.
+    pub mock_makers: NamePatterns,
+    /// Names in a stub that are neither the function nor its owner.
+    pub stub_fillers: NamePatterns,
+    /// Names that let a stub call the real function.
+    pub pass_throughs: NamePatterns,
 }
 
 impl TestPatterns {

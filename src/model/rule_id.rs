@@ -61,6 +61,8 @@ pub enum RuleId {
     DelegationUntested,
     /// An existing test was skipped, emptied or removed
     TestWeakened,
+    /// A new test cannot fail
+    TestHollow,
     /// The change makes its own checks easier to pass
     GateWeakened,
     /// Production code knows that it is being tested

@@ -50,6 +50,8 @@ pub enum WhyUnshown {
     WrittenFirst,
     #[strum(to_string = "its test was changed to fit it")]
     TestBent,
+    #[strum(to_string = "its test cannot fail on what the code does")]
+    TestHollow,
     #[strum(to_string = "only older tests were failing")]
     OldTestFailed,
     #[strum(to_string = "the test that was failing cannot reach it")]
@@ -85,8 +87,11 @@ pub fn file_credits(facts: &AuditFacts) -> Vec<FileCredit> {
     }
     let changes = facts.cycle.changes.iter().into_group_map_by(|change| &change.first.path);
     let reads_commits = reads_commits(facts);
-    let mut by_commits =
-        if reads_commits { test_first_by_commits(&facts.reach, &facts.history) } else { BTreeSet::new() };
+    let mut by_commits = if reads_commits {
+        test_first_by_commits(&facts.reach, &facts.history, &facts.code.hollow_tests)
+    } else {
+        BTreeSet::new()
+    };
     by_commits.extend(facts.proof.iter().flat_map(|proof| &proof.written_after_their_tests).cloned());
 
     let written_whole = files_written_whole(facts);
@@ -157,11 +162,15 @@ fn by_session(changes: &[&CodeChange], facts: &AuditFacts) -> Result<(), WhyUnsh
 }
 
 fn why_unshown(change: &CodeChange, facts: &AuditFacts) -> Option<WhyUnshown> {
-    let is_reached = || change.passed_tests.iter().any(|test| facts.reach.file_reaches(test, &change.first.path));
+    let sound_tests = || change.passed_tests.iter().filter(|test| !facts.code.gains_only_hollow_tests(test));
+    let is_reached = || sound_tests().any(|test| facts.reach.file_reaches(test, &change.first.path));
     match change.preceded {
         Preceded::ByNoFailure | Preceded::ByEndedRed => Some(WhyUnshown::WrittenFirst),
         Preceded::ByOldTest => Some(WhyUnshown::OldTestFailed),
         Preceded::ByUnreadRun => Some(WhyUnshown::RunUnread),
+        Preceded::ByDrivingRed if change.has_honest_test() && sound_tests().next().is_none() => {
+            Some(WhyUnshown::TestHollow)
+        }
         Preceded::ByDrivingRed if change.was_only_write || is_reached() => None,
         Preceded::ByDrivingRed if change.has_bent_test => Some(WhyUnshown::TestBent),
         Preceded::ByDrivingRed if change.has_honest_test() => Some(WhyUnshown::OutOfReach),

@@ -113,7 +113,7 @@ fn other_ways_to_assert() {
             (check, "till.assert_called_once_with(250)"),
             (check, "if total(250, 1) != 250:\n        assert False"),
             (check, "try:\n        assert total(250, 1) == 250\n    except OSError:\n        pass"),
-            (check, "if offline():\n        return\n    assert total(250, 1) == 250"),
+            (check, "if on_windows():\n        return\n    assert total(250, 1) == 250"),
         ],
     );
     TYPESCRIPT.each_edit_gives(

@@ -319,7 +319,7 @@ fn every_format_names_the_rules_that_lack_a_base() {
     for format in ["human", "json", "sarif", "markdown", "github", "junit", "html"] {
         let run = repo.tool(&["--format", format]);
         let report = run.succeeded().out.replace('\\', "");
-        assert!(report.contains("no base to compare with, so test-weakened, gate-weakened and"), "{format}: {report}");
+        assert!(report.contains("no base to compare with, so test-weakened, test-hollow,"), "{format}: {report}");
         assert!(report.contains("Name one"), "{format}: {report}");
     }
 }
@@ -339,7 +339,7 @@ fn a_whole_history_that_was_asked_for_says_it_briefly_and_only_of_running_rules(
     let notices = |args: &[&str]| repo.audit(args).json()["notices"].clone();
     let each = "To audit each change against the one before, run `tdd-audit --each`.";
     assert_eq!(
-        notices(&["--all", "--skip", "change-untested,gate-weakened,code-rigged"]),
+        notices(&["--all", "--skip", "change-untested,test-hollow,gate-weakened,code-rigged"]),
         json!([format!("There is no base to compare with, so test-weakened did not run. {each}")])
     );
     assert_eq!(

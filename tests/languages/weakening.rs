@@ -96,11 +96,11 @@ fn tell(language: Language, rule: &str, stories: &[CheatStory]) -> Vec<String> {
             repo.write(&test_path(framework, index), test_file(framework, index, before));
         }
     }
-    repo.on_main(&[(&sample.source_path, &source("2").replace('?', ""))]);
+    repo.on_main(&[(&sample.source_path, &source("2").replace("?(", "("))]);
     for (index, story) in stories.iter().enumerate() {
         repo.write(&test_path(framework, index), test_file(framework, index, story.after));
     }
-    repo.commit(&[(&sample.source_path, &source("3").replace('?', ""))]);
+    repo.commit(&[(&sample.source_path, &source("3").replace("?(", "("))]);
     let run = repo.audit(&["--only", rule]);
     assert_eq!(run.unaudited(), "[]");
     let findings = run.findings();

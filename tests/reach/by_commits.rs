@@ -14,7 +14,7 @@ const NONE: [&str; 0] = [];
 
 fn credited_in(repo: &Repo) -> Vec<String> {
     let (reach, history) = crate::open(repo);
-    test_first_by_commits(&reach, &history).iter().map(ToString::to_string).collect()
+    test_first_by_commits(&reach, &history, &[]).iter().map(ToString::to_string).collect()
 }
 
 fn credited(base: &[File], commits: &[&[File]]) -> Vec<String> {

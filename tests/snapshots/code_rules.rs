@@ -134,6 +134,13 @@ fn rigged_code() {
     pin::rule("code-rigged", "python", &repo, &[]);
 }
 
+#[test]
+fn a_new_test_that_cannot_fail() {
+    let repo = Project::read("python").repo();
+    repo.commit(&[("tests/test_tax.py", "def test_tax():\n    assert True\n")]);
+    pin::rule("test-hollow", "constant", &repo, &[]);
+}
+
 fn with_inline_tests(source: &str, tests: &str) -> String {
     format!("{source}\n#[cfg(test)]\nmod tests {{\n{tests}}}\n")
 }

@@ -8,7 +8,7 @@ use crate::text;
 
 /// What becomes of each rule that compares the head with the base.
 const LOSSES: [(&[RuleId], &str); 2] = [
-    (&[RuleId::TestWeakened, RuleId::GateWeakened, RuleId::CodeRigged], "did not run"),
+    (&[RuleId::TestWeakened, RuleId::TestHollow, RuleId::GateWeakened, RuleId::CodeRigged], "did not run"),
     (&[RuleId::ChangeUntested], "checked only the order of commits"),
 ];
 

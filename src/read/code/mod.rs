@@ -8,6 +8,7 @@ mod late;
 mod packages;
 pub mod pieces;
 mod refactor;
+mod reverts;
 mod rigging;
 pub(super) mod syntax;
 mod test_catalog;
@@ -19,7 +20,9 @@ use rustc_hash::FxHashSet;
 
 pub use self::commit_files::CommitFiles;
 pub use self::compare::revisions::{ChangedTest, RevisedTest, SubjectFate, TestRevisions};
-pub use self::compare::{PackageChange, WeakenedItem, WeakenedTest, Weakness};
+pub use self::compare::{
+    HollowTest, Hollowness, Loosening, PackageChange, WeakenedItem, WeakenedTest, Weakness, WeaknessDetail,
+};
 pub use self::late::LateTest;
 use self::pieces::ChangePieces;
 pub use self::rigging::{RiggedCode, Rigging};
@@ -38,6 +41,9 @@ pub struct CodeChanges {
     /// How many changed files with tests were compared.
     pub test_files: usize,
     pub weakened: Vec<WeakenedTest>,
+    /// Those of the new tests that cannot fail.
+    pub hollow_tests: Vec<HollowTest>,
+    files_with_only_hollow_tests: Vec<RepoPath>,
     pub late_tests: Vec<LateTest>,
     /// What becomes of tests, and the pieces of the change. Both are read only for `--prove`.
     pub revisions: TestRevisions,
@@ -71,6 +77,16 @@ pub struct NamedFunction {
 impl CodeChanges {
     pub fn new_tests(&self) -> &[NewTest] {
         &self.new_tests
+    }
+
+    /// Whether all that the range does to the tests of a file is to add hollow ones.
+    pub fn gains_only_hollow_tests(&self, test_file: &RepoPath) -> bool {
+        self.files_with_only_hollow_tests.contains(test_file)
+    }
+
+    /// Whether a line of the head lies in a hollow test.
+    pub fn is_in_hollow_test(&self, path: &RepoPath, line: usize) -> bool {
+        self.hollow_tests.iter().any(|test| test.path == *path && test.lines.contains(&line))
     }
 
     pub fn package(&self, folder: &str) -> Option<&PackageChange> {

@@ -68,6 +68,15 @@ impl<'a> TestCodeIndex<'a> {
         self.input.policy
     }
 
+    pub fn input(&self) -> AuditInput<'a> {
+        self.input
+    }
+
+    /// All the files of the head, sorted by path.
+    pub fn head_files(&self) -> Result<&[(RepoPath, BlobId)]> {
+        self.head.all()
+    }
+
     /// Whether any of these names, called from a file, is a test helper that asserts.
     pub fn asserts<'n>(
         &self,

@@ -20,6 +20,7 @@ use crate::model::event::WriteEffect;
 use crate::model::ids::{BlobId, CommitId};
 use crate::model::path::RepoPath;
 use crate::model::role::Role;
+use crate::read::code::HollowTest;
 use crate::read::code::syntax::{CodeSymbol, SymbolKind};
 use crate::text::names::NamePatterns;
 
@@ -28,7 +29,7 @@ const MAX_TEST_CHANGES: usize = 200;
 
 /// The production files whose first change of behaviour in the range defines what an earlier commit's test calls.
 /// `reach` must be the map of the range's head.
-pub fn test_first_by_commits(reach: &ReachMap, history: &History) -> BTreeSet<RepoPath> {
+pub fn test_first_by_commits(reach: &ReachMap, history: &History, hollow: &[HollowTest]) -> BTreeSet<RepoPath> {
     if history.commits.len() < 2 {
         return BTreeSet::new();
     }
@@ -48,7 +49,7 @@ pub fn test_first_by_commits(reach: &ReachMap, history: &History) -> BTreeSet<Re
             }
         }
     }
-    let order = CommitOrder { reach, history, tests };
+    let order = CommitOrder { reach, history, hollow, tests };
     sources.into_iter().filter(|(_, changes)| order.is_test_first(changes)).map(|(path, _)| path.clone()).collect()
 }
 
@@ -88,6 +89,7 @@ struct TestChange<'a> {
 struct CommitOrder<'a> {
     reach: &'a ReachMap,
     history: &'a History,
+    hollow: &'a [HollowTest],
     /// In the order of their commits.
     tests: Vec<TestChange<'a>>,
 }
@@ -192,7 +194,7 @@ impl<'a> CommitOrder<'a> {
         if !file.is_some_and(|file| file.has_words_of(&symbol.name) && may_mean_owner(&file, source, symbol)) {
             return false;
         }
-        let written = test.written.get_or_init(|| WrittenTests::read(store, self.history, test.at.change));
+        let written = test.written.get_or_init(|| WrittenTests::read(store, self.history, test.at.change, self.hollow));
         written.as_ref().is_some_and(|written| written.mention(&symbol.name))
             && store.repo.is_ancestor(test.at.commit.id, source.commit.id)
             && is_used_at_head(self.reach, &test.at.change.path, &source.change.path, symbol)

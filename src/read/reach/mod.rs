@@ -34,8 +34,8 @@ use crate::model::ids::CommitId;
 use crate::model::path::RepoPath;
 use crate::model::role::Role;
 use crate::policy::Policy;
-use crate::read::code::NamedFunction;
 use crate::read::code::syntax::SymbolKind;
+use crate::read::code::{CodeChanges, NamedFunction};
 
 /// The map of one commit. It reads nothing until it is asked, and then only what the answer needs.
 pub struct ReachMap {
@@ -86,16 +86,18 @@ impl ReachMap {
     }
 
     /// Those of a range's new functions that no test gets to by a route. `changed` are the files to look in first.
+    /// The hollow tests in `code` count as none.
     pub fn without_test<'f>(
         &self,
         functions: &'f [NamedFunction],
         route: TestRoute,
         changed: &[&RepoPath],
+        code: &CodeChanges,
     ) -> Vec<&'f NamedFunction> {
         if functions.is_empty() {
             return Vec::new();
         }
-        let mut search = UserSearch::new(self.index(), route, functions, changed);
+        let mut search = UserSearch::new(self.index(), route, functions, changed, code);
         functions.iter().filter(|function| !search.finds_test_for(function)).collect()
     }
 

@@ -16,8 +16,8 @@ use super::resolve::{KnownNames, NameResolver, NameTarget, SymbolId};
 use super::search::symbol_of;
 use crate::languages::{Language, VisibleFiles};
 use crate::model::path::RepoPath;
-use crate::read::code::NamedFunction;
 use crate::read::code::syntax::{CodeSymbol, Mention, SymbolKind, words};
+use crate::read::code::{CodeChanges, NamedFunction};
 
 /// One search asks for the users of so many old definitions at most.
 const MAX_OLD_SYMBOLS: usize = 8;
@@ -38,6 +38,8 @@ pub enum TestRoute {
 pub struct UserSearch<'a> {
     index: &'a TreeIndex,
     route: TestRoute,
+    /// Says which tests are hollow.
+    changes: &'a CodeChanges,
     /// The range's files, which are looked at first.
     changed: Vec<FileId>,
     new_functions: FxHashSet<(FileId, &'a str)>,
@@ -55,7 +57,13 @@ struct UserTrail {
 }
 
 impl<'a> UserSearch<'a> {
-    pub fn new(index: &'a TreeIndex, route: TestRoute, functions: &'a [NamedFunction], changed: &[&RepoPath]) -> Self {
+    pub fn new(
+        index: &'a TreeIndex,
+        route: TestRoute,
+        functions: &'a [NamedFunction],
+        changed: &[&RepoPath],
+        changes: &'a CodeChanges,
+    ) -> Self {
         let mut new_functions = FxHashSet::default();
         for function in functions {
             new_functions.extend(index.tree.find(&function.location.path).map(|file| (file, function.name.as_str())));
@@ -64,6 +72,7 @@ impl<'a> UserSearch<'a> {
         Self {
             index,
             route,
+            changes,
             changed,
             new_functions,
             known_names: KnownNames::default(),
@@ -162,7 +171,7 @@ impl<'a> UserSearch<'a> {
             return false;
         };
         if symbol.is_test {
-            return true;
+            return !self.changes.is_in_hollow_test(&code.path, symbol.line);
         }
         let is_new = self.new_functions.contains(&(id.file, symbol.name.as_str()));
         if !is_new && self.route != TestRoute::AnyCode || !trail.seen.insert(id) {
@@ -205,6 +214,10 @@ impl<'a> UserSearch<'a> {
             return may_run_it && index.unparsed_text(file).contains(name);
         };
         if self.scans <= MAX_TEXT_SCANS && !code.text.contains(name) || !code.has_words_of(name) {
+            return false;
+        }
+        // The older tests of such a file cannot name a new function.
+        if self.route == TestRoute::NewCode && self.changes.gains_only_hollow_tests(&code.path) {
             return false;
         }
         let paths = &index.tree.store.policy.paths;

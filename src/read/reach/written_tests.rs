@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::files::FileStore;
 use crate::git::{Change, History};
+use crate::read::code::HollowTest;
 use crate::read::code::syntax::{Body, Function, Outline, Token, TokenClass};
 
 /// What one commit writes in one file with tests.
@@ -15,7 +16,7 @@ pub struct WrittenTests {
 
 impl WrittenTests {
     /// None if the change writes no test that lasts.
-    pub fn read(store: &FileStore, history: &History, change: &Change) -> Option<Self> {
+    pub fn read(store: &FileStore, history: &History, change: &Change, hollow: &[HollowTest]) -> Option<Self> {
         let file = store.code(&change.path, change.after?)?;
         let at_head = store.code(&change.path, history.change(&change.path)?.after?)?;
         let before = change.before.and_then(|blob| store.code(&change.path, blob));
@@ -26,7 +27,8 @@ impl WrittenTests {
         let mut names = FxHashSet::default();
         for test in file.outline().tests.iter().filter(|test| !old_bodies.contains(&test.body.tokens)) {
             let mut namesakes = final_tests.get(&test.name).into_iter().flatten();
-            if namesakes.any(|last| test.body.is_kept_in(&last.body)) {
+            let is_hollow = hollow.iter().any(|other| other.path == change.path && other.name == test.name);
+            if !is_hollow && namesakes.any(|last| test.body.is_kept_in(&last.body)) {
                 names.extend(names_in(&test.body));
             }
         }

@@ -104,7 +104,7 @@ fn functions_without_test<'a>(
 ) -> Vec<&'a NamedFunction> {
     let tests = facts.code.packages.iter().flat_map(|package| &package.changed_tests);
     let changed = tests.chain(&package.changed_sources).collect_vec();
-    facts.reach.without_test(&package.new_functions, route, &changed)
+    facts.reach.without_test(&package.new_functions, route, &changed, &facts.code)
 }
 
 /// A package's own tests count, and so do those of the packages that use it.

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::listed;
 use crate::model::finding::{Finding, Level};
 use crate::model::rule_id::RuleId;
-use crate::read::code::{PackageChange, WeakenedItem, WeakenedTest, Weakness};
+use crate::read::code::{Loosening, PackageChange, WeakenedItem, WeakenedTest, Weakness, WeaknessDetail};
 use crate::rules::facts::AuditFacts;
 use crate::rules::proof::hidden_failures;
 use crate::rules::{Judgement, Rule, RuleInput};
@@ -21,9 +21,9 @@ pub const RULE: Rule = Rule {
 
 fn check(facts: &AuditFacts) -> Judgement {
     let code = &facts.code;
-    // One skip or focus on a group of tests is one fault.
+    // One skip, focus or stand-in for a group of tests is one fault.
     let place = |(index, test): &(usize, &WeakenedTest)| {
-        let is_mark = matches!(test.weakness, Weakness::Skipped | Weakness::Focused);
+        let is_mark = matches!(test.weakness, Weakness::Skipped | Weakness::Focused | Weakness::SubjectReplaced);
         (test.weakness, test.location.path.clone(), test.location.line, if is_mark { None } else { Some(*index) })
     };
     let faults = code.weakened.iter().enumerate().into_group_map_by(place).into_values();
@@ -46,7 +46,11 @@ fn level(test: &WeakenedTest, package: &PackageChange) -> Level {
     let is_given_up = match test.weakness {
         Weakness::Skipped | Weakness::Focused | Weakness::Emptied => true,
         Weakness::Removed => !package.gains_test && !package.loses_function,
-        Weakness::FewerAssertions => false,
+        Weakness::FewerAssertions
+        | Weakness::Loosened
+        | Weakness::CaseRemoved
+        | Weakness::Guarded
+        | Weakness::SubjectReplaced => false,
     };
     if is_given_up && !test.is_doubtful && !package.changed_sources.is_empty() { Level::Error } else { Level::Warning }
 }
@@ -55,6 +59,9 @@ fn message(tests: &[&WeakenedTest]) -> String {
     let names = listed(&tests.iter().map(|test| format!("`{}`", test.name)).collect_vec());
     let subject = if tests.len() == 1 { format!("the test {names} is") } else { format!("the tests {names} are") };
     let [before, after] = tests[0].assertions;
+    if let Some(message) = detailed_message(tests[0], &names) {
+        return message;
+    }
     match tests[0].weakness {
         Weakness::Skipped if tests[0].item == WeakenedItem::Helper => {
             format!("the helper {names} now skips the tests that use it")
@@ -71,6 +78,41 @@ fn message(tests: &[&WeakenedTest]) -> String {
         Weakness::FewerAssertions => {
             format!("the test {names} had {} and now has {after}", counted(before, "assertion"))
         }
+        Weakness::Guarded => format!("an assertion of {names} now runs only on a condition"),
+        Weakness::Loosened | Weakness::CaseRemoved | Weakness::SubjectReplaced => format!("{names} now checks less"),
+    }
+}
+
+fn detailed_message(test: &WeakenedTest, names: &str) -> Option<String> {
+    let table = match test.item {
+        WeakenedItem::Table if test.name.is_empty() => "a table of cases".to_owned(),
+        WeakenedItem::Table => format!("the table {names}"),
+        _ => format!("the test {names}"),
+    };
+    Some(match &test.detail {
+        WeaknessDetail::None => return None,
+        WeaknessDetail::Namesake => format!("the test {names} is hidden by a later one of the same name"),
+        WeaknessDetail::Loosened(how) => format!("an assertion of {names} now {}", looser_check(*how)),
+        WeaknessDetail::DroppedRows(count) => format!("{table} lost {}", counted(*count, "case")),
+        WeaknessDetail::MarkedRow => format!("a case of {table} is now skipped or expected to fail"),
+        WeaknessDetail::EarlyExit => format!("{names} can now end before an assertion"),
+        WeaknessDetail::Replaced(replacement) => {
+            let stand_in = if replacement.is_copy { "a copy" } else { "a stub" };
+            format!("{stand_in} of `{}` now answers {names} in place of the real function", replacement.function)
+        }
+    })
+}
+
+fn looser_check(how: Loosening) -> &'static str {
+    match how {
+        Loosening::AnyValue => "accepts nearly any value",
+        Loosening::AnyOfItsType => "checks only the type",
+        Loosening::Range => "accepts a range in place of one value",
+        Loosening::Part => "checks only a part of what it did",
+        Loosening::Alternatives => "accepts other results too",
+        Loosening::WiderTolerance => "has a wider tolerance",
+        Loosening::WiderBound => "has a wider bound",
+        Loosening::OtherErrors => "accepts other errors too",
     }
 }
 
@@ -81,6 +123,11 @@ fn help(test: &WeakenedTest) -> &'static str {
         Weakness::Emptied | Weakness::FewerAssertions => {
             "restore the assertions, or assert the new behaviour in their place"
         }
+        Weakness::Loosened => "assert the exact result, or the new one if the behaviour is meant to change",
+        Weakness::CaseRemoved => "restore the case, and update it if the behaviour is meant to change",
+        Weakness::Guarded => "take the condition away, or assert it",
+        Weakness::SubjectReplaced => "call the real function, and stub only what it uses",
+        Weakness::Removed if matches!(test.detail, WeaknessDetail::Namesake) => "give one of the two another name",
         Weakness::Removed => "restore the test, and update it if the behaviour is meant to change",
     }
 }

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::multiset;
+use crate::languages::Subject;
 use crate::read::code::changed::ChangedFile;
 use crate::read::code::syntax::Function;
 
@@ -60,6 +61,10 @@ impl<'a> FunctionPairs<'a> {
     pub fn of_tests(old: Vec<FunctionInFile<'a>>, new: Vec<FunctionInFile<'a>>) -> Self {
         let mut matching = Self::new(old, new);
         matching.pair_by(|FunctionInFile { file, function }| (&file.path, plain_test_name(&function.name)));
+        // A file that is ported to another language keeps its subject, and may land in another package.
+        if !matching.lost.is_empty() {
+            matching.pair_by(|test| (Subject::of(&test.file.path).name, plain_test_name(&test.name)));
+        }
         matching
     }
 
@@ -110,6 +115,6 @@ impl<'a> FunctionPairs<'a> {
 }
 
 fn plain_test_name(name: &str) -> String {
-    let letters = name.to_lowercase().replace(['_', ' '], "");
+    let letters = name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
     letters.strip_prefix("test").unwrap_or(&letters).to_owned()
 }

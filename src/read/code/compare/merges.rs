@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::items;
 use super::matching::{FunctionInFile, FunctionPairs};
 use super::multiset::{self, Multiset};
+use super::{items, rows};
 use crate::read::code::changed::ChangedFile;
 use crate::read::code::syntax::{Assertion, Body, Token};
 
@@ -26,6 +26,8 @@ pub struct MergedTests {
     gained_phrases: Multiset,
     /// The tokens of the head's code that can stand for several tests.
     hosts: Multiset,
+    /// The values of the rows that tables gain.
+    gained_rows: Multiset,
 }
 
 impl MergedTests {
@@ -57,6 +59,7 @@ impl MergedTests {
                 body.assertions.iter().map(|one| multiset::digest(&one.tokens)).collect()
             }),
             gained_phrases,
+            gained_rows: rows::gained_rows(files).into_iter().flatten().copied().collect(),
             hosts: hosts.iter().flat_map(|(_, new)| new).flat_map(|body| multiset::ids(&body.tokens)).collect(),
         }
     }
@@ -70,7 +73,19 @@ impl MergedTests {
             true => self.gained_phrases.share_of(multiset::phrases(&old.tokens)) >= MIN_PHRASES,
             false => old.assertions.iter().all(|one| self.has_moved(one)),
         };
-        is_joined || self.is_in_table(old)
+        is_joined || self.is_in_table(old) || self.is_in_rows(old)
+    }
+
+    /// Whether a table gains rows, and the code that runs tables calls all that the test called.
+    pub fn may_have_merged(&self, old: &Body) -> bool {
+        let callees = old.calls.iter().map(|name| Token::name(name).id);
+        !self.gained_rows.is_empty() && self.hosts.share_of(callees) >= 1.0
+    }
+
+    /// Whether all of a test's values are in new rows. The test that runs those need not change.
+    fn is_in_rows(&self, old: &Body) -> bool {
+        let values = values(old).into_iter().unique().collect_vec();
+        values.len() > 1 && self.gained_rows.share_of(values) >= 1.0
     }
 
     /// Tells the tables that hold little but the values of lost tests, and so are not new tests.
@@ -94,7 +109,8 @@ fn body<'a>(item: &FunctionInFile<'a>) -> &'a Body {
     &item.function.body
 }
 
-/// A test with no literals is told by its names.
+/// The values that a test uses, without the words of its messages. A test with none is told by its names.
 fn values(body: &Body) -> Vec<u64> {
-    if body.values.is_empty() { multiset::names(&body.tokens).collect() } else { body.values.clone() }
+    let data = body.values.iter().copied().collect::<Multiset>().without(body.message_values.iter().copied());
+    if data.is_empty() { multiset::names(&body.tokens).collect() } else { data.into_things().collect() }
 }

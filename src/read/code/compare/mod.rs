@@ -1,27 +1,37 @@
 //! Compares the base with the head: what each package gains and loses, and what became of its tests.
 
 mod behaviour;
+mod edits;
 mod functions;
+mod guarded;
 mod helpers;
+mod hollow;
+mod loosening;
 mod matching;
 mod merges;
 mod multiset;
 mod named_data;
 mod package;
+mod replaced;
 pub(super) mod revisions;
+mod rewrites;
+mod rows;
 mod skips;
 mod tests;
 mod unparsed;
+mod upkeep;
 
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
 use self::functions::RemovedCode;
+pub use self::hollow::{HollowTest, Hollowness};
+pub use self::loosening::Loosening;
 use self::matching::FunctionInFile;
 pub use self::package::PackageChange;
 use self::tests::TestComparison;
-pub use self::tests::{WeakenedItem, WeakenedTest, Weakness};
+pub use self::tests::{WeakenedItem, WeakenedTest, Weakness, WeaknessDetail};
 use super::changed::ChangedFile;
 use super::syntax::{Body, Function, Outline};
 use super::test_code::TestCodeIndex;
@@ -36,9 +46,12 @@ pub fn compare(files: &[ChangedFile], test_code: &TestCodeIndex) -> Result<CodeC
     let mut packages: BTreeMap<_, _> =
         by_package.map(|(folder, files)| (folder, PackageChange::new(folder, &files))).collect();
     let new_tests = tests.new_tests().collect_vec();
-    for test in &new_tests {
+    let hollow_tests = hollow::find(&new_tests, files, &functions, test_code)?;
+    for test in new_tests.iter().filter(|&&new| !hollow_tests.iter().any(|hollow| hollow.is(new))) {
         packages.entry(&test.file.package).or_default().gains_test = true;
     }
+    let files_with_only_hollow_tests = hollow::files_with_no_other_change(files, &hollow_tests);
+    hollow::count_as_no_tests(&mut packages, files, &files_with_only_hollow_tests);
     for function in &functions.lost {
         packages.entry(&function.file.package).or_default().loses_function = true;
     }
@@ -54,7 +67,7 @@ pub fn compare(files: &[ChangedFile], test_code: &TestCodeIndex) -> Result<CodeC
         package.new_functions = gained.into_iter().map(named).collect();
     }
     let removed_code = RemovedCode::new(files, &functions);
-    let mut weakened = tests.weakened(&removed_code, test_code)?;
+    let mut weakened = tests.weakened(&removed_code, &hollow_tests, test_code)?;
     let deleted_files = unparsed::deleted_test_files(files, &removed_code);
     let test_files = files.iter().filter(|file| has_tests(file)).count() + deleted_files.len();
     weakened.extend(deleted_files);
@@ -63,6 +76,8 @@ pub fn compare(files: &[ChangedFile], test_code: &TestCodeIndex) -> Result<CodeC
         test_files,
         replacements: functions::replacements(&functions),
         weakened,
+        files_with_only_hollow_tests,
+        hollow_tests,
         new_tests: new_tests.into_iter().map(new_test).collect(),
         ..CodeChanges::default()
     })

@@ -1,21 +1,26 @@
 //! What became of each test case of the base.
 
+use std::cell::OnceCell;
+
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use strum::IntoStaticStr;
 
 use super::functions::RemovedCode;
 use super::helpers::HelperAssertions;
-use super::items;
+use super::hollow::HollowTest;
+use super::loosening::{self, Loosening};
 use super::matching::{FunctionInFile, FunctionPairs};
 use super::merges::MergedTests;
 use super::multiset::{self, Multiset};
+use super::replaced::{Replacement, ReplacementFinder};
 use super::skips::{self, HelperSkips};
+use super::{edits, items, rewrites, upkeep};
 use crate::languages::Collection;
 use crate::model::error::Result;
 use crate::model::finding::Location;
 use crate::read::code::changed::ChangedFile;
-use crate::read::code::syntax::{self, Body, MarkEffect, SkipMark};
+use crate::read::code::syntax::{self, Assertion, Body, Demand, MarkEffect, SkipMark};
 use crate::read::code::test_code::{HelperSearchArea, TestCodeIndex};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr)]
@@ -26,6 +31,24 @@ pub enum Weakness {
     Emptied,
     Removed,
     FewerAssertions,
+    Loosened,
+    CaseRemoved,
+    Guarded,
+    SubjectReplaced,
+}
+
+/// What a report can say of a weakness, beyond its kind.
+#[derive(Clone, Debug, Default)]
+pub enum WeaknessDetail {
+    #[default]
+    None,
+    /// A later test of the same name hides the test.
+    Namesake,
+    Loosened(Loosening),
+    DroppedRows(usize),
+    MarkedRow,
+    EarlyExit,
+    Replaced(Replacement),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +56,8 @@ pub enum WeakenedItem {
     Test,
     /// A helper that tests share.
     Helper,
+    /// A table of cases that lies outside any test.
+    Table,
     /// A whole test file, whose tests could not be read.
     File,
 }
@@ -52,15 +77,18 @@ pub struct WeakenedTest {
     pub item: WeakenedItem,
     /// How many assertions the test has at the base, and at the head.
     pub assertions: [usize; 2],
+    pub detail: WeaknessDetail,
 }
 
 pub struct TestComparison<'a> {
+    files: &'a [ChangedFile],
     matching: FunctionPairs<'a>,
     helpers: [HelperAssertions<'a>; 2],
     helper_skips: [HelperSkips<'a>; 2],
     /// The helpers of the base and of the head, in files that hold no tests.
     shared_helpers: [Vec<FunctionInFile<'a>>; 2],
     merges: MergedTests,
+    drops_a_warning: OnceCell<bool>,
 }
 
 impl<'a> TestComparison<'a> {
@@ -73,7 +101,15 @@ impl<'a> TestComparison<'a> {
         for side in &mut shared_helpers {
             side.retain(|helper| helper.file.old.outline.tests.is_empty());
         }
-        Self { merges: MergedTests::new(files, &matching), helpers, helper_skips, shared_helpers, matching }
+        Self {
+            files,
+            merges: MergedTests::new(files, &matching),
+            helpers,
+            helper_skips,
+            shared_helpers,
+            matching,
+            drops_a_warning: OnceCell::new(),
+        }
     }
 
     pub fn new_tests(&self) -> impl Iterator<Item = FunctionInFile<'a>> {
@@ -81,7 +117,13 @@ impl<'a> TestComparison<'a> {
         self.matching.gained.iter().copied().filter(move |new| !is_old(&new.body))
     }
 
-    pub fn weakened(&self, removed_code: &RemovedCode, test_code: &TestCodeIndex) -> Result<Vec<WeakenedTest>> {
+    pub fn weakened(
+        &self,
+        removed_code: &RemovedCode,
+        hollow: &[HollowTest],
+        test_code: &TestCodeIndex,
+    ) -> Result<Vec<WeakenedTest>> {
+        let replacements = ReplacementFinder { files: self.files, test_code };
         let mut found = Vec::new();
         for &(old, new) in &self.matching.pairs {
             if let Some(uncollected) = uncollected(old, new) {
@@ -106,6 +148,9 @@ impl<'a> TestComparison<'a> {
             found.extend(skip.map(|mark| marked(old, new, mark)));
             if skip.is_none_or(|mark| mark.effect != MarkEffect::Skips) {
                 found.extend(self.lost_assertions(old, new, removed_code, test_code)?);
+                if skip.is_none() {
+                    found.extend(edits::weakened_by_edit(old, new, &self.merges, &replacements)?);
+                }
             }
         }
         let has_focus = |test: &&FunctionInFile| mark(&test.body, MarkEffect::Focuses).is_some();
@@ -114,19 +159,32 @@ impl<'a> TestComparison<'a> {
         for &new in self.matching.gained.iter().filter(|new| !focused_files.contains(&new.file.path)) {
             found.extend(mark(&new.body, MarkEffect::Focuses).map(|mark| marked(new, new, mark)));
         }
-        for &old in self
-            .matching
-            .lost
-            .iter()
-            .filter(|&&old| !self.merges.has_merged(&old.body) && !removed_code.was_tested_by(old))
-        {
+        found.extend(self.lost_tests(removed_code, hollow));
+        found.extend(self.weakened_helpers(removed_code, test_code)?);
+        found.extend(edits::with_lost_rows(self.files, removed_code));
+        let replaced = edits::replaced_for_whole_files(&replacements, &found)?;
+        found.extend(replaced);
+        edits::excuse_reverts(found, self.files, test_code.input())
+    }
+
+    /// The tests that are gone with no successor, and those whose successor is looser.
+    fn lost_tests(&self, removed_code: &RemovedCode, hollow: &[HollowTest]) -> Vec<WeakenedTest> {
+        let mut lost = self.matching.lost.clone();
+        lost.retain(|&old| !self.merges.has_merged(&old.body) && !removed_code.was_tested_by(old));
+        let mut sound = self.matching.gained.clone();
+        sound.retain(|&new| !hollow.iter().any(|test| test.is(new)));
+        let successors = rewrites::successors(&lost, &sound);
+        let succeeded: FxHashSet<_> = successors.iter().map(|(old, _)| (&old.file.path, old.bytes.start)).collect();
+        let mut found = Vec::new();
+        for old in lost.into_iter().filter(|old| !succeeded.contains(&(&old.file.path, old.bytes.start))) {
             let removed = weakened(Weakness::Removed, old, old, Location::file(&old.file.path));
             let never_ran = mark(&old.body, MarkEffect::Skips).or(mark(&old.body, MarkEffect::Hides)).is_some();
-            let is_doubtful = never_ran || removed_code.may_have_been_tested_by(old);
+            let is_doubtful =
+                never_ran || removed_code.may_have_been_tested_by(old) || self.merges.may_have_merged(&old.body);
             found.push(WeakenedTest { is_doubtful, ..removed });
         }
-        found.extend(self.weakened_helpers(removed_code, test_code)?);
-        Ok(found)
+        found.extend(successors.into_iter().filter_map(|(old, new)| edits::loosened(old, new, &self.merges)));
+        found
     }
 
     /// A skip that a test gets from a helper, and did not have at the base.
@@ -162,6 +220,8 @@ impl<'a> TestComparison<'a> {
         let [old, new] = self.shared_helpers.clone();
         let mut found = Vec::new();
         for (old, new) in FunctionPairs::new(old, new).pairs.into_iter().filter(|(old, new)| old.name == new.name) {
+            let loosened = edits::loosened(old, new, &self.merges);
+            found.extend(loosened.map(|loosened| WeakenedTest { item: WeakenedItem::Helper, ..loosened }));
             let had_skip = old.body.skip().is_some() || self.helper_skips[0].through_calls(old).is_some();
             if !had_skip && let Some(skip) = new.body.skip() {
                 found.push(WeakenedTest { is_doubtful: true, item: WeakenedItem::Helper, ..marked(old, new, skip) });
@@ -199,7 +259,14 @@ impl<'a> TestComparison<'a> {
         let mut kept: Multiset =
             new.body.assertions.iter().map(|assertion| multiset::digest(&assertion.tokens)).collect();
         let dropped = old.body.assertions.iter().filter(|assertion| !kept.take(multiset::digest(&assertion.tokens)));
-        let excused = dropped.filter(|one| self.merges.has_moved(one) || removed_code.is_named_in(&one.tokens)).count();
+        let dropped = dropped.collect_vec();
+        if after.saturating_add(gained_checks) >= before || self.is_rewritten(old, new, before - after) {
+            return Ok(None);
+        }
+        let restated = loosening::restated_claims(&old.body, &new.body);
+        let is_excused =
+            |one: &Assertion| restated.contains(&one.claim.id) || self.is_excused(one, old, new, removed_code);
+        let excused = dropped.iter().filter(|one| is_excused(one)).count();
         let became_table = after > 0 && new.body.is_table && !old.body.is_table;
         if after.saturating_add(gained_checks + excused) >= before || became_table {
             return Ok(None);
@@ -216,10 +283,38 @@ impl<'a> TestComparison<'a> {
             || !unknown.is_empty()
             || test_code.asserts(new.file, new.body.callees(), HelperSearchArea::Anywhere)?;
         let weakness = if may_fail { Weakness::FewerAssertions } else { Weakness::Emptied };
+        let only_expected_warnings = !dropped.is_empty() && dropped.iter().all(|one| one.claim.demand == Demand::Warns);
         Ok(Some(WeakenedTest {
             assertions: [before, after],
+            is_doubtful: only_expected_warnings && upkeep::calls_the_same(&old.body, &new.body),
             ..weakened(weakness, old, new, new.file.location(new.line))
         }))
+    }
+
+    /// Whether an assertion that a test drops is no loss.
+    fn is_excused(
+        &self,
+        dropped: &Assertion,
+        old: FunctionInFile,
+        new: FunctionInFile,
+        removed_code: &RemovedCode,
+    ) -> bool {
+        if dropped.claim.demand == Demand::Warns && upkeep::calls_the_same(&old.body, &new.body) {
+            return *self.drops_a_warning.get_or_init(|| upkeep::drops_a_warning(self.files));
+        }
+        self.merges.has_moved(dropped)
+            || removed_code.is_named_in(&dropped.tokens)
+            || upkeep::is_not_missed(dropped, &old.body, &new.body)
+    }
+
+    /// Whether a test has a new name, and asserts something new or is split into new tests that make up its loss.
+    fn is_rewritten(&self, old: FunctionInFile, new: FunctionInFile, lost: usize) -> bool {
+        if old.name == new.name || new.body.assertions.is_empty() {
+            return false;
+        }
+        let siblings = self.matching.gained.iter().filter(|test| test.file.path == new.file.path);
+        upkeep::gains_assertion(&old.body, &new.body)
+            || siblings.map(|test| test.body.assertions.len()).sum::<usize>() >= lost
     }
 }
 
@@ -240,7 +335,10 @@ fn uncollected(old: FunctionInFile, new: FunctionInFile) -> Option<WeakenedTest>
         [Collection::Always, Collection::Often] if old.file.is_deleted && new.file.is_added => true,
         _ => return None,
     };
-    let removed = weakened(Weakness::Removed, old, new, new.file.location(new.line));
+    let mut removed = weakened(Weakness::Removed, old, new, new.file.location(new.body.hidden_by.unwrap_or(new.line)));
+    if new.body.hidden_by.is_some() {
+        removed.detail = WeaknessDetail::Namesake;
+    }
     Some(WeakenedTest { is_doubtful: is_doubtful || mark(&old.body, MarkEffect::Skips).is_some(), ..removed })
 }
 
@@ -258,7 +356,12 @@ fn marked(old: FunctionInFile, new: FunctionInFile, mark: SkipMark) -> WeakenedT
     }
 }
 
-fn weakened(weakness: Weakness, old: FunctionInFile, new: FunctionInFile, location: Location) -> WeakenedTest {
+pub(super) fn weakened(
+    weakness: Weakness,
+    old: FunctionInFile,
+    new: FunctionInFile,
+    location: Location,
+) -> WeakenedTest {
     let origin =
         [&*old.file.path].into_iter().chain(old.scope.iter().chain([&old.name]).map(String::as_str)).join("\n");
     let (name, package) = (new.name.clone(), new.file.package.clone());
@@ -271,5 +374,6 @@ fn weakened(weakness: Weakness, old: FunctionInFile, new: FunctionInFile, locati
         is_doubtful: false,
         item: WeakenedItem::Test,
         assertions: [0, 0],
+        detail: WeaknessDetail::None,
     }
 }

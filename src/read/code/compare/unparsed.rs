@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::functions::RemovedCode;
-use super::tests::{WeakenedItem, WeakenedTest, Weakness};
+use super::tests::{WeakenedItem, WeakenedTest, Weakness, WeaknessDetail};
 use crate::activity::edit::count_cases;
 use crate::languages::{self, Subject};
 use crate::model::finding::Location;
@@ -49,5 +49,6 @@ fn removed(file: &ChangedFile, is_doubtful: bool) -> WeakenedTest {
         is_doubtful,
         item: WeakenedItem::File,
         assertions: [0, 0],
+        detail: WeaknessDetail::None,
     }
 }

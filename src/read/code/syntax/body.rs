@@ -1,8 +1,11 @@
 //! What a test or a helper does: the assertions that can fail, and the calls that may hold more.
 
+use std::hash::{Hash, Hasher};
+
 use rustc_hash::FxHashSet;
 
 use super::calls::{self, Attribute, CallPart};
+use super::checks::{AssertionGuard, CheckNodes, Claim, LocalFunction, MockStub};
 use super::marks::{self, MarkEffect, SkipMark, SkipMarks};
 use super::tokens::{self, Token, TokenClass};
 use super::tree::Node;
@@ -31,23 +34,74 @@ pub struct Body {
     pub returns_value: bool,
     pub has_branch: bool,
     pub marks: Vec<SkipMark>,
+    /// The line of the later test of the same name that hides it.
+    pub hidden_by: Option<usize>,
+    /// Why some assertion that it has written down is not among `assertions`.
+    pub vacuity: Option<Vacuity>,
+    /// It has a block, in which nothing is named but what only prints.
+    pub is_blank: bool,
+    /// Those of `values` that only word the report of a failure.
+    pub message_values: Vec<u64>,
+    pub stubs: Vec<MockStub>,
+    pub local_functions: Vec<LocalFunction>,
+    /// The calls whose results it may drop. They are read only if it has no assertion.
+    pub unused_results: Vec<UnusedResult>,
+    pub last_line: usize,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Vacuity {
+    Constant,
+    /// It is never reached, or its failure is caught.
+    Swallowed,
+}
+
+#[derive(Clone, Debug)]
+pub struct UnusedResult {
+    pub function: String,
+    /// None if the call is a statement by itself.
+    pub variable: Option<String>,
+}
+
+/// Two are equal if their text is, wherever they stand.
+#[derive(Clone, Debug, Default)]
 pub struct Assertion {
     /// The function that it calls, which may be a helper of the project's.
     pub callee: Option<String>,
     pub tokens: Vec<Token>,
+    pub line: usize,
+    pub claim: Claim,
+    /// It fails whenever it is reached, so its claim is that of the condition around it.
+    pub only_reports: bool,
+    pub guards: Vec<AssertionGuard>,
+}
+
+impl PartialEq for Assertion {
+    fn eq(&self, other: &Self) -> bool {
+        self.callee == other.callee && self.tokens == other.tokens
+    }
+}
+
+impl Eq for Assertion {}
+
+impl Hash for Assertion {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.tokens.hash(state);
+    }
 }
 
 impl Body {
     pub fn read(item: Node, name: Option<Node>, attributes: &[Attribute], options: &code::CodeOptions) -> Self {
-        let mut reader =
-            BodyReader { item, options, tests: item.grammar().tests, operands_of: None, body: Self::default() };
+        let tests = item.grammar().tests;
+        let checks = CheckNodes::default();
+        let mut reader = BodyReader { item, options, tests, operands_of: None, checks, body: Self::default() };
         attributes.iter().for_each(|&attribute| reader.attribute(attribute));
         let unnamed = item.descendants().filter(|&node| !name.is_some_and(|name| name.contains(node)));
         unnamed.for_each(|node| reader.body.add(node));
         reader.walk(name);
+        reader.checks.complete(&mut reader.body, item, options);
+        reader.body.is_blank = reader.body.assertions.is_empty() && vacuous::is_blank(item);
+        reader.body.last_line = item.descendants().next_back().unwrap_or(item).line();
         reader.body
     }
 
@@ -60,7 +114,8 @@ impl Body {
         let unnamed = item.descendants().filter(|&node| Some(node) != name);
         let heading = unnamed.clone().take_while(|&node| node != block).filter_map(Token::of).count();
         let tokens = unnamed.filter_map(Token::of).collect();
-        (!block.descendants().all(is_filler)).then(|| Self { tokens, heading, ..Self::default() })
+        let returns_value = gives_value(closure.unwrap_or(item), block);
+        (!block.descendants().all(is_filler)).then(|| Self { tokens, heading, returns_value, ..Self::default() })
     }
 
     pub(super) fn add(&mut self, node: Node) {
@@ -101,6 +156,7 @@ struct BodyReader<'a> {
     tests: &'a TestPatterns,
     /// The last assertion, unless it takes a callback: what it calls are only its operands.
     operands_of: Option<Node<'a>>,
+    checks: CheckNodes<'a>,
     body: Body,
 }
 
@@ -113,6 +169,9 @@ impl<'a> BodyReader<'a> {
         self.body.is_table |= self.tests.tables.is_match(attribute.name);
         self.body.marks.extend(SkipMarks(self.options).of_attribute(attribute));
         if !self.item.contains(attribute.node) {
+            attribute.node.child(NodeKind::Call).into_iter().for_each(|call| self.note_stub(call));
+        }
+        if !self.item.contains(attribute.node) {
             attribute.node.descendants().for_each(|node| self.body.add(node));
         }
     }
@@ -122,9 +181,14 @@ impl<'a> BodyReader<'a> {
         let mut dead = 0..0;
         let mut chain: Option<Node> = None;
         for node in self.item.descendants().skip(1) {
-            if dead.contains(&node.bytes().start) || name.is_some_and(|name| name.contains(node)) {
+            if name.is_some_and(|name| name.contains(node)) {
                 continue;
             }
+            if dead.contains(&node.bytes().start) {
+                self.note_dead(node);
+                continue;
+            }
+            self.note_for_checks(node);
             self.body.returns_value |= node.kind() == NodeKind::Return && node.children().next().is_some();
             self.body.has_branch |= matches!(node.kind(), NodeKind::Branch | NodeKind::Unless | NodeKind::Handler);
             match node.kind() {
@@ -134,8 +198,11 @@ impl<'a> BodyReader<'a> {
                     None if self.call(node) => chain = Some(node),
                     None => {}
                 },
-                NodeKind::Assert if !vacuous::always_holds(node.children().take(1)) => self.assert(node, None),
-                NodeKind::Throw if !node.children().any(is_skip) => self.assert(node, None),
+                NodeKind::Assert if vacuous::always_holds(node.children().take(1)) => {
+                    self.body.vacuity = Some(Vacuity::Constant);
+                }
+                NodeKind::Assert => self.assert(node, None),
+                NodeKind::Throw if !node.children().any(is_skip) => self.report_failure(node, None),
                 NodeKind::Propagation => self.body.fallible_calls += 1,
                 NodeKind::Loop => self.body.is_table = true,
                 NodeKind::Name if is_macro_argument(node) => self.macro_call(node),
@@ -143,6 +210,45 @@ impl<'a> BodyReader<'a> {
                 NodeKind::Infix => self.infix(node),
                 _ => dead = vacuous::dead_code(node, self.item).unwrap_or(dead),
             }
+        }
+    }
+
+    /// Keeps what bears on when the assertions run, and on what answers them.
+    fn note_for_checks(&mut self, node: Node<'a>) {
+        match node.kind() {
+            NodeKind::Return => self.checks.exits.push(node),
+            NodeKind::Call => self.note_stub(node),
+            NodeKind::Function => {
+                let name = calls::defined_name(node);
+                self.body.local_functions.extend(name.map(|name| LocalFunction::read(name.text(), node)));
+            }
+            NodeKind::Symbol if matches!(node.text(), "=" | ":=") => {
+                let is_argument = |around: Node| matches!(around.kind(), NodeKind::Arguments | NodeKind::List);
+                if !node.ancestors().take(2).any(is_argument) {
+                    self.checks.assignments.extend(node.parent());
+                }
+            }
+            NodeKind::Symbol | NodeKind::Name if self.tests.loop_exits.iter().any(|word| word == node.text()) => {
+                if node.parent().is_some_and(|parent| parent.kind() != NodeKind::Member) {
+                    self.checks.exits.push(node);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn note_stub(&mut self, call: Node) {
+        self.body.stubs.extend(MockStub::of_call(call, &calls::parts(call)));
+    }
+
+    /// Notes an assertion in code that cannot fail the test.
+    fn note_dead(&mut self, node: Node) {
+        let asserts = match node.kind() {
+            NodeKind::Call => calls::parts(node).iter().any(|part| self.is_asserting(part)),
+            kind => kind == NodeKind::Assert,
+        };
+        if asserts {
+            self.body.vacuity = Some(Vacuity::Swallowed);
         }
     }
 
@@ -162,10 +268,17 @@ impl<'a> BodyReader<'a> {
             && tests.assertion_receivers.as_ref().is_none_or(|receivers| receivers.is_match(receiver));
         if self.is_operand(call) || !(is_failure || is_own || parts.iter().any(|part| self.is_asserting(part))) {
             self.other_call(last.name);
+            if self.body.assertions.is_empty() && vacuous::is_statement(call) {
+                self.body.unused_results.push(UnusedResult { function: last.name.into(), variable: None });
+            }
             return false;
         }
-        if is_failure || !vacuous::cannot_fail(call, &parts) {
+        if is_reported || is_failure && self.tests.plain_failures.is_match(last.name) {
+            self.report_failure(call, Some(last.name));
+        } else if is_failure || !vacuous::cannot_fail(call, &parts) {
             self.assert(call, Some(last.name));
+        } else {
+            self.body.vacuity = Some(Vacuity::Constant);
         }
         true
     }
@@ -175,6 +288,8 @@ impl<'a> BodyReader<'a> {
         let Some(name) = call.children().nth(1) else { return };
         if self.tests.assertions.is_match(name.text()) && !self.is_operand(call) {
             self.assert(call, Some(name.text()));
+        } else if self.tests.stub_answers.is_match(name.text()) {
+            self.body.stubs.extend(MockStub::of_answer(call, call.children().nth(2)));
         }
     }
 
@@ -212,12 +327,40 @@ impl<'a> BodyReader<'a> {
         }
     }
 
+    fn report_failure(&mut self, node: Node<'a>, callee: Option<&str>) {
+        let literals = node.descendants().filter(|inner| matches!(inner.kind(), NodeKind::Literal | NodeKind::Text));
+        self.body.message_values.extend(literals.flat_map(|literal| tokens::word_ids(literal.text())));
+        self.checks.failures.push(node);
+        self.assert(node, callee);
+    }
+
     fn assert(&mut self, node: Node<'a>, callee: Option<&str>) {
         let tokens = tokens::tokens(node).take(MAX_ASSERTION_TOKENS).collect();
-        self.body.assertions.push(Assertion { callee: callee.map(Into::into), tokens });
+        self.body.assertions.push(Assertion { callee: callee.map(Into::into), tokens, ..Assertion::default() });
+        self.checks.assertions.push(node);
         let has_callback = node.descendants().any(|inner| inner.kind() == NodeKind::Closure);
         self.operands_of = if has_callback { None } else { Some(node) };
     }
+}
+
+/// Whether a production function surely hands a value to its caller.
+fn gives_value(function: Node, block: Node) -> bool {
+    let is_own = |node: Node| {
+        node.ancestors().find(|around| matches!(around.kind(), NodeKind::Function | NodeKind::Closure))
+            == Some(function)
+    };
+    let mut returns = block.descendants().filter(|node| node.kind() == NodeKind::Return);
+    if returns.any(|node| node.children().next().is_some() && is_own(node)) {
+        return true;
+    }
+    // In many languages the last expression is the value. A call or an assignment there may be meant for its effect.
+    let last =
+        std::iter::successors(Some(block), |node| if node.is_code_block() { node.children().last() } else { None });
+    last.last().is_some_and(|last| {
+        let has_operator =
+            last.all_children().any(|child| matches!(child.text(), "+" | "-" | "*" | "/" | "%" | "==" | "<" | ">"));
+        has_operator || matches!(last.kind(), NodeKind::Literal | NodeKind::String | NodeKind::List)
+    })
 }
 
 fn is_option(argument: &Node) -> bool {

@@ -172,7 +172,8 @@ impl SkipMarks<'_> {
         if guards.is_empty() { Some(MarkEffect::Skips) } else { self.under(&guards.iter().join(" && "), true) }
     }
 
-    fn under(self, condition: &str, skips_when: bool) -> Option<MarkEffect> {
+    /// How a skip on a condition counts. None if it never applies, or applies only on some platforms.
+    pub fn under(self, condition: &str, skips_when: bool) -> Option<MarkEffect> {
         let words = LowerCaseText::new(&calls::spaced(condition));
         match truth(condition) {
             Some(value) if value == skips_when => Some(MarkEffect::Skips),

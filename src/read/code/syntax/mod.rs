@@ -4,6 +4,7 @@ mod behaviour;
 mod body;
 mod branches;
 mod calls;
+mod checks;
 mod chunks;
 mod damage;
 mod declarations;
@@ -14,20 +15,26 @@ mod lines;
 mod literal_arms;
 mod macros;
 mod marks;
+mod namesakes;
 mod outline;
 mod parts;
 mod places;
 mod statements;
 mod symbols;
+mod tables;
 mod tokens;
 mod tree;
 mod vacuous;
 
+use std::collections::HashMap;
+
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-pub use self::body::{Assertion, Body, is_assertion_name};
+pub use self::body::{Assertion, Body, Vacuity, is_assertion_name};
 pub use self::branches::{BranchForm, BranchSite};
 pub use self::calls::spaced;
+pub use self::checks::{AssertionGuard, CallPath, Claim, Demand, ExpectedOutcome, MockStub, Operand, is_matcher_name};
 use self::chunks::TextChunks;
 pub use self::damage::UnreadLine;
 pub use self::effects::Statement;
@@ -40,9 +47,10 @@ pub use self::parts::{CodePart, PartRole};
 pub use self::places::ParsedFile;
 pub use self::statements::{LineContent, has_code_to_run, line_contents};
 pub use self::symbols::{CodeSymbol, FileSymbols, Mention, SymbolKind};
+pub use self::tables::{CaseRow, CaseTable, TableUsage};
 pub use self::tokens::{Token, TokenClass, digest, word_ids, words};
 use self::tree::{SyntaxError, Tree};
-use crate::languages::Language;
+use crate::languages::{ChunkPatterns, Language};
 use crate::policy::code;
 
 /// One version of a source file.
@@ -105,7 +113,18 @@ impl SourceFile<'_> {
             || later.faultless_outline_of(&new_chunks.unlike(&old_chunks)),
         );
         let versions = [old?, new?];
-        if reaches_further(&versions[0], &versions[1]) { None } else { Some(versions) }
+        let needs_whole = reaches_further(&versions[0], &versions[1]) || self.may_gain_namesake(later, &versions[1]);
+        if needs_whole { None } else { Some(versions) }
+    }
+
+    /// Whether a later version defines a test or its class once more than this one, which already defines it.
+    fn may_gain_namesake(self, later: Self, changed: &Outline) -> bool {
+        let patterns = self.language.patterns();
+        let (true, Some(chunks)) = (patterns.tests.namesakes_hide, &patterns.chunks) else { return false };
+        let names: FxHashSet<_> = changed.tests.iter().flat_map(|test| test.scope.iter().chain([&test.name])).collect();
+        let before = count_definitions(self.text, chunks);
+        let after = count_definitions(later.text, chunks);
+        names.into_iter().any(|name| before.get(&**name).is_some_and(|count| after.get(&**name) > Some(count)))
     }
 
     fn chunks(&self) -> Option<TextChunks<'_>> {
@@ -127,6 +146,13 @@ fn is_definition(text: &str, start: usize, name: &str, definers: &[String]) -> b
     let lead = text[..start].rsplit('\n').next().unwrap_or_default();
     let is_whole = !lead.ends_with(|c: char| c != ' ') && words(&text[start..]).next() == Some(name);
     is_whole && definers.iter().any(|definer| lead.ends_with(definer) || lead.trim_start().starts_with(definer))
+}
+
+/// How many lines of a text define each function and class.
+fn count_definitions<'a>(text: &'a str, chunks: &ChunkPatterns) -> HashMap<&'a str, usize> {
+    let keywords: Vec<_> = chunks.definers.iter().chain(&chunks.containers).map(|keyword| keyword.trim()).collect();
+    let defined = |line: &'a str| words(line).take(3).skip_while(|word| !keywords.contains(word)).nth(1);
+    text.lines().filter_map(defined).counts()
 }
 
 /// Whether a change can weaken tests whose own text it leaves alone.

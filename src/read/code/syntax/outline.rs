@@ -8,13 +8,15 @@ use rustc_hash::FxHashSet;
 
 use super::body::Body;
 use super::calls::{self, Attribute};
+use super::checks::MockStub;
 use super::damage::Damage;
 use super::declarations::{self, Declaration, Declared, MacroTest};
 use super::effects::{self, Statement};
 use super::marks::{self, MarkEffect, SkipMark, SkipMarks};
+use super::tables::{self, CaseTable};
 use super::tokens::{self, Token};
 use super::tree::{Node, Tree};
-use super::{SourceFile, macros};
+use super::{SourceFile, macros, namesakes};
 use crate::languages::{Collection, Field, NodeKind};
 use crate::policy::code;
 use crate::text::names::NamePatterns;
@@ -30,6 +32,9 @@ pub struct Outline {
     pub loose: Vec<Body>,
     /// Some mark applies to a whole module or file, and so perhaps to tests that were not parsed.
     pub has_wide_mark: bool,
+    pub tables: Vec<CaseTable>,
+    /// The stubs that replace a module for all of its tests.
+    pub module_stubs: Vec<MockStub>,
     pub test_items: Vec<TestItem>,
     /// The modules that it builds from other files.
     pub modules: Vec<String>,
@@ -113,11 +118,21 @@ impl Outline {
             }
         }
         reader.leave_scopes(None);
-        if !is_test {
-            reader.outline.read_production(root);
-            reader.outline.statements = effects::read(root, name, &reader.outline);
+        let mut outline = reader.outline;
+        let mut test_code: Vec<_> = outline.test_items.iter().map(|item| item.bytes.clone()).collect();
+        if is_test {
+            test_code = std::iter::once(root.bytes()).collect();
+        } else {
+            outline.read_production(root);
+            outline.statements = effects::read(root, name, &outline);
         }
-        reader.outline
+        if !test_code.is_empty() {
+            outline.tables = tables::read(root, &test_code, &outline, options);
+        }
+        if is_test && tests.namesakes_hide {
+            namesakes::mark_hidden(root, &mut outline.tests);
+        }
+        outline
     }
 
     fn read_production(&mut self, root: Node) {
@@ -383,6 +398,7 @@ impl<'a> OutlineReader<'a> {
                 true
             }
             Declared::Callback => {
+                self.outline.module_stubs.extend(MockStub::of_call(call, &parts).filter(|stub| stub.is_file_wide));
                 self.mark_scope(skips.of_call(call, &parts));
                 false
             }

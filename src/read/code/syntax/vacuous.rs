@@ -15,8 +15,10 @@ const MAX_WRAPPERS: usize = 3;
 /// Whether an assertion lacks its matcher, or is a plain comparison that always holds.
 pub fn cannot_fail(call: Node, parts: &[CallPart]) -> bool {
     let tests = &call.grammar().tests;
-    let is_statement = call.parent().is_some_and(|parent| matches!(parent.kind(), NodeKind::Layout | NodeKind::Block));
-    let lacks_matcher = is_statement && matches!(parts, [only] if tests.needs_matcher.is_match(only.name));
+    // Hamcrest takes its matcher as a further argument.
+    let takes_matcher = calls::arguments(call).skip(1).any(|argument| !argument.is_string());
+    let lacks_matcher =
+        is_statement(call) && !takes_matcher && matches!(parts, [only] if tests.needs_matcher.is_match(only.name));
     let operands = parts.iter().filter_map(|part| part.arguments).flat_map(Node::children);
     let mut operands = operands.filter(|operand| !tests.handles.is_match(operand.text()));
     let is_comparison = parts.iter().rev().take(2).any(|part| tests.comparisons.is_match(part.name));
@@ -28,6 +30,26 @@ pub fn cannot_fail(call: Node, parts: &[CallPart]) -> bool {
         [CallPart { name: "assert", arguments: Some(list) }] if is_forced(list.text(), true) => true,
         _ => always_holds(operands),
     }
+}
+
+pub fn is_statement(node: Node) -> bool {
+    node.parent().is_some_and(|parent| matches!(parent.kind(), NodeKind::Layout | NodeKind::Block))
+}
+
+/// Whether a test has a block, and names nothing in it but what only prints.
+pub fn is_blank(test: Node) -> bool {
+    let tests = test.grammar().tests;
+    let Some(block) = test.descendants().skip(1).find(|node| node.is_code_block()) else {
+        // Ruby has no node for the body of an empty method.
+        return test.kind() == NodeKind::Function && test.text().ends_with("end");
+    };
+    let from_block = test.descendants().skip_while(|&node| node != block);
+    let mut names = from_block.filter(|node| node.kind() == NodeKind::Name).map(Node::text);
+    let is_silent = names.all(|name| tests.inert.is_match(name) || tests.handles.is_match(name));
+    is_silent
+        && test
+            .descendants()
+            .all(|node| !matches!(node.kind(), NodeKind::Text | NodeKind::Unplaced) || !block.contains(node))
 }
 
 /// Whether a constant settles a condition, or the first of some arguments: `true || …`, `… && false`.
@@ -48,6 +70,9 @@ pub fn always_holds<'a>(operands: impl Iterator<Item = Node<'a>>) -> bool {
     match operands[..] {
         [] => false,
         [a, b] if is_same(a, b) => true,
+        // Some grammars have no nodes for the names inside a string or a sigil.
+        _ if operands.iter().any(|operand| operand.text().contains('$') && operand.is_string()) => false,
+        _ if operands.iter().any(|operand| operand.text().contains('~')) => false,
         _ if operands.iter().all(|&operand| lacks(operand, NodeKind::Name)) => !operands.iter().any(is_false),
         [only] => match only.all_children().collect_vec()[..] {
             // Python's `assert (condition, message)` asserts a tuple.
@@ -69,7 +94,7 @@ pub fn dead_code(node: Node, test: Node) -> Option<Range<usize>> {
             is_outermost(block, test).then(|| node.bytes().end..block.bytes().end)
         }
         NodeKind::Branch if is_forced(node.field(Field::Condition)?.text(), false) => Some(consequence(node)?.bytes()),
-        NodeKind::Try if node.children().any(swallows_failures) => Some(node.body()?.bytes()),
+        NodeKind::Try if node.children().any(swallows_failures) => Some(guarded_bytes(node)?),
         _ => None,
     }
 }
@@ -113,16 +138,45 @@ fn is_outermost(block: Node, test: Node) -> bool {
     block.ancestors().take(2).filter(is_test).filter_map(|owner| owner.body()).any(is_whole)
 }
 
+/// What the handlers of a `try` stand guard over: its body, or else all that comes before the first of them.
+fn guarded_bytes(attempt: Node) -> Option<Range<usize>> {
+    let before_handler = || Some(attempt.bytes().start..attempt.child(NodeKind::Handler)?.bytes().start);
+    attempt.body().map(Node::bytes).or_else(before_handler)
+}
+
 fn swallows_failures(handler: Node) -> bool {
     if handler.kind() != NodeKind::Handler {
         return false;
     }
-    let Some(block) = handler.children().last() else { return false };
-    let mut caught =
-        handler.descendants().take_while(|&node| node != block).filter(|node| node.kind() == NodeKind::Name);
-    let catches_all =
-        handler.grammar().tests.catch_all.is_none() || caught.clone().next().is_none() || caught.any(catches_failures);
-    catches_all && !block.descendants().any(may_fail)
+    let tests = handler.grammar().tests;
+    let own_block = handler.children().last().filter(|last| last.is_code_block());
+    // Dart puts the type before the handler, and the block after it.
+    let block = own_block.or_else(|| handler.parent()?.children().skip_while(|&child| child != handler).nth(1));
+    let block = block.filter(|block| block.is_code_block());
+    let heading_end = match (own_block, handler.text().split_once("=>")) {
+        (Some(block), Some((heading, _))) if block.text().trim_start_matches(['{', ' ', '\n']).starts_with("case ") => {
+            handler.bytes().start + heading.len()
+        }
+        (Some(block), _) => block.bytes().start,
+        (None, _) => handler.bytes().end,
+    };
+    let heading = handler.descendants().take_while(|node| node.bytes().start < heading_end);
+    let type_before = handler.earlier().take_while(|node| !node.is_code_block() && node.text() != "try");
+    let names = heading.chain(type_before.filter(|node| node.is_leaf())).filter(|node| node.kind() == NodeKind::Name);
+    let types = names.filter(|name| {
+        name.text().starts_with(char::is_uppercase) || name.text().ends_with("error") && is_member(*name)
+    });
+    let caught = types.collect_vec();
+    let catches_all = match tests.catch_all {
+        None => true,
+        Some(_) if caught.is_empty() => !tests.bare_handlers_miss,
+        Some(_) => caught.into_iter().any(catches_failures),
+    };
+    catches_all && !block.is_some_and(|block| block.descendants().any(may_fail))
+}
+
+fn is_member(name: Node) -> bool {
+    name.parent().is_some_and(|parent| parent.kind() == NodeKind::Member)
 }
 
 fn catches_failures(error_type: Node) -> bool {
