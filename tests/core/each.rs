@@ -100,6 +100,21 @@ fn only_a_whole_history_stops_at_the_policys_since() {
 }
 
 #[test]
+fn the_command_for_one_change_gives_its_findings_whatever_the_policy() {
+    let repo = Repo::default();
+    let [_, _, third] = history(&repo);
+    let own = repo.write_home("my policy.toml", "rules.test-weakened = 'error'\n");
+    for (policy, flags) in
+        [(format!("since = '{third}'"), &[][..]), ("rules.test-weakened = 'off'".into(), &["--config", &own])]
+    {
+        repo.write(".tdd-audit.toml", policy);
+        let out = repo.tool(&[&["--each"], flags].concat()).out;
+        let command = out.lines().find_map(|line| line.strip_prefix("For one change's findings: ")).expect(&out);
+        assert!(repo.run("sh", &["-c", command]).out.contains("`test_fee` is now skipped"), "{command}");
+    }
+}
+
+#[test]
 fn the_number_of_threads_changes_no_byte() {
     let repo = Repo::default();
     history(&repo);
