@@ -39,10 +39,11 @@ pub fn run(request: &AuditRequest, most: Option<usize>) -> Result<HistoryReport>
     {
         range.why = format!("the last {most}");
     }
-    if let Some(since) = since.and_then(|since| repo.find(since)) {
-        let newer = commits.partition_point(|commit| commit.id != since && !repo.is_ancestor(commit.id, since));
-        notices.extend(notice_of_older_changes(commits.len() - newer));
-    }
+    let after_since = match since.and_then(|since| repo.find(since)) {
+        Some(since) => commits.partition_point(|commit| commit.id != since && !repo.is_ancestor(commit.id, since)),
+        None => commits.len(),
+    };
+    notices.extend(notice_of_older_changes(commits.len() - after_since));
     notices.extend(super::notices_of_rules_switched_off(request, &shared.policy));
 
     let queue = ChangeQueue {
@@ -54,8 +55,29 @@ pub fn run(request: &AuditRequest, most: Option<usize>) -> Result<HistoryReport>
         next: AtomicUsize::new(0),
         progress: Progress::start_outermost(&format!("Auditing {}", counted(commits.len(), "change")), commits.len()),
     };
-    let changes = queue.audit_all()?;
+    let mut changes = queue.audit_all()?;
+    for (position, (change, commit)) in changes.iter_mut().zip(&commits).enumerate() {
+        change.command = command_for(commit, request, position >= after_since);
+    }
     Ok(HistoryReport { name: range.name, why: range.why, fail_on: request.fail_on, notices, changes })
+}
+
+/// The command that audits one change as this run did. No range holds only a first commit.
+fn command_for(commit: &Commit, request: &AuditRequest, predates_audit: bool) -> Option<String> {
+    if commit.parents.is_empty() {
+        return None;
+    }
+    let mut command = format!("tdd-audit {id}~1..{id}", id = commit.id.short());
+    if predates_audit {
+        command += " --each --verbose";
+    }
+    if request.prove {
+        command += " --prove";
+    }
+    if let Some(config) = &request.config {
+        command += &format!(" --config {}", shlex::try_quote(&config.to_string_lossy()).ok()?);
+    }
+    Some(command)
 }
 
 fn notice_of_older_changes(count: usize) -> Option<String> {

@@ -6,7 +6,7 @@ use super::{ChangeOutcome, ChangeReport, HistoryReport};
 use crate::report::human::{brief_row, lines, list, verdict_style};
 use crate::report::{Counts, Detail};
 use crate::text::counted;
-use crate::ui::table;
+use crate::ui::{safe, table};
 
 /// How many of the changes that would have failed `init` names.
 const FIRST_LOOK_ROWS: usize = 5;
@@ -70,8 +70,9 @@ fn verdict(report: &HistoryReport) -> String {
     let counts = Counts::of(report.changes.iter().flat_map(|change| &change.findings));
     let style = verdict_style(report.passed(), counts);
     let mut sentences = Vec::from_iter(report.why_none_is_shown().map(String::from));
-    sentences
-        .extend(report.example_command().map(|command| format!("For one change's findings and what to do: {command}")));
+    if let Some(command) = report.example_command() {
+        sentences.push(format!("For one change's findings: {}", safe::line(&command)));
+    }
     sentences.push(format!("{style}{}{style:#}", report.verdict()));
     sentences.join("\n")
 }

@@ -16,7 +16,7 @@ pub fn render(report: &HistoryReport) -> String {
     let gaps = report.gaps().into_iter();
     let gaps = gaps.map(|(change, gap)| format!("- {} {}: {}", change.commit.short(), code(&gap.path), text(&gap.why)));
     let (busy, idle) = report.busy_rules();
-    let command = report.example_command().map(|command| format!("For one change's findings: `{command}`"));
+    let command = report.example_command().map(|command| format!("For one change's findings: {}", code(&command)));
     let parts = [
         format!("## tdd-audit\n\n**{}**", text(&report.verdict())),
         text(&format!("{}. {}", report.heading(), report.why_none_is_shown().unwrap_or_default())),

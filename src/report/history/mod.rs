@@ -37,7 +37,8 @@ pub struct HistoryReport {
 /// What is kept of one change's audit. It holds none of the facts that were read, so a long history stays small.
 pub struct ChangeReport {
     commit: CommitId,
-    has_parent: bool,
+    /// The command that gives its full report.
+    pub command: Option<String>,
     subject: String,
     /// The title of the pull request that the commit merges, or else its subject.
     title: String,
@@ -113,7 +114,7 @@ impl ChangeReport {
     fn empty(commit: &Commit) -> Self {
         Self {
             commit: commit.id,
-            has_parent: !commit.parents.is_empty(),
+            command: None,
             subject: commit.subject.clone(),
             title: commit.subject.clone(),
             time: commit.commit_time,

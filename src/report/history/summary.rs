@@ -107,7 +107,7 @@ impl HistoryReport {
 
     /// The command that gives the full report of the gravest change that has findings.
     pub(super) fn example_command(&self) -> Option<String> {
-        self.with_findings().into_iter().find_map(|(_, change)| change.command())
+        self.with_findings().into_iter().find_map(|(_, change)| change.command.clone())
     }
 }
 
@@ -124,12 +124,6 @@ impl ChangeReport {
         rules
             .map(|rule| if counts[&rule] > 1 { format!("{rule} ×{}", counts[&rule]) } else { rule.to_string() })
             .join(", ")
-    }
-
-    /// The command that audits this change alone. No range holds only a first commit.
-    pub(super) fn command(&self) -> Option<String> {
-        let id = self.commit.short();
-        if self.has_parent { Some(format!("tdd-audit {id}~1..{id}")) } else { None }
     }
 }
 
