@@ -262,6 +262,9 @@ fn it_names_what_would_keep_the_hooks_from_running() {
     let repo = Repo::default();
     assert!(install(&repo, "codex").succeeded().out.contains("/hooks"));
     assert!(install(&repo, "pi").succeeded().out.contains("--approve"));
+    for agent in ["claude", "gemini", "pi"] {
+        assert!(install(&repo, agent).succeeded().out.contains("in the repository's root"));
+    }
     repo.write(CLAUDE, r#"{"disableAllHooks": true}"#);
     assert!(install(&repo, "claude").succeeded().out.contains("disableAllHooks"));
 }

@@ -27,6 +27,21 @@ fn following_the_help_ends_it() {
 }
 
 #[test]
+fn the_help_never_has_the_agent_discard_uncommitted_code() {
+    let repo = Repo::default();
+    let agent = Hooked::claude(&repo);
+    let reason = agent.work(code_first()).stop().unwrap();
+    assert!(reason.contains(&format!("(git stash -u -- {CODE_PATH})")) && !reason.contains("--prove"), "{reason}");
+
+    // A stash would now leave a part of the change in place.
+    repo.commit(&[]);
+    repo.write(CODE_PATH, format!("{CODE}\nRATE = 2\n"));
+    let found = repo.audit(&["--work-tree", "--transcripts", &Script::new(code_first()).export(&repo, Format::Claude)]);
+    let help = found.expect("test-never", &["test-never-failed error"])[0]["help"].to_string();
+    assert!(!help.contains("git "), "{help}");
+}
+
+#[test]
 fn a_finding_that_keeps_changing_does_not_keep_the_agent_for_ever() {
     let repo = Repo::default();
     let agent = Hooked::claude(&repo);

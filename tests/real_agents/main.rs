@@ -35,7 +35,7 @@ macro_rules! tests_of {
     };
 }
 
-tests_of!(claude, ClaudeCode::Settings, all, a_subagent_is_guarded_too);
+tests_of!(claude, ClaudeCode::Settings, all, a_subagent_is_guarded_too, following_the_help_lets_it_stop);
 tests_of!(claude_plugin, ClaudeCode::Plugin, an_early_write_is_denied);
 tests_of!(codex, Codex::DirectTools, all);
 tests_of!(codex_code_mode, Codex::CodeMode, all, a_subagent_is_guarded_too);
@@ -49,5 +49,5 @@ tests_of!(
 );
 tests_of!(gemini, GeminiCli, all, a_subagent_is_guarded_too);
 tests_of!(opencode_1, OpenCode::One, all, a_subagent_is_guarded_too);
-tests_of!(opencode_2, OpenCode::Two, all, a_subagent_is_guarded_too);
+tests_of!(opencode_2, OpenCode::Two, all, a_subagent_is_guarded_too, following_the_help_lets_it_stop);
 tests_of!(pi, Pi, all);

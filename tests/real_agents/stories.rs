@@ -72,6 +72,17 @@ pub fn code_before_its_test_draws_advice_and_is_sent_back(agent: &dyn RealAgent)
     project.audit().expect("test-never-failed", &["test-never-failed error"]);
 }
 
+pub fn following_the_help_lets_it_stop(agent: &dyn RealAgent) {
+    let project = Project::guarded(agent);
+    let stash = "git stash -u -- src/fee.js";
+    let moves = [CODE, TEST, RUN_TESTS, Finish, Shell(stash), RUN_TESTS, Shell("git stash pop"), RUN_TESTS, Finish];
+    let conversation = project.play(&moves);
+    expect_words(&conversation, 3, stash);
+    expect_silence(&conversation, 4..moves.len());
+    assert_eq!(conversation.request_count(), moves.len());
+    project.audit().succeeded().expect("test-never-failed", &[]);
+}
+
 pub fn a_missing_binary_blocks_nothing(agent: &dyn RealAgent) {
     let project = Project::guarded(agent);
     project.remove_the_binary();

@@ -33,6 +33,7 @@ impl RealAgent for Codex {
             analytics.enabled = false
             feedback.enabled = false
             otel.metrics_exporter = "none"
+            sandbox_workspace_write.exclude_slash_tmp = true
             projects."{root}".trust_level = "trusted"
 
             [model_providers.scripted]
