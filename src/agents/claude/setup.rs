@@ -25,7 +25,7 @@ pub const SETUP: HookSetup = HookSetup {
         off_switch: Some(("/disableAllHooks", true)),
         rejects: &[JsonExtra::Comments, JsonExtra::TrailingCommas],
     }),
-    trust_step: Some("Start Claude Code again, and trust the folder if it asks. It runs no hook until then."),
+    trust_step: Some("Start Claude Code again in the repository's root, and trust the folder if it asks."),
     project_signs: &[".claude", "CLAUDE.md"],
     home_folder: ".claude",
 };

@@ -17,7 +17,7 @@ pub const SETUP: HookSetup = HookSetup {
         off_switch: Some(("/hooksConfig/enabled", false)),
         rejects: &[JsonExtra::ByteOrderMark, JsonExtra::TrailingCommas],
     }),
-    trust_step: Some("Start Gemini CLI again, and trust the folder if it asks. It warns once about the new hooks."),
+    trust_step: Some("Start Gemini CLI again in the repository's root, and trust the folder if it asks."),
     project_signs: &[".gemini", "GEMINI.md"],
     home_folder: ".gemini",
 };

@@ -115,6 +115,7 @@ async function setup(context) {
     return;
   }
   const sessions = new Sessions(context.location.directory, (sessionID) => context.session.get({ sessionID }));
+  // This part of a plugin cannot show the user anything.
   const tellUser = console.warn;
 
   async function callOf({ sessionID, agent, tool, input, id }) {

@@ -7,7 +7,7 @@ pub const SETUP: HookSetup = HookSetup {
     path: ".pi/extensions/tdd-audit.js",
     form: HookForm::Script(&[SCRIPT_START, include_str!("extension.js")]),
     trust_step: Some(
-        "Start Pi again and trust the project, or pass --approve. It skips the extension in silence until then.",
+        "Start Pi again in the repository's root, and trust the project or pass --approve. It is silent if you do not.",
     ),
     project_signs: &[".pi"],
     home_folder: ".pi",
