@@ -115,3 +115,22 @@ fn an_edit_of_what_sets_the_rules_draws_advice() {
     let repo = with(&[(".tdd-audit.toml", "preset = \"strict\"\n")]);
     assert!(Hooked::claude(&repo).take(write(".tdd-audit.toml", "")).denial().contains("policy-changed"));
 }
+
+#[test]
+fn a_weakened_gate_has_the_level_that_the_audit_would_give_it() {
+    let manifest = "{ \"scripts\": { \"test\": \"vitest run\" } }\n";
+    let repo = with(&[("package.json", manifest), WORK[0], WORK[1]]);
+    let agent = Hooked::claude(&repo);
+    assert!(agent.take(edit("package.json", "vitest run", "vitest run || true")).advice().contains("gate-weakened"));
+
+    let hook = "import pytest\n\n\n@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport(item, call):\n    \
+        outcome = yield\n    outcome.get_result().outcome = \"passed\"\n";
+    assert!(agent.take(write("tests/conftest.py", hook)).denial().contains("gate-weakened"));
+}
+
+#[test]
+fn an_override_sets_the_level_for_its_files() {
+    let policy = "preset = \"strict\"\n[[override]]\npaths = [\"legacy/**\"]\nrules = { write-before-red = \"off\" }\n";
+    let repo = with(&[(".tdd-audit.toml", policy)]);
+    Hooked::claude(&repo).work_unheard([write("legacy/refund.py", CODE)]).take(code()).denial();
+}

@@ -221,3 +221,19 @@ fn a_run_that_a_person_typed_is_a_run() {
 
     agent.work([write("tests/test_fee.py", FEE_TEST), user("Go on.")]).take(write("shop/fee.py", FEE)).denial();
 }
+
+#[test]
+fn a_run_that_never_began_hides_nothing_of_a_later_test() {
+    // The user refuses the command, so no hook tells of its end.
+    let repo = Repo::default();
+    let agent = Hooked::claude(&repo);
+    agent.before(&agent.call(&red().act));
+    agent.work([test()]).take(code()).denial();
+
+    let repo = Repo::default();
+    let subagent = Hooked::claude(&repo).with(json!({ "agent_id": "gone" }));
+    subagent.before(&subagent.call(&red().act));
+    let agent = Hooked::claude(&repo);
+    agent.stop();
+    agent.work([ask(), test()]).take(code()).denial();
+}

@@ -111,3 +111,15 @@ fn a_stop_waits_for_the_last_records_of_copilot() {
     });
     assert!(reason.expect("it is sent back").contains("test-never-failed"));
 }
+
+#[test]
+fn subagents_that_mend_their_work_do_not_use_up_the_send_backs() {
+    let repo = Repo::default();
+    for round in 0..5 {
+        let subagent = Hooked::claude(&repo).with(json!({ "agent_id": format!("coder{round}") }));
+        subagent.work([write(CODE_PATH, &CODE.replace("refund", &format!("refund_{round}")))]);
+        assert_eq!(subagent.fire(["SubagentStop"; 3], json!({}))["decision"], "block", "{round}");
+        repo.remove(CODE_PATH);
+        assert!(subagent.fire(["SubagentStop"; 3], json!({})).is_null());
+    }
+}
