@@ -30,9 +30,11 @@ pub fn judge(place: &Workplace, state: &mut GuardState, actions: &[ToolAction]) 
     let reading = place.foresee(actions, state.memory.clone());
     let events = reading.events.into_iter().map(without_result).collect_vec();
     let drafts = reading.drafts.map(|drafts| drafts.files).unwrap_or_default();
+    if events.iter().any(|event| is_code_write(event) || is_test_write(event)) {
+        state.give_up_on_runs(place)?;
+    }
     let mut hasty = Vec::new();
     if events.iter().any(is_code_write) {
-        state.give_up_on_runs(place)?;
         hasty = OrderCheck { place, state, drafts: &drafts }.hasty_writes(&events);
     }
 

@@ -12,6 +12,7 @@ use super::gate_context::GateContext;
 use super::typed_runs;
 use super::workplace::Workplace;
 use crate::activity::InterpreterMemory;
+use crate::agents::HookStep;
 use crate::cycle::Cycle;
 use crate::model::error::Result;
 use crate::model::event::{Event, EventKind, Write, WriteEffect};
@@ -101,7 +102,7 @@ pub struct StopLedger {
     pub has_news: bool,
     /// A finding's fingerprint, once for each time that the agent was sent back for it. Newest first.
     pub sent_back_for: VecDeque<String>,
-    /// How often the agent was sent back since a person last spoke.
+    /// How often the agent was sent back since it was last let go, or a person spoke.
     pub in_a_row: usize,
 }
 
@@ -202,8 +203,10 @@ impl GuardState {
     }
 
     /// Adds the open runs of the agent that acts, as runs with no result. It has moved on, so none may come.
+    /// The main agent's stop gives up on those of its subagents too.
     pub fn give_up_on_runs(&mut self, place: &Workplace) -> Result<()> {
-        let own_calls = self.open_calls.iter_mut().filter(|call| call.thread == place.call.thread);
+        let ends_all = matches!(place.call.step, HookStep::Stop) && place.call.thread.is_none();
+        let own_calls = self.open_calls.iter_mut().filter(|call| ends_all || call.thread == place.call.thread);
         let runs = own_calls.flat_map(|call| std::mem::take(&mut call.runs));
         let events = runs.map(|run| place.event(EventKind::TestRun(run))).collect_vec();
         self.add(place, &events)

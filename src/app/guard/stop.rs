@@ -54,6 +54,7 @@ fn answer(place: &Workplace, state: &mut GuardState, mut findings: Vec<Finding>)
     if findings.is_empty() {
         // A subagent answers for only a part of the work.
         stops.has_news &= place.call.thread.is_some();
+        stops.in_a_row = 0;
         return None;
     }
     for finding in &findings {
