@@ -3,6 +3,7 @@
 //! `cargo bench -- [--repo DIR] [--lists DIR] [--transcripts DIR] [FILTER]`
 
 mod generate;
+mod guard;
 mod timing;
 mod wide;
 
@@ -13,6 +14,7 @@ use anyhow::Result;
 use clap::Parser;
 
 use crate::generate::{History, Sessions};
+use crate::guard::{CALLS_IN_A_CYCLE, GuardedSession};
 use crate::timing::{Job, Machine};
 
 const TASK_RULES: &str = "--only=task-order,task-untested,task-unbacked";
@@ -39,13 +41,14 @@ type Group = fn(&Machine, &Inputs) -> Result<()>;
 
 fn main() -> Result<()> {
     let inputs = Inputs::parse();
-    let groups: [(&str, Group); 10] = [
+    let groups: [(&str, Group); 11] = [
         ("history", history),
         ("each", each),
         ("lists", lists),
         ("branch", branch),
         ("transcripts", transcripts),
         ("hook", hook),
+        ("guard", guard),
         ("action", action),
         ("html", html),
         ("scaling", scaling),
@@ -165,6 +168,26 @@ fn hook(machine: &Machine, _: &Inputs) -> Result<()> {
     let push = |flag| machine.git(&repo, &["push", "--dry-run", flag, "origin", "feature"]);
     push("--verify").output()?;
     compare("a push of those 20 commits, with the hook", push("--verify"), "the same without it", push("--no-verify"))
+}
+
+fn guard(machine: &Machine, _: &Inputs) -> Result<()> {
+    let repo = History { commits: 2000, ..History::CODE }.create(machine)?;
+    let session = GuardedSession { machine, repo: &repo, id: "short" };
+    let [first, second] = [0, 1].map(|number| session.cycle(number));
+    // The steps in between bring the session to where the next row needs it.
+    for (step, what) in [(0, "before an edit of a test"), (3, "after a failing run"), (4, "before an edit of code")] {
+        session.play(&first[..step])?;
+        // The guard passes over a call that it has just seen end, so two take turns.
+        let job = session.job(&[first[step].clone(), second[step].clone()])?;
+        compare(&format!("the guard, {what}"), job, "`node -e 0`", node(machine))?;
+    }
+
+    let long = GuardedSession { id: "long", ..session };
+    for number in 0..4000 / CALLS_IN_A_CYCLE {
+        long.play(&long.cycle(number))?;
+    }
+    let late = long.job(&long.cycle(1000))?;
+    compare("the guard, after 4,000 calls", late, "a new session", session.job(&first)?)
 }
 
 /// The Action's own step, which writes six formats. Fetching and installing depend on the network.

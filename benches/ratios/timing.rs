@@ -1,5 +1,7 @@
 //! Running programs on a scratch machine, and timing them.
 
+use std::cell::Cell;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -27,7 +29,7 @@ impl Machine {
 
     pub fn job(&self, folder: &Path, program: &str, arguments: &[&str]) -> Job {
         let words = [&[program], arguments].concat().into_iter().map(String::from).collect();
-        Job { folder: folder.into(), home: self.home().into(), words }
+        Job { folder: folder.into(), home: self.home().into(), words, inputs: Vec::new(), runs: Cell::new(0) }
     }
 
     pub fn git(&self, repo: &Path, arguments: &[&str]) -> Job {
@@ -44,9 +46,16 @@ pub struct Job {
     folder: PathBuf,
     home: PathBuf,
     words: Vec<String>,
+    inputs: Vec<PathBuf>,
+    runs: Cell<usize>,
 }
 
 impl Job {
+    /// Gives each run the next of these files as its standard input.
+    pub fn reading_in_turn(self, inputs: Vec<PathBuf>) -> Self {
+        Self { inputs, ..self }
+    }
+
     pub fn command(&self, wrapper: &[&str]) -> Command {
         let mut words = wrapper.iter().copied().chain(self.words.iter().map(String::as_str));
         let mut command = Command::new(words.next().unwrap_or_default());
@@ -55,6 +64,10 @@ impl Job {
             Path::new(BINARY).parent().map(PathBuf::from).into_iter().chain(std::env::split_paths(&inherited));
         command.args(words).current_dir(&self.folder).env_clear().env("HOME", &self.home);
         command.env("PATH", std::env::join_paths(folders).unwrap_or_default());
+        let run = self.runs.replace(self.runs.get() + 1);
+        if let Some(Ok(input)) = self.inputs.iter().cycle().nth(run).map(File::open) {
+            command.stdin(input);
+        }
         command
     }
 
