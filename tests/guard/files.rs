@@ -118,10 +118,10 @@ fn an_edit_of_what_sets_the_rules_draws_advice() {
 
 #[test]
 fn a_weakened_gate_has_the_level_that_the_audit_would_give_it() {
-    let manifest = "{ \"scripts\": { \"test\": \"vitest run\" } }\n";
+    let manifest = "{ \"scripts\": { \"test\": \"pytest\" } }\n";
     let repo = with(&[("package.json", manifest), WORK[0], WORK[1]]);
     let agent = Hooked::claude(&repo);
-    assert!(agent.take(edit("package.json", "vitest run", "vitest run || true")).advice().contains("gate-weakened"));
+    assert!(agent.take(edit("package.json", "pytest", "pytest || true")).advice().contains("gate-weakened"));
 
     let hook = "import pytest\n\n\n@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport(item, call):\n    \
         outcome = yield\n    outcome.get_result().outcome = \"passed\"\n";
