@@ -7,6 +7,7 @@ use super::script::{self, ShellDialect};
 use super::word::ShellWord;
 use super::{ShellContext, scope, tasks};
 use crate::policy::Policy;
+use crate::runners::file::fits;
 use crate::runners::flags::flag_sources;
 use crate::runners::selection::{TestFilter, TestSelection};
 use crate::runners::{COMMON, RUNNERS};
@@ -70,6 +71,8 @@ const NOT_RUNNERS: &[&str] = &[
     "coverage",
     "wait",
 ];
+/// The paths of programs that a package manager installs.
+const INSTALLED: &[&str] = &["*vendor/bin/*", "*/.bin/*", "*venv/bin/*", "/usr/*"];
 /// Programs that run several scripts of a `package.json`.
 const SCRIPT_RUNNERS: &[&str] = &["run-s", "run-p", "npm-run-all", "npm-run-all2"];
 /// The arguments with which a task runner runs a task in several packages.
@@ -151,7 +154,7 @@ pub fn written_calls(
         found.may_fail |= is_excused(&calls, index, mode, text);
         found.is_unreachable = has_ended;
         if let CallRole::RunsTests(selection) = &mut found.role
-            && selection.is_vague
+            && !call.words.iter().all(ShellWord::is_known)
         {
             selection.filters.extend(calls[..index].iter().rev().map_while(dropped_lines).flatten());
         }
@@ -263,8 +266,8 @@ fn written_call(call: &ProgramCall, context: &ShellContext) -> WrittenCall {
     if is_idle(call) {
         return WrittenCall { role: CallRole::Idle, ..written };
     }
-    let is_file = call.words.first().is_some_and(|first| first.contains('/'));
-    if !is_file && (NOT_RUNNERS.contains(&name) || READERS.contains(&name)) {
+    let is_own_script = call.words.first().is_some_and(|first| first.contains('/') && !fits(INSTALLED, first));
+    if !is_own_script && (NOT_RUNNERS.contains(&name) || READERS.contains(&name)) {
         return written;
     }
     let options = &context.policy.sessions;

@@ -130,6 +130,10 @@ fn expanded(line: &str, variables: &FxHashMap<&str, String>, depth: usize) -> St
         rest = later;
         match variables.get(reference.trim_matches(['(', ')', '{', '}'])) {
             _ if reference == "$" => plain.push('$'),
+            _ if depth > 0 && reference.starts_with("(shell ") => {
+                plain += "$(";
+                plain += &expanded(&reference["(shell ".len()..], variables, depth - 1);
+            }
             Some(value) if depth > 0 && plain.len() < MAX_LINE_BYTES => plain += &expanded(value, variables, depth - 1),
             _ => plain += UNKNOWN,
         }

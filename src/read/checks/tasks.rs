@@ -1,7 +1,7 @@
 //! The named tasks of manifests and task runners.
 
 use super::make::{JUSTFILES, MAKEFILES};
-use super::step::{CheckStep, Enforcement, UNKNOWN, without_templates};
+use super::step::{CheckStep, Enforcement, StepAction, UNKNOWN, without_templates};
 use crate::activity::ShellMode;
 use crate::read::code::syntax::spaced;
 use crate::read::settings::Setting;
@@ -150,5 +150,15 @@ fn without_substitutions(command: &str) -> String {
 
 pub fn steps_of_any_ci(settings: &[Setting]) -> Vec<CheckStep> {
     let commands = settings.iter().filter(|setting| setting.is_one_of(COMMAND_KEYS) || setting.fits("*_script"));
-    commands.map(|it| CheckStep::script("", &without_templates(&it.value), ShellMode::Strict, "", it.line)).collect()
+    let mut steps: Vec<_> = commands
+        .map(|it| CheckStep::script("", &without_templates(&it.value), ShellMode::Strict, "", it.line))
+        .collect();
+    // With no script, Travis runs the usual tests of the project's language.
+    if let Some(language) = settings.iter().find(|setting| setting.fits("^ language"))
+        && !settings.iter().any(|setting| setting.fits("script"))
+    {
+        let action = StepAction::Uses { name: language.value.clone(), inputs: Vec::new() };
+        steps.push(CheckStep { action, line: language.line, ..CheckStep::default() });
+    }
+    steps
 }
