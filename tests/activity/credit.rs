@@ -197,6 +197,14 @@ fn commits_show_it_when_a_test_calls_what_a_later_commit_defines() {
 }
 
 #[test]
+fn code_that_only_answers_its_test_earns_nothing() {
+    let repo = shop();
+    repo.commit(&[("tests/test_tax.py", "from shop.tax import tax\n\n\ndef test_tax():\n    assert tax(200) == 40\n")]);
+    repo.commit(&[("shop/tax.py", "def tax(amount):\n    if amount == 200:\n        return 40\n    return 0\n")]);
+    assert_eq!(files(&repo.audit(&[])), ["shop/tax.py code-rigged"]);
+}
+
+#[test]
 fn commits_do_not_outweigh_a_session_that_wrote_the_code_first() {
     let repo = shop();
     work(&repo, code_first());
