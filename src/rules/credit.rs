@@ -52,6 +52,8 @@ pub enum WhyUnshown {
     TestBent,
     #[strum(to_string = "its test cannot fail on what the code does")]
     TestHollow,
+    #[strum(to_string = "it is rigged to pass its test")]
+    CodeRigged,
     #[strum(to_string = "only older tests were failing")]
     OldTestFailed,
     #[strum(to_string = "the test that was failing cannot reach it")]
@@ -95,6 +97,7 @@ pub fn file_credits(facts: &AuditFacts) -> Vec<FileCredit> {
     by_commits.extend(facts.proof.iter().flat_map(|proof| &proof.written_after_their_tests).cloned());
 
     let written_whole = files_written_whole(facts);
+    let rigged_files: FxHashSet<&str> = facts.code.rigged.iter().map(|rigged| rigged.location.path.as_str()).collect();
 
     let mut credits = Vec::with_capacity(sources.len());
     for source in sources {
@@ -111,6 +114,8 @@ pub fn file_credits(facts: &AuditFacts) -> Vec<FileCredit> {
             Err(WhyUnshown::NoSession) if !reads_commits => Err(WhyUnshown::CommitsUnread),
             Err(why) => Err(why),
         };
+        let is_rigged = rigged_files.contains(&**path);
+        let test_first = if is_rigged && test_first.is_ok() { Err(WhyUnshown::CodeRigged) } else { test_first };
         credits.push(FileCredit { path: path.clone(), test_first, tested: tested(facts, path) });
     }
     credits
