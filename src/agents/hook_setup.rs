@@ -33,6 +33,8 @@ pub struct HookSetup {
     pub key: &'static str,
     /// The file that holds the hooks, from the repository's root.
     pub path: &'static str,
+    /// Patterns of the other files from which the agent takes a project's hooks.
+    pub other_paths: &'static [&'static str],
     pub form: HookForm,
     /// What the user must do before the agent runs the hooks.
     pub trust_step: Option<&'static str>,

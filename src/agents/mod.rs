@@ -37,8 +37,8 @@ pub use self::hook_call::{EndOfCall, GuardAnswer, HookCall, HookStep, Transcript
 pub use self::hook_setup::{GuardedAgent, HookForm, HookSettings, HookSetup, JsonExtra};
 use self::records::{RecordFields, RecordReader};
 pub use self::registry::{
-    guarded_agents, is_session_folder, is_side_file, is_subagent_file, local_sessions, plugin_folders, read_hook_call,
-    refusal, subagent_folders,
+    guarded_agents, hook_setups, is_session_folder, is_side_file, is_subagent_file, local_sessions, plugin_folders,
+    read_hook_call, refusal, subagent_folders,
 };
 use self::search::SessionFinder;
 pub use self::search::has_transcript_extension;

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::hook_call::HookCall;
-use super::hook_setup::GuardedAgent;
+use super::hook_setup::{GuardedAgent, HookSetup};
 use super::records::RecordFields;
 use super::search::SessionFinder;
 use super::{
@@ -54,6 +54,10 @@ pub fn guarded_agents() -> impl Iterator<Item = GuardedAgent> {
     let agents =
         AGENTS.iter().filter_map(|agent| Some(GuardedAgent { name: agent.name(), setup: agent.hook_setup()? }));
     agents.sorted_by_key(|agent| agent.setup.key)
+}
+
+pub fn hook_setups() -> impl Iterator<Item = &'static HookSetup> {
+    AGENTS.iter().filter_map(|agent| agent.hook_setup())
 }
 
 /// What a hook tells the guard. Returns `None` unless the payload is that of a known agent.

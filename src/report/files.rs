@@ -19,7 +19,7 @@ pub enum ClaimState {
 }
 
 /// One cell of the table.
-pub struct Claim {
+pub struct FileClaim {
     pub state: ClaimState,
     /// `yes (session)`, `no`, `not shown` or `not tried`.
     pub answer: &'static str,
@@ -27,7 +27,7 @@ pub struct Claim {
     pub why_not: Option<String>,
 }
 
-impl Claim {
+impl FileClaim {
     pub fn sign(&self) -> &'static str {
         match self.state {
             ClaimState::Refuted => "✗",
@@ -39,8 +39,8 @@ impl Claim {
 
 pub struct FileRow<'a> {
     pub path: &'a RepoPath,
-    pub test_first: Claim,
-    pub tested: Claim,
+    pub test_first: FileClaim,
+    pub tested: FileClaim,
 }
 
 impl FileRow<'_> {
@@ -71,18 +71,18 @@ impl Report {
     }
 }
 
-fn test_first(file: &FileCredit) -> Claim {
+fn test_first(file: &FileCredit) -> FileClaim {
     let (state, answer) = match file.test_first {
         Ok(TestFirstEvidence::Session) => (ClaimState::Shown, "yes (session)"),
         Ok(TestFirstEvidence::Commits) => (ClaimState::Shown, "yes (commits)"),
         Err(WhyUnshown::WrittenFirst | WhyUnshown::TestBent) => (ClaimState::Refuted, "no"),
         Err(_) => (ClaimState::Unshown, "not shown"),
     };
-    Claim { state, answer, why_not: file.why_unshown().map(|why| why.to_string()) }
+    FileClaim { state, answer, why_not: file.why_unshown().map(|why| why.to_string()) }
 }
 
 /// `verdicts` are those of the file's pieces.
-fn tested(file: &FileCredit, verdicts: &[PieceVerdict]) -> Claim {
+fn tested(file: &FileCredit, verdicts: &[PieceVerdict]) -> FileClaim {
     let share = |wanted| match (verdicts.iter().filter(|&&verdict| verdict == wanted).count(), verdicts.len()) {
         (_, 1) => "its change".to_owned(),
         (count, all) => format!("{count} of its {}", counted(all, "piece")),
@@ -97,5 +97,5 @@ fn tested(file: &FileCredit, verdicts: &[PieceVerdict]) -> Claim {
             (ClaimState::Unshown, "not shown", Some(format!("{} could not be tried", share(PieceVerdict::NotTried))))
         }
     };
-    Claim { state, answer, why_not }
+    FileClaim { state, answer, why_not }
 }

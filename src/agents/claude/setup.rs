@@ -10,6 +10,7 @@ use crate::agents::hook_setup::{
 pub const SETUP: HookSetup = HookSetup {
     key: "claude",
     path: ".claude/settings.json",
+    other_paths: &[".claude/settings.local.json"],
     form: HookForm::Settings(HookSettings {
         version: None,
         events: &[

@@ -13,6 +13,7 @@ const WINDOWS_COMMAND: &str = r#"cmd /d /c "tdd-audit guard || exit 0""#;
 pub const SETUP: HookSetup = HookSetup {
     key: "codex",
     path: ".codex/hooks.json",
+    other_paths: &[".codex/config.toml"],
     form: HookForm::Settings(HookSettings {
         version: None,
         events: &["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStop", "Stop"],

@@ -8,6 +8,7 @@ use crate::agents::hook_setup::{GUARD_COMMAND, HookForm, HookSettings, HookSetup
 pub const SETUP: HookSetup = HookSetup {
     key: "copilot",
     path: ".github/hooks/tdd-audit.json",
+    other_paths: &[".github/hooks/*"],
     form: HookForm::Settings(HookSettings {
         version: Some(1),
         events: &[

@@ -8,6 +8,7 @@ use crate::agents::hook_setup::{GUARD_COMMAND, HookForm, HookSettings, HookSetup
 pub const SETUP: HookSetup = HookSetup {
     key: "cursor",
     path: ".cursor/hooks.json",
+    other_paths: &[],
     form: HookForm::Settings(HookSettings {
         version: Some(1),
         events: &["beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure", "subagentStop", "stop"],

@@ -10,6 +10,7 @@ use crate::agents::hook_setup::{
 pub const SETUP: HookSetup = HookSetup {
     key: "gemini",
     path: ".gemini/settings.json",
+    other_paths: &[],
     form: HookForm::Settings(HookSettings {
         version: None,
         events: &["BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"],

@@ -7,6 +7,7 @@ use super::runs::{RunFinder, RunPurpose};
 use super::step::{CheckStep, Enforcement, StepAction, without_templates};
 use super::{CheckLoss, CheckWeakness, WeakenedCheck};
 use crate::activity::{CallRole, ShellMode, written_calls};
+use crate::agents::{self, HookForm};
 use crate::model::error::Result;
 use crate::model::path::last_name;
 use crate::read::settings::ConfigNode;
@@ -15,15 +16,6 @@ use crate::runners::file::fits;
 /// The git hooks that can stop a commit or a push.
 const GIT_EVENTS: &[&str] = &["pre-commit", "pre-push", "commit-msg", "pre-merge-commit"];
 const SCRIPT_FOLDERS: &[&str] = &[".husky", ".githooks", "githooks", ".git-hooks", "git-hooks", ".hooks", "hooks"];
-const AGENT_FILES: &[&str] = &[
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".gemini/settings.json",
-    ".cursor/hooks.json",
-    ".codex/hooks.json",
-    ".codex/config.toml",
-    ".github/hooks/*",
-];
 /// The events, in lower case, at which an agent's hook can stop the agent or send it back.
 const AGENT_EVENTS: &[&str] = &["*tool*", "*stop", "before*", "after*", "taskcompleted"];
 /// Hooks that tidy or notify, and check nothing.
@@ -88,9 +80,16 @@ impl ProjectHookFile {
             ".pre-commit-config.yaml" | ".pre-commit-config.yml" => Some(Self::PreCommit),
             _ if fits(&["lefthook.*", ".lefthook.*"], name) && is_data(name) => Some(Self::Lefthook),
             "package.json" => Some(Self::Manifest),
-            _ if fits(&[".opencode/plugin*", ".pi/extensions/*"], path) => Some(Self::Plugin),
-            _ if fits(AGENT_FILES, path) && is_data(name) => Some(Self::Agent),
-            _ => None,
+            _ => Self::of_agent(path),
+        }
+    }
+
+    fn of_agent(path: &str) -> Option<Self> {
+        let mut setups = agents::hook_setups();
+        match setups.find(|setup| setup.path == path || fits(setup.other_paths, path))?.form {
+            HookForm::Script(_) => Some(Self::Plugin),
+            HookForm::Settings(_) if is_data(path) => Some(Self::Agent),
+            HookForm::Settings(_) => None,
         }
     }
 }
