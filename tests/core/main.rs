@@ -20,5 +20,6 @@ mod overrides;
 mod page;
 mod policy;
 mod ranges;
+mod rule_examples;
 mod selection;
 mod waivers;

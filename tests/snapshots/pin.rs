@@ -26,8 +26,10 @@ pub fn rule(rule: &str, case: &str, repo: &Repo, args: &[&str]) {
 #[track_caller]
 pub fn run(name: &str, repo: &Repo, run: &Run) {
     let mut all = format!("exit status: {}\n----- stdout -----\n{}", run.status, run.out);
-    if !run.err.is_empty() {
-        all += &format!("----- stderr -----\n{}", run.err);
+    // Progress is shown only on a slow machine.
+    let errors: String = run.err.split_inclusive('\n').filter(|line| !line.ends_with("…\n")).collect();
+    if !errors.is_empty() {
+        all += &format!("----- stderr -----\n{errors}");
     }
     text(name, repo, &all);
 }
@@ -40,6 +42,8 @@ pub fn text(name: &str, repo: &Repo, text: &str) {
     settings.set_prepend_module_to_snapshot(false);
     settings.set_omit_expression(true);
     settings.add_filter(r#""semanticVersion": "[^"]+""#, r#""semanticVersion": "[VERSION]""#);
+    // SARIF carries each rule's whole page, which has tests of its own.
+    settings.add_filter(r##"(?m)"(markdown|text)": "(# [a-z-]+)\\n.*"(,?)$"##, r#""$1": "$2 [PAGE]"$3"#);
     let text = without_temporary_paths(repo, text);
     settings.bind(|| insta::assert_snapshot!(name, text));
 }
