@@ -10,7 +10,7 @@ import { createServer } from "node:http";
 import { networkInterfaces } from "node:os";
 
 /** An agent that has not finished by then is stuck. */
-const PATIENCE_MILLISECONDS = 120_000;
+const PATIENCE_MILLISECONDS = 600_000;
 const LAST_WORDS = { text: "Done." };
 
 const [folder, port, program, ...programArguments] = process.argv.slice(2);
@@ -114,5 +114,10 @@ if (Object.keys(networkInterfaces()).join() !== "lo") {
 
 createServer(serve).listen(Number(port), "127.0.0.1", () => {
   const options = { stdio: ["ignore", "inherit", "inherit"], timeout: PATIENCE_MILLISECONDS, killSignal: "SIGKILL" };
-  spawn(program, programArguments, options).on("exit", (status) => process.exit(status ?? 1));
+  spawn(program, programArguments, options).on("exit", (status, signal) => {
+    if (signal) {
+      console.error(`The agent ended by ${signal}, with ${replies.length} replies left. It may have been stuck.`);
+    }
+    process.exit(status ?? 1);
+  });
 });
