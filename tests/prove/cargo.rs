@@ -177,3 +177,24 @@ fn a_dependency_named_like_the_package_is_reused_too() {
     let printed = expect_verdicts(&repo.with_env("TDD_AUDIT_SHOW_RUNS", "1"), &["rounds_up proven"]).err;
     assert_eq!(["Compiling fees v0.0.1", "Compiling fees v0.1.0"].map(|line| printed.matches(line).count()), [0, 2]);
 }
+
+#[test]
+fn the_features_that_gate_a_test_or_a_piece_are_switched_on() {
+    let repo = Repo::default();
+    let manifest = "[package]\nname = \"fee\"\nversion = \"0.1.0\"\n\n[features]\nround = []\ntips = []\n";
+    let library = |fee: &str, tests: &str| format!("#[cfg(feature = \"tips\")]\npub mod tips;\n\n{fee}\n{tests}");
+    let tips = |cents| {
+        format!(
+            "pub fn tip() -> u32 {{\n    {cents}\n}}\n\npub fn cap() -> u32 {{\n    {cents}\n}}\n\n\
+            #[test]\nfn agree() {{\n    assert_eq!(tip(), cap());\n}}\n"
+        )
+    };
+    let base = library("pub fn fee() -> u32 {\n    1\n}\n", "");
+    repo.on_main(&[("Cargo.toml", manifest), ("src/lib.rs", &base), ("src/tips.rs", &tips(1))]);
+    let tests = "#[cfg(feature = \"round\")]\n#[test]\nfn due() {\n    assert_eq!(fee(), 2);\n}\n\n\
+        #[cfg(not(feature = \"round\"))]\n#[test]\nfn due() {\n    assert_eq!(fee(), 1);\n}\n";
+    let fee = "pub fn fee() -> u32 {\n    1 + cfg!(feature = \"round\") as u32\n}\n";
+    repo.commit(&[("src/lib.rs", &library(fee, tests)), ("src/tips.rs", &tips(2))]);
+    expect_verdicts(&repo, &["due proven", "due passes-without-change"]);
+    assert_eq!(repo.audit(&["--prove"]).json()["shown"]["tested"], 2);
+}

@@ -99,3 +99,31 @@ fn composer_s_autoloader_finds_the_code_of_the_run() {
     repo.write("vendor/acme/runner/run.php", "<?php require __DIR__ . '/../../composer/files.php'; exit(2 - fee());");
     expect_verdicts(&repo, &["testDoubles proven"]);
 }
+
+/// A fix in a language that is not parsed, with a test file that needs it and one that does not.
+fn unparsed_fix(options: &str) -> Repo {
+    let repo = Repo::default();
+    let policy = format!("[prove]\n{options}\n[paths]\ntests = [\"t/**\"]\nsource_extensions = [\"pm\"]\n");
+    repo.on_main(&[(".tdd-audit.toml", &policy), ("lib/Fee.pm", "sub fee { 1 }\n")]);
+    repo.commit(&[
+        ("lib/Fee.pm", "sub fee { 2 }\n"),
+        ("t/doubles.t", "grep -q 2 lib/Fee.pm\n"),
+        ("t/exists.t", "grep -q fee lib/Fee.pm\n"),
+        ("t/rates.json", "{}\n"),
+    ]);
+    repo
+}
+
+#[test]
+fn in_a_language_that_is_not_parsed_each_test_file_is_one_test() {
+    let wanted = ["doubles.t proven", "exists.t passes-without-change"];
+    expect_verdicts(&unparsed_fix("command = \"sh {path}\""), &wanted);
+
+    let repo = unparsed_fix("command = \"sh run.sh\"\njunit = \"all.xml\"");
+    let runner = "for test in doubles exists; do\n  sh t/$test.t && result= || result='<failure/>'\n  \
+        cases=\"$cases<testcase classname='t.${test}_t' name='first'>$result</testcase>\"\ndone\n\
+        echo \"<testsuite>$cases</testsuite>\" > all.xml\n";
+    repo.commit(&[("run.sh", runner)]);
+    repo.write(".tdd-audit.toml", repo.read(".tdd-audit.toml").replace("[prove]", "[prove]\nsupport = [\"run.sh\"]"));
+    expect_verdicts(&repo, &wanted);
+}

@@ -5,8 +5,12 @@ use std::{env, fs};
 
 use serde::Deserialize;
 
+use crate::runners;
+use crate::shop::verdicts;
 use crate::support::Repo;
-use crate::{expect_verdicts, runners};
+
+/// A slow machine must not use up the budget.
+const POLICY: &str = "[prove]\nbudget = 3000\n";
 
 #[derive(Deserialize)]
 struct Story {
@@ -28,6 +32,12 @@ pub fn with_programs(repo: &Repo, folders: &[&str]) -> Repo {
 
 #[track_caller]
 fn tell(name: &str, repo: &Repo) {
+    tell_under(POLICY, name, repo);
+}
+
+#[track_caller]
+fn tell_under(policy: &str, name: &str, repo: &Repo) {
+    repo.on_main(&[(".tdd-audit.toml", policy)]);
     let story: Story = toml::from_str(&fs::read_to_string(format!("fixtures/prove/{name}.toml")).unwrap()).unwrap();
     repo.on_main(&pairs(&story.project));
     let mut changed = story.new_tests;
@@ -35,7 +45,11 @@ fn tell(name: &str, repo: &Repo) {
         changed.insert(path, text.replace("+ 0", "+ 9").replace("111", "222"));
     }
     repo.commit(&pairs(&changed));
-    expect_verdicts(repo, &story.verdicts.iter().map(String::as_str).collect::<Vec<_>>());
+    let run = repo.audit(&["--prove", "--only", "test-proves-nothing", "--only", "code-unneeded"]);
+    assert_eq!(verdicts(&run), story.verdicts, "{}", run.unaudited());
+    let report = run.json();
+    let pieces: Vec<_> = report["pieces"].as_array().unwrap().iter().map(|piece| &piece["verdict"]).collect();
+    assert_eq!(pieces, ["needed", "needed", "needed", "unneeded"], "{}", report["pieces"]);
     assert_eq!(repo.git(&["status", "--porcelain", "--ignored"]).trim(), "");
 }
 
@@ -70,10 +84,8 @@ fn pytest() {
 #[test]
 #[ignore = "needs pytest"]
 fn a_command_that_writes_junit() {
-    let repo = Repo::default();
-    let policy = "[prove]\ncommand = \"pytest --junitxml=out/deep/all.xml\"\njunit = \"out/**/*.xml\"\n";
-    repo.on_main(&[(".tdd-audit.toml", policy)]);
-    tell("pytest", &repo);
+    let options = "command = \"pytest --junitxml=out/deep/all.xml\"\njunit = \"out/**/*.xml\"\n";
+    tell_under(&[POLICY, options].concat(), "pytest", &Repo::default());
 }
 
 #[test]

@@ -213,3 +213,32 @@ fn an_installed_package_gets_the_workspace_package_of_the_run() {
     symlink("../packages/fees", repo.path.join("node_modules/fees")).unwrap();
     expect_verdicts(&repo, &["rounds up proven"]);
 }
+
+#[test]
+#[ignore = "needs node"]
+fn a_test_finds_the_installed_programs_as_it_does_under_npm() {
+    let repo = project("node --test");
+    let test = "import { execSync } from 'node:child_process';\nimport { fee } from './fee.js';\n\
+        it('rounds up', () => { execSync('installed-only-here'); assert.equal(fee(11), 2); });\n";
+    repo.commit(&[("fee.js", FIXED), ("fee.test.js", &[NODE, test].concat())]);
+    fs::create_dir_all(repo.path.join("node_modules/.bin")).unwrap();
+    symlink("/bin/sh", repo.path.join("node_modules/.bin/installed-only-here")).unwrap();
+    expect_verdicts(&repo, &["rounds up proven"]);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_new_row_counts_for_the_test_whose_title_is_computed_from_it() {
+    for title in ["`${cents} costs ${due}`", "cents"] {
+        let repo = project("node --test");
+        let table = |rows| {
+            let test = format!("for (const [cents, due] of rows) it({title}, () => assert.equal(fee(+cents), due));");
+            format!(
+                "{NODE}import {{ fee }} from './fee.js';\ndescribe('fees', () => {{\n  const rows = [{rows}];\n  {test}\n}});\n"
+            )
+        };
+        repo.on_main(&[("fee.test.js", &table("['10', 1]"))]);
+        repo.commit(&[("fee.js", FIXED), ("fee.test.js", &table("['10', 1], ['11', 2]"))]);
+        expect_verdicts(&repo, &[&format!("{} proven", title.trim_matches('`'))]);
+    }
+}

@@ -144,3 +144,26 @@ fn the_environment_that_poetry_keeps_outside_the_checkout_is_used() {
     repo.write(".tdd-audit.toml", "[prove]\ncommand = \"poetry run python -m pytest\"\n");
     expect_verdicts(&repo, &["test_rounds_up proven"]);
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_finds_the_programs_of_its_environment() {
+    let repo = project("fees.py");
+    let script = "\n[project.scripts]\nfees = \"fees:main\"\n";
+    let main = "\ndef main():\n    print(fee(11))\n";
+    repo.on_main(&[("pyproject.toml", &[PROJECT, script].concat()), ("fees.py", &[BROKEN, main].concat())]);
+    let test = "import subprocess\n\ndef test_prints():\n    assert subprocess.check_output(['fees']) == b'2\\n'\n";
+    repo.commit(&[("tests/test_fees.py", test), ("fees.py", &[FIXED, main].concat())]);
+    install(&repo, &["-e"]);
+    expect_verdicts(&repo, &["test_prints proven"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_piece_is_not_called_unneeded_while_its_own_test_cannot_run_here() {
+    let repo = project("fees.py");
+    let skipped = "import pytest\nfrom fees import fee\n\ndef test_whole():\n    assert fee(50) == 5\n\n\
+        def test_rounds_up():\n    pytest.importorskip('rates')\n    assert fee(11) == 2\n";
+    repo.commit(&[("fees.py", FIXED), ("tests/test_fees.py", skipped)]);
+    assert_eq!(repo.audit(&["--prove"]).json()["pieces"][0]["verdict"], "not-tried");
+}
