@@ -190,7 +190,7 @@ impl Lab<'_> {
             return Ok(());
         };
         let names = results.iter().flat_map(SuiteResult::failed_tests).take(MAX_FAILURES);
-        let mut found = names.flat_map(|name| self.head_tests.named(name)).cloned().collect_vec();
+        let mut found = names.flat_map(|name| self.head_tests.perhaps_named(name)).cloned().collect_vec();
         found.retain(|test| trials.iter().all(|trial| trial.changed.test != *test));
         let found = found.into_iter().unique().map(ChangedTest::through_shared_code).collect();
         trials.extend(self.try_changed_tests(bench, found)?.into_iter().filter(TestTrial::needs_change));

@@ -144,6 +144,8 @@ pub enum WhyNotTried {
     NoSuite,
     #[strum(to_string = "a test failed only some of the time")]
     Flaky,
+    #[strum(to_string = "a changed test that may need it could not be run")]
+    TestNotRun,
 }
 
 impl Proof {

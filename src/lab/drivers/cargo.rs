@@ -1,6 +1,6 @@
 //! `cargo test`, on the targets that can hold a test's file.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -8,7 +8,8 @@ use std::process::Command;
 use itertools::Itertools;
 use serde::Deserialize;
 
-use super::{Driver, RunLimits, SuiteOutcomes, SuiteResult, file_of, in_tree};
+use super::{Driver, RunLimits, SuiteOutcomes, SuiteResult, cargo_features, file_of, in_tree};
+use crate::git::export::SnapshotEntry;
 use crate::lab::libtest::LibtestResults;
 use crate::lab::outcome::{RunError, TestOutcome};
 use crate::lab::scratch::Scratch;
@@ -23,6 +24,9 @@ pub struct CargoDriver {
     folder: PathBuf,
     build_folder: PathBuf,
     targets: Vec<CargoTarget>,
+    /// The package's features that are off by default, and those of them that this driver switches on.
+    optional_features: BTreeSet<String>,
+    features: BTreeSet<String>,
 }
 
 #[derive(Deserialize)]
@@ -36,6 +40,7 @@ struct CargoWorkspace {
 #[derive(Deserialize)]
 struct CargoPackage {
     manifest_path: PathBuf,
+    features: BTreeMap<String, Vec<String>>,
     targets: Vec<CargoTarget>,
 }
 
@@ -65,10 +70,13 @@ impl CargoPackages {
             && let Some(workspace) = CargoWorkspace::read(scratch, folder)?
         {
             let build_folder = workspace.prepare_build_folder(scratch)?;
-            for CargoPackage { manifest_path, targets } in workspace.packages {
+            for CargoPackage { manifest_path, features, targets } in workspace.packages {
                 let folder = manifest_path.with_file_name("");
                 let build_folder = build_folder.clone();
-                self.0.insert(manifest_path, Some(CargoDriver { folder, build_folder, targets }));
+                let optional_features = cargo_features::optional(&features);
+                let driver =
+                    CargoDriver { folder, build_folder, targets, optional_features, features: BTreeSet::new() };
+                self.0.insert(manifest_path, Some(driver));
             }
         }
         let Some(package) = self.0.entry(manifest).or_default() else {
@@ -90,6 +98,12 @@ fn holders(scratch: &Scratch, targets: &[CargoTarget], file: &Path) -> Vec<Cargo
         module.is_some_and(|module| scratch.read(&target.src_path).contains(&format!("mod {module};")))
     };
     nearest.iter().find(declares).map_or(&nearest[..], std::slice::from_ref).iter().copied().cloned().collect()
+}
+
+/// A file as the head has it; empty if the head does not.
+fn text_at_head(scratch: &Scratch, file: &RepoPath) -> String {
+    let Some(SnapshotEntry::File { content, .. }) = scratch.head.get(Path::new(&**file)) else { return String::new() };
+    text::decode(&scratch.input.repo.blob(*content).unwrap_or_default()).into_owned()
 }
 
 impl CargoWorkspace {
@@ -190,8 +204,40 @@ impl CargoDriver {
         Self { targets: Vec::new(), ..self }
     }
 
+    /// Switches on the features without which a test is not compiled.
+    pub fn with_features_of_test(self, scratch: &Scratch, test: &NewTest) -> Self {
+        // The test's line is the head's, and the side that is shown may have it elsewhere.
+        let texts = [text_at_head(scratch, &test.path), scratch.read(&*test.path)];
+        let own = texts.iter().find_map(|text| cargo_features::of_function(text, &test.name, test.line));
+        let mut features = own.unwrap_or_default();
+        features.extend(cargo_features::of_modules(&texts[1], &test.scope));
+        self.with_features(scratch, &test.path, features)
+    }
+
+    /// Switches on the features that gate any part of a file.
+    pub fn with_features_of_file(self, scratch: &Scratch, file: &RepoPath) -> Self {
+        self.with_features(scratch, file, cargo_features::anywhere_in(&text_at_head(scratch, file)))
+    }
+
+    /// Switches on these features, and those that gate the modules above a file.
+    fn with_features(mut self, scratch: &Scratch, file: &RepoPath, mut features: Vec<String>) -> Self {
+        for target in &self.targets {
+            let modules = target.module_of(&in_tree(scratch, file));
+            let mut parents = vec![target.src_path.clone()];
+            for depth in 1..modules.len() {
+                let parent = target.root().join(modules[..depth].join("/"));
+                parents.extend([parent.with_extension("rs"), parent.join("mod.rs")]);
+            }
+            features
+                .extend(parents.iter().flat_map(|parent| cargo_features::of_modules(&scratch.read(parent), &modules)));
+        }
+        self.features = features.into_iter().filter(|name| self.optional_features.contains(name)).collect();
+        self
+    }
+
     fn command(&self, runner: &RunnerFile, scratch: &Scratch, limits: RunLimits) -> Result<Command, RunError> {
-        let features = self.targets.iter().flat_map(|target| &target.features).map(|name| format!("--features={name}"));
+        let required = self.targets.iter().flat_map(|target| &target.features);
+        let features = required.chain(&self.features).map(|name| format!("--features={name}"));
         let mut command = scratch.command("cargo", &self.folder);
         command.args(wrapper_arguments(scratch)?).args(limits.arguments(runner));
         command.args(self.targets.iter().filter_map(CargoTarget::flags)).args(features);

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::project::RecipeProject;
 use super::recipe::RecipeDriver;
 use super::titles::{self, CaseReport};
-use super::{Driver, RunLimits, SuiteOutcomes, SuiteResult, jest, node, runners_for, vitest};
+use super::{Driver, RunLimits, SuiteOutcomes, SuiteResult, jest, node, runners_for, search_first, vitest};
 use crate::lab::outcome::{RunError, TestOutcome};
 use crate::lab::scratch::Scratch;
 use crate::model::path::RepoPath;
@@ -29,6 +29,7 @@ pub struct JavaScriptLaunch {
     options: Vec<String>,
 }
 
+const PROGRAMS: &str = "node_modules/.bin";
 const CONFIG_EXTENSIONS: [&str; 7] = ["js", "mjs", "cjs", "ts", "mts", "cts", "json"];
 const TEST_SCRIPTS: [&str; 4] = ["test", "test:unit", "test:run", "unit"];
 
@@ -218,10 +219,12 @@ impl JavaScriptLaunch {
 
     /// The nearest installed copy of the program, else the one on the search path.
     pub fn command(&self, scratch: &Scratch) -> Command {
-        let file = format!("node_modules/.bin/{}{}", self.program, if cfg!(windows) { ".cmd" } else { "" });
+        let file = format!("{PROGRAMS}/{}{}", self.program, if cfg!(windows) { ".cmd" } else { "" });
         let installed =
             self.folder.ancestors().map(|folder| scratch.tree.join(folder).join(&file)).find(|path| path.is_file());
         let mut command = scratch.command(installed.map_or(OsString::from(&self.program), Into::into), &self.folder);
+        // As under `npm test`.
+        search_first(&mut command, self.folder.ancestors().map(|folder| scratch.tree.join(folder).join(PROGRAMS)));
         command.envs(&self.variables).args(&self.options);
         command
     }

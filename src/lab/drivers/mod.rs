@@ -4,6 +4,7 @@
 //! `Scratch::rewrite` changes source files. Call [`rebuild`] between such a change and the next run.
 
 mod cargo;
+mod cargo_features;
 mod cases;
 mod command;
 mod go;
@@ -20,6 +21,7 @@ mod vitest;
 pub mod xml_report;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -111,7 +113,11 @@ pub fn prepare(scratch: &Scratch, tests: &[&NewTest]) -> Result<Vec<Suite>, RunE
             Some(line) => Ok(Driver::Command(command::CommandDriver::for_test(line, test))),
             None => built_in_driver(scratch, &test.path, &mut packages),
         };
-        let driver = driver.unwrap_or_else(|error| Driver::Settled(TestOutcome::Error(error)));
+        let driver = match driver {
+            Ok(Driver::Cargo(runner, cargo)) => Driver::Cargo(runner, cargo.with_features_of_test(scratch, test)),
+            Ok(driver) => driver,
+            Err(error) => Driver::Settled(TestOutcome::Error(error)),
+        };
         suites.entry(driver).or_default().push(place);
     }
     Ok(suites.into_iter().map(|(driver, members)| Suite { driver, members }).collect())
@@ -133,7 +139,14 @@ pub fn whole_suites<'p>(scratch: &Scratch, files: impl IntoIterator<Item = &'p R
             None => built_in_driver(scratch, file, &mut packages).ok(),
         };
         match driver {
-            Some(Driver::Cargo(runner, cargo)) => suites.insert(Driver::Cargo(runner, cargo.for_whole_package())),
+            Some(Driver::Cargo(runner, cargo)) => {
+                if scratch.input.history.change(file).is_some() {
+                    // The change may be to code that only a feature compiles.
+                    let featured = cargo.clone().with_features_of_file(scratch, file);
+                    suites.insert(Driver::Cargo(runner, featured.for_whole_package()));
+                }
+                suites.insert(Driver::Cargo(runner, cargo.for_whole_package()))
+            }
             // A module with no tests, as is usual in .NET, would be built for nothing.
             Some(Driver::Recipe(_)) if scratch.input.policy.paths.role(file) != Role::Test => continue,
             Some(Driver::Settled(_)) | None => continue,
@@ -221,6 +234,14 @@ impl WholeSuite {
             Driver::Settled(outcome) => Ok(SuiteResult::unnamed(outcome.clone())),
         };
         result.unwrap_or_else(|error| SuiteResult::unnamed(TestOutcome::Error(error)))
+    }
+}
+
+/// Makes a command, and all that it starts, look for programs in these folders before any other.
+fn search_first(command: &mut Command, folders: impl IntoIterator<Item = PathBuf>) {
+    let inherited = command.get_envs().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).and_then(|(_, path)| path);
+    if let Ok(path) = env::join_paths(folders.into_iter().chain(inherited.into_iter().flat_map(env::split_paths))) {
+        command.env("PATH", path);
     }
 }
 

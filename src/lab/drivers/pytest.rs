@@ -1,14 +1,14 @@
 //! pytest, with a plugin that selects the tests and reports on each.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
 use itertools::Itertools;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::{RunLimits, SuiteOutcomes, SuiteResult, file_of, report_file};
+use super::{RunLimits, SuiteOutcomes, SuiteResult, file_of, report_file, search_first};
 use crate::lab::outcome::{RunError, TestOutcome};
 use crate::lab::python;
 use crate::lab::scratch::Scratch;
@@ -93,6 +93,8 @@ impl PytestDriver {
 
         let interpreter = self.interpreter(scratch);
         let mut command = scratch.command(interpreter.as_deref().unwrap_or("pytest".as_ref()), &self.folder);
+        // As in an activated environment, where a test can start the project's own scripts by name.
+        search_first(&mut command, interpreter.as_deref().and_then(Path::parent).map(Into::into));
         command.args(interpreter.map(|_| ["-m", "pytest"]).into_iter().flatten());
         command.args(["-p", "tdd_audit_pytest"]).args(limits.arguments(runner));
         if !host::is_switched_on(crate::lab::process::SHOW_RUNS) {

@@ -28,15 +28,19 @@ pub struct PieceTrials<'a> {
     lab: &'a Lab<'a>,
     /// The changed tests that pass at the head. Those that need the change come first.
     tests: Vec<&'a TestTrial>,
+    /// The changed tests that ask for something new, but cannot run on this machine or fail at the head.
+    not_run: Vec<&'a TestTrial>,
     suites: SuiteTrials<'a>,
 }
 
 impl<'a> PieceTrials<'a> {
     pub(super) fn new(lab: &'a Lab<'a>, trials: &'a [TestTrial]) -> Self {
         let passing = trials.iter().filter(|trial| trial.at_head == TestOutcome::Passed);
+        let not_passing = trials.iter().filter(|trial| trial.at_head != TestOutcome::Passed);
         Self {
             lab,
             tests: passing.sorted_by_key(|trial| !trial.needs_change()).collect(),
+            not_run: not_passing.filter(|trial| trial.changed.asks_more && !trial.changed.is_skipped).collect(),
             suites: SuiteTrials::new(lab),
         }
     }
@@ -67,7 +71,18 @@ impl<'a> PieceTrials<'a> {
                 (result, _) => return Ok(result),
             }
         }
-        Ok(if survivors.is_empty() { UNBUILT } else { PieceResult::Unneeded })
+        Ok(if survivors.is_empty() {
+            UNBUILT
+        } else if self.not_run.iter().any(|trial| self.may_run(trial, piece)) {
+            PieceResult::NotTried(WhyNotTried::TestNotRun)
+        } else {
+            PieceResult::Unneeded
+        })
+    }
+
+    fn may_run(&self, trial: &TestTrial, piece: &Piece) -> bool {
+        let test = &trial.changed.test;
+        test.package == piece.package || self.lab.reach.file_reaches(&test.path, &piece.path)
     }
 
     /// If one function is all that changes, the run without the change has undone it already.
@@ -86,9 +101,7 @@ impl<'a> PieceTrials<'a> {
     fn try_own_tests(&self, bench: &mut Bench, piece: &Piece, edits: &FileTexts) -> Result<PieceResult> {
         let lab = self.lab;
         let mut trials = self.tests.clone();
-        trials.retain(|TestTrial { changed, .. }| {
-            changed.test.package == piece.package || lab.reach.file_reaches(&changed.test.path, &piece.path)
-        });
+        trials.retain(|trial| self.may_run(trial, piece));
         let tests = trials.iter().map(|trial| &trial.changed.test).collect_vec();
         let limits = RunLimits { stops_at_first_failure: true, ..lab.usual_limits() };
         let experiment = Experiment { code: CodeVariant { side: lab.head, edits }, tests: &tests, limits };

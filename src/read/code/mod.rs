@@ -115,6 +115,7 @@ pub fn read(input: AuditInput) -> Result<CodeChanges> {
     let mut compared = compare::compare(&files, &test_code::TestCodeIndex::new(input))?;
     if input.request.prove {
         compared.revisions = TestRevisions::read(&files, &compared.new_tests);
+        compared.revisions.changed.extend(compare::unparsed_tests::find(&files, input.policy));
         compared.pieces = ChangePieces::read(input, &files);
     }
     compared.rigged = rigging::find(&files, input.policy);

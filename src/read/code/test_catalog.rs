@@ -45,6 +45,18 @@ impl<'a> TestCatalog<'a> {
             .max_set_by_key(|test| (test.name.len(), test.scope.iter().filter(|it| has_whole(runner_name, it)).count()))
     }
 
+    /// The same, and the tests whose titles may be computed at run time: those in the file and the groups that the
+    /// runner names. Only running them can tell.
+    pub fn perhaps_named(&self, runner_name: &str) -> Vec<&NewTest> {
+        let files = self.files().iter().filter(|file| has_whole(runner_name, file.path.file_name()));
+        let in_file = files.flat_map(|file| self.tests_of(file));
+        let mut tests =
+            in_file.max_set_by_key(|test| test.scope.iter().filter(|it| has_whole(runner_name, it)).count());
+        tests.retain(|test| may_be_computed(&test.name));
+        tests.extend(self.named(runner_name));
+        tests
+    }
+
     /// This commit's version of a test that has not moved.
     pub fn version_of(&self, test: &NewTest) -> Option<&NewTest> {
         let file = self.files().iter().find(|file| file.path == test.path)?;
@@ -86,6 +98,12 @@ pub(super) fn tests_in(input: AuditInput, path: &RepoPath, blob: Option<BlobId>)
     }
     let options = &input.policy.code;
     Ok(SourceFile { text: &text, name: path.file_name(), language, is_test_file, options }.outline().tests)
+}
+
+/// Whether a title has a placeholder in it, or may be an expression.
+fn may_be_computed(title: &str) -> bool {
+    let is_expression = !title.contains(' ') || title.contains(['(', '+']);
+    title.contains(['$', '%', '{']) || is_expression && !title.to_lowercase().starts_with("test_")
 }
 
 /// Whether a text has another in it that is no part of a longer word.

@@ -19,6 +19,7 @@ mod rows;
 mod skips;
 mod tests;
 mod unparsed;
+pub(super) mod unparsed_tests;
 mod upkeep;
 
 use std::collections::BTreeMap;

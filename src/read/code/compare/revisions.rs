@@ -11,7 +11,7 @@ use super::{items, new_test};
 use crate::model::role::Role;
 use crate::read::code::NewTest;
 use crate::read::code::changed::ChangedFile;
-use crate::read::code::syntax::{Body, Outline, Token, TokenClass, word_ids};
+use crate::read::code::syntax::{Body, MarkEffect, Outline, Token, TokenClass, word_ids};
 
 #[derive(Debug, Default)]
 pub struct TestRevisions {
@@ -32,6 +32,8 @@ pub struct ChangedTest {
     pub is_new: bool,
     /// Whether it is new, or gains an assertion, a row or an expected value. A tidied test does not.
     pub asks_more: bool,
+    /// Whether its own text switches it off, on every machine.
+    pub is_skipped: bool,
     /// The names in it, and the words of its strings.
     words: FxHashSet<u64>,
 }
@@ -39,7 +41,7 @@ pub struct ChangedTest {
 impl ChangedTest {
     /// A test whose own text stays, though something that it uses changes.
     pub fn through_shared_code(test: NewTest) -> Self {
-        Self { test, is_new: false, asks_more: false, words: FxHashSet::default() }
+        Self { test, is_new: false, asks_more: false, is_skipped: false, words: FxHashSet::default() }
     }
 
     pub fn mentions(&self, name: &str) -> bool {
@@ -49,7 +51,8 @@ impl ChangedTest {
 
     fn new(test: NewTest, body: Option<&Body>) -> Self {
         let words = body.into_iter().flat_map(|body| multiset::names(&body.tokens).chain(body.values.iter().copied()));
-        Self { test, is_new: true, asks_more: true, words: words.collect() }
+        let is_skipped = body.is_some_and(|body| body.marks.iter().any(|mark| mark.effect == MarkEffect::Skips));
+        Self { test, is_new: true, asks_more: true, is_skipped, words: words.collect() }
     }
 }
 
