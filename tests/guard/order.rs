@@ -50,7 +50,7 @@ fn a_write_through_the_shell_is_a_write() {
     repo.on_main(&[(CODE_PATH, "LIMIT = 1\n")]);
     let agent = Hooked::claude(&repo);
     agent.work([ask(), test()]);
-    for command in [format!("cat > {CODE_PATH} <<'E'\n{CODE}E"), format!("cd shop && sed -i s/1/2/ refund.py")] {
+    for command in [format!("cat > {CODE_PATH} <<'E'\n{CODE}E"), "cd shop && sed -i s/1/2/ refund.py".into()] {
         assert!(agent.take(shell(&command, 0, "")).denial().contains(TEST_PATH), "{command}");
     }
     agent.work_unheard([shell(&format!("{TEST_COMMAND}; sed -i s/1/2/ {CODE_PATH}"), 0, RED_OUTPUT)]);
