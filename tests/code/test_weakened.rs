@@ -438,3 +438,12 @@ fn a_row_may_move_to_a_test_of_its_own_or_go_with_its_code() {
     repo.on_main(&[(PYTHON.source, &format!("KINDS = ['book', 'voucher']\n{}", PYTHON.code))]);
     assert_eq!(verdicts(&PYTHON.audit_with(&repo, &shorter)), [""; 0]);
 }
+
+#[test]
+fn a_loop_in_a_helper_is_no_table_of_cases() {
+    let helper = "def close(files):\n    for name in ('form', 'files', 'query'):\n        files.pop(name)\n";
+    let repo = crate::support::Repo::default();
+    repo.on_main(&[("tests/helpers.py", helper)]);
+    repo.commit(&[("tests/helpers.py", &helper.replace("'form', ", ""))]);
+    repo.audit(&[]).expect(RULE, &[]);
+}

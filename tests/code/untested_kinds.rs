@@ -126,6 +126,26 @@ fn the_projects_own_tools_need_no_test() {
     repo.audit(&[]).expect(RULE, NEW_CODE);
 }
 
+#[test]
+fn nor_do_benchmark_projects_translations_or_bundles() {
+    let in_csharp = "class A { int Levy(int c) { return c / 5; } }\n";
+    let in_javascript = "export function levy(c) { return c / 5; }\n";
+    let repo = Repo::default();
+    repo.on_main(&[("src/Shop.Benchmarks/Shop.Benchmarks.csproj", "<Project/>"), ("src/sample/a.txt", "")]);
+    for file in [
+        ("src/Shop.Benchmarks/A.cs", in_csharp),
+        ("src/locales/hi.js", in_javascript),
+        ("priv/static/shop.cjs.js", in_javascript),
+        ("include/shop/bundled/levy.h", "int levy(int c) { return c / 5; }\n"),
+        ("hook/build.dart", "int levy(int c) { return c ~/ 5; }\n"),
+    ] {
+        repo.commit(&[file]);
+        repo.audit(&[]).expect(RULE, &[]);
+    }
+    repo.commit(&[("src/sample/levy.py", FEE)]);
+    repo.audit(&[]).expect(RULE, NEW_CODE);
+}
+
 fn shop() -> Repo {
     let repo = Repo::default();
     repo.on_main(&[("shop/fee.py", FEE), ("tests/test_fee.py", FEE_TEST)]);
