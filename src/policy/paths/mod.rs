@@ -51,6 +51,8 @@ pub struct PathOptions {
     pub tooling_names: NamePatterns,
     /// Folders, outside `source_folders`, of applications that only show or try out the product.
     pub trial_folders: NamePatterns,
+    /// Folders, at any depth, whose source files hold the product's messages in each language. They need no test.
+    pub translation_folders: NamePatterns,
     /// The last folder of `src/main/java`, below which folders only spell a package's name.
     pub jvm_folders: NamePatterns,
     /// What stands for `test` in `src/test/java`.
@@ -105,14 +107,19 @@ impl PathOptions {
         serves_tests && !self.ignore.is_match(path) && self.role(path) == Role::Other
     }
 
-    /// Whether a source file only serves the project, as a release script or a test application does.
+    /// Whether a source file needs no test, as a release script, a test application or a translation does not.
     pub fn is_tooling(&self, path: &str) -> bool {
         let names: Vec<_> = path.split('/').collect();
         let Some((file, folders)) = names.split_last() else { return false };
+        if folders.last().is_some_and(|folder| self.translation_folders.is_match(folder)) {
+            return true;
+        }
         let own_folders = Language::of(file).map_or(&[][..], |language| &language.files().tooling_folders);
         for (depth, folder) in folders.iter().enumerate() {
             if self.source_folders.is_match(folder) {
-                return false;
+                // A solution keeps all its projects under `src`.
+                let is_trial = folders.get(depth + 1).is_some_and(|name| self.trial_folders.is_match(name));
+                return is_trial && self.is_project_root(&folders[..=depth + 1]);
             }
             let parents = &folders[..depth];
             let is_for_tools = self.tooling_folders.is_match(folder) || own_folders.iter().any(|own| own == folder);

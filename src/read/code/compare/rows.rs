@@ -185,7 +185,9 @@ fn words_of_new_lines(file: &ChangedFile) -> Vec<u64> {
 }
 
 fn holds_cases(file: &ChangedFile, table: &CaseTable) -> bool {
-    let (TableUsage::Named(name), Some(language)) = (&table.usage, file.language) else { return true };
+    let (TableUsage::Named(name), Some(language)) = (&table.usage, file.language) else {
+        return !file.new.outline.tests.is_empty();
+    };
     let tests = &language.patterns().tests;
     let lines = file.new.text.lines().collect_vec();
     let mut uses = lines.iter().positions(|line| syntax::words(line).contains(name.as_str()));

@@ -118,5 +118,12 @@ pub fn is_named_as_expected(phrase: Phrase, words: &MatcherWords) -> bool {
 }
 
 fn wildcards(phrase: Phrase, words: &MatcherWords) -> usize {
-    phrase.iter().filter(|lexeme| lexeme.listed_meanings(words).has(WordMeaning::Wildcard)).count()
+    let places =
+        phrase.iter().enumerate().filter(|(_, lexeme)| lexeme.listed_meanings(words).has(WordMeaning::Wildcard));
+    places.filter(|&(place, _)| !ends_type_arguments(&phrase[place + 1..])).count()
+}
+
+/// In `List<Any>`, the word names a type and matches nothing.
+fn ends_type_arguments(rest: Phrase) -> bool {
+    rest.first().is_some_and(|next| next.text == ">")
 }
