@@ -228,13 +228,14 @@ impl<'a> BodyReader<'a> {
                     self.checks.assignments.extend(node.parent());
                 }
             }
-            NodeKind::Symbol | NodeKind::Name if self.tests.loop_exits.iter().any(|word| word == node.text()) => {
-                if node.parent().is_some_and(|parent| parent.kind() != NodeKind::Member) {
-                    self.checks.exits.push(node);
-                }
-            }
+            NodeKind::Symbol | NodeKind::Name if self.is_loop_exit(node) => self.checks.exits.push(node),
             _ => {}
         }
+    }
+
+    fn is_loop_exit(&self, word: Node) -> bool {
+        let stands_alone = || word.parent().is_some_and(|parent| parent.kind() != NodeKind::Member);
+        self.tests.loop_exits.iter().any(|exit| exit == word.text()) && stands_alone()
     }
 
     fn note_stub(&mut self, call: Node) {

@@ -319,7 +319,8 @@ impl<'a> AssertionSentence<'a> {
         let is_module = matches!(subject, [only] if self.name(only).is_some_and(|name| name.means(Meaning::Filler)));
         let has_two_arguments = lexemes::leading_group(&phrase[position + 1..])
             .is_some_and(|(inside, _)| lexemes::split_at_commas(inside).len() > 1);
-        if !subject.is_empty() && !(is_module && has_two_arguments) {
+        let is_namespace = is_module && has_two_arguments;
+        if !subject.is_empty() && !is_namespace {
             self.operands.push(subject);
         }
         self.read_chain(&phrase[position..]);
