@@ -193,6 +193,13 @@ fn a_rejection_that_nothing_handles_is_a_failure() {
 }
 
 #[test]
+#[ignore = "needs jest"]
+fn code_that_ends_the_process_is_a_failure() {
+    let body = "it('rounds up', async () => { await check().catch(() => process.exit(1)); assert.ok(fee(1) < 2); });\n";
+    expect_proof_through(JEST, "NODE_OPTIONS=--experimental-vm-modules jest", body);
+}
+
+#[test]
 #[ignore = "needs vitest"]
 fn a_hook_that_fails_is_a_failure() {
     let header = format!("{VITEST}import {{ beforeAll }} from 'vitest';\n");
