@@ -54,8 +54,8 @@ pub fn run(
         command.arg("--runTestsByPath").args(tests.iter().map(|test| file_of(scratch, test)).unique());
     }
     let finished = limits.run(scratch, runner.name, command)?;
-    // Node ends with its version when an error that nothing handles stops it, and then jest writes no report.
-    if !report.exists() && pattern!(r"(?m)^Node\.js v\d").is_match(&finished.err) {
+    // jest writes no report if a test ends the process. After an error that nothing handles, Node prints its version.
+    if !report.exists() && pattern!(r"(?m)^Node\.js v\d|process\.exit called with").is_match(&finished.err) {
         return Ok(CaseReport { cases: Vec::new(), has_succeeded: false });
     }
     Ok(CaseReport { cases: read_report(runner.name, &report)?, has_succeeded: finished.status.success() })
