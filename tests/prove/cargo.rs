@@ -122,8 +122,8 @@ fn data_that_the_code_ships_is_part_of_the_change_and_fixtures_are_not() {
 fn the_policy_switches_features_on() {
     let repo = broken_crate();
     repo.on_main(&[("Cargo.toml", &(manifest("fees") + "[features]\ncards = []\n"))]);
-    repo.commit(&[("src/lib.rs", FIXED), ("tests/fee.rs", &format!("#![cfg(feature = \"cards\")]\n{ROUNDS_UP}"))]);
-    prove(&repo).refused(&["rounds_up", "never reported"]);
+    repo.commit(&[("src/lib.rs", &format!("#[cfg(feature = \"cards\")]\n{FIXED}")), ("tests/fee.rs", ROUNDS_UP)]);
+    prove(&repo).refused(&["rounds_up", "does not compile"]);
     repo.write(".tdd-audit.toml", "[prove.arguments]\ncargo = [\"--all-features\"]\n");
     expect_verdicts(&repo, &["rounds_up proven"]);
 }
