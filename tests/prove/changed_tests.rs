@@ -97,3 +97,10 @@ fn a_test_that_fails_at_its_own_commit_credits_only_the_file_that_it_needs() {
     commit(&repo, "Cap fees", &[CAP]);
     assert_eq!(rows(&prove_edits(&repo, &[CAP_TEST]), "files", &["test_first", "tested"]), ["null true"]);
 }
+
+#[test]
+fn a_test_that_passes_once_by_chance_without_the_change_draws_no_error() {
+    let command = "grep -q 40 shop/fee.py || mkdir ~/lucky";
+    let repo = shop_with(&[(POLICY, END, &format!("[prove]\ncommand = '{command}'\n"))]);
+    assert_eq!(verdicts(&prove_edits(&repo, &[CAP, CAP_TEST])), ["test_cap proven"]);
+}

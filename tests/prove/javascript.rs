@@ -51,7 +51,7 @@ fn expect_each_verdict(repo: &Repo, header: &str) {
         "charges for ${cents} proven",
         "waits not-run",
         r"isn\'t rounded down passes-without-change",
-        "tips needs-change-to-build",
+        "tips proven",
     ];
     expect_verdicts(repo, &wanted);
 }
@@ -124,7 +124,7 @@ fn a_computed_title_does_not_claim_the_failure_of_an_older_test() {
     repo.on_main(&[("fee.test.js", &older(1))]);
     let computed = "for (const row of [{ title: 'ten' }]) it(row.title, () => { assert.ok(fee(10) < 2); });\n";
     repo.commit(&[("fee.js", FIXED), ("fee.test.js", &(older(2) + computed))]);
-    expect_verdicts(&repo, &["row.title passes-without-change"]);
+    expect_verdicts(&repo, &["rounds proven", "row.title passes-without-change"]);
 }
 
 #[test]
@@ -140,7 +140,7 @@ fn a_setup_that_installs_leaves_the_checkout_its_packages() {
     let installed =
         || ["node_modules/.package-lock.json", "node_modules/rates/package.json"].map(|path| repo.read(path));
     let before = installed();
-    expect_verdicts(&repo, &["tips needs-change-to-build"]);
+    expect_verdicts(&repo, &["tips proven"]);
     assert_eq!(installed(), before);
 }
 

@@ -57,6 +57,10 @@ fn an_expectation_that_changes_on_purpose_is_listed() {
 fn an_old_version_that_passes_clears_a_dropped_row() {
     let run = prove_edits(&shop_with(&[]), &[CAP, CAP_TEST, (TESTS, ", (70, 7)", "")]);
     assert_eq!(findings(&run), [""; 0]);
+
+    let table = [(TESTS, "[(50, 5), (70, 7)]", "FEES"), (TESTS, "as shop\n", "as shop\n\nFEES = [(50, 5), (70, 7)]\n")];
+    let run = prove_edits(&shop_with(&table), &[CAP, CAP_TEST, (TESTS, ", (70, 7)", "")]);
+    assert_eq!(findings(&run), [""; 0]);
 }
 
 #[test]

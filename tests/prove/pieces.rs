@@ -1,6 +1,6 @@
 //! Each piece of the change undone.
 
-use crate::cargo::{BROKEN, broken_crate};
+use crate::cargo::{BROKEN, ROUNDS_UP, TAKES_A_TENTH, broken_crate};
 use crate::shop::*;
 use crate::support::Repo;
 
@@ -87,6 +87,15 @@ fn a_rewrite_that_no_test_needs_may_have_branches_that_tests_need() {
 
 #[test]
 #[ignore = "needs pytest"]
+fn new_code_without_which_a_test_cannot_load_is_needed() {
+    let code = "def rates():\n    return [3]\n\n\nFIRST = rates()[0]\n";
+    let test = "from shop.rates import FIRST\n\ndef test_first():\n    assert FIRST == 3\n";
+    let run = prove_edits(&shop_with(&[]), &[("shop/rates.py", END, code), ("tests/test_rates.py", END, test)]);
+    assert_eq!(pieces(&run), ["function rates needed", "other null needed"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
 fn a_failure_that_does_not_come_again_decides_nothing() {
     let flaky = "import os\n\ndef test_luck():\n    path = os.path.expanduser('~/ran')\n    has_run = os.path.exists(path)\n    open(path, 'w').close()\n    assert has_run\n";
     let run = prove_edits(&shop_with(&[("tests/test_luck.py", END, flaky)]), &[TIP]);
@@ -134,6 +143,25 @@ fn a_function_whose_old_heading_does_not_build_gets_its_old_body() {
     let test = "#[test]\nfn caps() {\n    assert_eq!(fees::fee(90, Some(4)), 4);\n}\n";
     let run = prove_edits(&repo, &[("src/lib.rs", BROKEN, code), ("tests/cap.rs", END, test)]);
     assert_eq!(pieces(&run), ["function fee needed", "branch fee needed", "branch fee unneeded"]);
+}
+
+#[test]
+fn code_that_is_left_out_of_the_build_is_not_called_unneeded() {
+    let repo = broken_crate();
+    repo.on_main(&[("tests/fee.rs", TAKES_A_TENTH)]);
+    let code = "#[cfg(target_os = \"redox\")]\npub fn tip() -> u32 { 3 }\npub fn toll() -> u32 { 4 }\n";
+    let run = prove_edits(&repo, &[("src/lib.rs", END, code)]);
+    assert_eq!(rows(&run, "pieces", &["verdict", "why_not_tried"]), ["not-tried not-in-build", "unneeded null"]);
+}
+
+#[test]
+fn a_caller_is_undone_together_with_the_function_whose_heading_it_follows() {
+    let repo = broken_crate();
+    let before = "fn share(cents: u32) -> u32 { cents / 10 }\npub fn fee(cents: u32) -> u32 { share(cents) }\n";
+    let after = "fn share(cents: u32, up: u32) -> u32 { (cents + up) / 10 }\npub fn fee(cents: u32) -> u32 { share(cents, 9) }\n";
+    repo.on_main(&[("src/lib.rs", before)]);
+    let run = prove_edits(&repo, &[("src/lib.rs", before, after), ("tests/fee.rs", END, ROUNDS_UP)]);
+    assert_eq!(pieces(&run), ["function share needed", "function fee needed"]);
 }
 
 #[test]
