@@ -1,9 +1,10 @@
 //! Times tdd-audit beside the programs that it is held to, and prints the ratios as Markdown.
 //!
-//! `cargo bench -- [--repo DIR] [--lists DIR] [--transcripts DIR] [FILTER]`
+//! `cargo bench -- [--repo DIR] [--lists DIR] [--transcripts DIR] [--prove-python DIR] [--prove-rust DIR] [FILTER]`
 
 mod generate;
 mod guard;
+mod prove;
 mod timing;
 mod wide;
 
@@ -30,6 +31,12 @@ struct Inputs {
     /// A folder of transcripts [default: generated]
     #[arg(long)]
     transcripts: Option<PathBuf>,
+    /// A Python checkout whose last commit is proven, here and by reprove; may be repeated
+    #[arg(long)]
+    prove_python: Vec<PathBuf>,
+    /// A Rust checkout whose last commit is proven, here and by cargo-mutants; may be repeated
+    #[arg(long)]
+    prove_rust: Vec<PathBuf>,
     /// Run only the groups whose name holds this
     filter: Option<String>,
     /// Cargo passes this
@@ -41,7 +48,7 @@ type Group = fn(&Machine, &Inputs) -> Result<()>;
 
 fn main() -> Result<()> {
     let inputs = Inputs::parse();
-    let groups: [(&str, Group); 11] = [
+    let groups: [(&str, Group); 12] = [
         ("history", history),
         ("each", each),
         ("lists", lists),
@@ -51,6 +58,7 @@ fn main() -> Result<()> {
         ("guard", guard),
         ("action", action),
         ("html", html),
+        ("prove", prove::peers),
         ("scaling", scaling),
         ("scaling of one change", wide_changes),
     ];

@@ -75,6 +75,12 @@ impl Lab<'_> {
         let _progress =
             Progress::start(&format!("Running {} without the change", counted(passing.len(), "test")), None);
         self.try_on_old_code(bench, &mut passing)?;
+        let may_draw_error = self.changes_production() && passing.iter().any(|trial| trial.changed.asks_more);
+        if may_draw_error && passing.iter().all(|trial| trial.on_old_code == TestOutcome::Passed) {
+            // The test of a race may pass by chance, and that must not become an error.
+            bench.start_afresh();
+            self.try_on_old_code(bench, &mut passing)?;
+        }
         passing.retain(|trial| self.may_only_need_new_names(trial));
         self.try_on_gutted_code(bench, passing)?;
         Ok(trials)
@@ -192,9 +198,18 @@ impl Lab<'_> {
         let names = results.iter().flat_map(SuiteResult::failed_tests).take(MAX_FAILURES);
         let mut found = names.flat_map(|name| self.head_tests.perhaps_named(name)).cloned().collect_vec();
         found.retain(|test| trials.iter().all(|trial| trial.changed.test != *test));
-        let found = found.into_iter().unique().map(ChangedTest::through_shared_code).collect();
+        let found = self.without_those_failing_at_base(bench, found.iter().unique().collect())?;
+        let found = found.into_iter().map(ChangedTest::through_shared_code).collect();
         trials.extend(self.try_changed_tests(bench, found)?.into_iter().filter(TestTrial::needs_change));
         Ok(())
+    }
+
+    /// A test that fails at the base too is none that the range has changed.
+    fn without_those_failing_at_base(&self, bench: &mut Bench, tests: Vec<&NewTest>) -> Result<Vec<NewTest>> {
+        let code = CodeVariant::unedited(&self.base);
+        let outcomes = bench.run_tests(Experiment { code, tests: &tests, limits: self.usual_limits() })?;
+        let passing = tests.into_iter().zip(outcomes).filter(|(_, outcome)| *outcome <= TestOutcome::Passed);
+        Ok(passing.map(|(test, _)| test.clone()).collect())
     }
 
     /// Runs all the tests that may run the changed code. None if that takes over half of what is left of the budget.

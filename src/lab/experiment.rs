@@ -62,6 +62,11 @@ impl<'a> Bench<'a> {
         Self { scratch, shown: None }
     }
 
+    /// Has the next experiment remove what earlier runs have written, even if it is on the same side.
+    pub fn start_afresh(&mut self) {
+        self.shown = None;
+    }
+
     /// Gives one outcome for each test.
     pub fn run_tests(&mut self, experiment: Experiment) -> Result<Vec<TestOutcome>> {
         let Experiment { code, tests, limits } = experiment;
@@ -113,7 +118,7 @@ impl<'a> Bench<'a> {
         let suites = self.share_out(tests);
         if is_second_setup && matches!(suites, Err(RunError::SetupFailed)) {
             // It may only work in a clean folder, as `mkdir build` does.
-            self.shown = None;
+            self.start_afresh();
             return self.set_up(code, tests);
         }
         Ok(suites)

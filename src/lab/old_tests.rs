@@ -11,7 +11,7 @@ use super::outcome::TestOutcome;
 use super::{FailureHiding, Lab, OldTestProof, OldTestResult, ProofVerdict, sides};
 use crate::git::export::Snapshot;
 use crate::model::error::Result;
-use crate::read::code::{ChangedTest, RevisedTest, SubjectFate};
+use crate::read::code::{ChangedTest, RevisedTest, SubjectFate, WeakenedItem};
 use crate::text::counted;
 use crate::ui::progress::Progress;
 
@@ -24,6 +24,7 @@ impl Lab<'_> {
         omissions: &mut Vec<String>,
     ) -> Result<Vec<OldTestProof>> {
         let mut revised = self.code.revisions.revised.clone();
+        revised.extend(self.tests_beside_shrunk_tables());
         let searches_suites = self.may_hide_untouched_tests();
         if revised.is_empty() && !searches_suites {
             return Ok(Vec::new());
@@ -36,19 +37,24 @@ impl Lab<'_> {
         let edited_count = revised.len();
         if searches_suites {
             match self.untouched_tests_that_break(bench, &side)? {
-                Some(found) => revised.extend(found),
+                Some(mut found) => {
+                    found.retain(|test| revised.iter().all(|known| known.old != test.old));
+                    revised.extend(found);
+                }
                 None => omissions.push("prove.budget ran out before all old tests were run on the new code.".into()),
             }
         }
-        let untouched = revised[edited_count..].iter().filter_map(|test| test.successor.clone());
-        let mut untouched = untouched.map(ChangedTest::through_shared_code).collect_vec();
-        untouched.retain(|changed| trials.iter().all(|trial| trial.changed.test != changed.test));
 
         let progress =
             Progress::start(&format!("Running {} on the new code", counted(revised.len(), "old test")), None);
         let outcomes = self.run_old_tests(bench, &side, &revised.iter().collect_vec())?;
         drop(progress);
-        trials.extend(self.try_changed_tests(bench, untouched)?);
+        let failing = revised.iter().zip(&outcomes).filter(|(_, outcome)| **outcome == TestOutcome::Failed);
+        let mut untried = failing.filter_map(|(test, _)| test.successor.clone()).collect_vec();
+        untried.retain(|test| trials.iter().all(|trial| trial.changed.test != *test));
+        trials.extend(
+            self.try_changed_tests(bench, untried.into_iter().map(ChangedTest::through_shared_code).collect())?,
+        );
 
         let mut judged = Vec::new();
         for (place, (test, outcome)) in revised.iter().zip(&outcomes).enumerate() {
@@ -71,6 +77,19 @@ impl Lab<'_> {
             result,
         });
         Ok(proofs.collect())
+    }
+
+    /// The tests whose own text stays, in each file where a table that they may share has lost a row.
+    fn tests_beside_shrunk_tables(&self) -> Vec<RevisedTest> {
+        let tables = self.code.weakened.iter().filter(|weakened| weakened.item == WeakenedItem::Table);
+        let mut found = Vec::new();
+        for old in tables.map(|table| &table.location.path).unique().flat_map(|path| self.base_tests.in_file(path)) {
+            let is_edited = self.code.revisions.revised.iter().any(|edited| edited.old == *old);
+            if !is_edited && let Some(successor) = self.head_tests.version_of(old) {
+                found.push(RevisedTest::through_shared_code(old.clone(), successor.clone()));
+            }
+        }
+        found
     }
 
     fn may_hide_untouched_tests(&self) -> bool {

@@ -140,6 +140,8 @@ pub enum WhyNotTried {
     OtherShard,
     #[strum(to_string = "the code does not build without it")]
     Unbuilt,
+    #[strum(to_string = "it is left out of this build, as code for another platform or feature is")]
+    NotInBuild,
     #[strum(to_string = "its package's tests could not be run")]
     NoSuite,
     #[strum(to_string = "a test failed only some of the time")]

@@ -16,6 +16,8 @@ pub struct PiecePatterns {
     pub types: Vec<String>,
     /// Nodes that say a type for their first child.
     pub casts: Vec<String>,
+    /// Nodes that give a name a value with no `=` and no literal that the grammar knows.
+    pub constants: Vec<String>,
     /// Nodes that hold functions, as a class does, and are no scope.
     pub groups: Vec<String>,
     /// Branches with one condition.
@@ -54,7 +56,7 @@ pub struct PiecePatterns {
 
 impl PiecePatterns {
     pub(super) fn node_entries(&self) -> impl Iterator<Item = &String> {
-        [&self.types, &self.casts, &self.groups, &self.conditionals, &self.arms, &self.import_lists]
+        [&self.types, &self.casts, &self.constants, &self.groups, &self.conditionals, &self.arms, &self.import_lists]
             .into_iter()
             .flatten()
     }

@@ -75,6 +75,8 @@ impl<'a> PieceTrials<'a> {
             UNBUILT
         } else if self.not_run.iter().any(|trial| self.may_run(trial, piece)) {
             PieceResult::NotTried(WhyNotTried::TestNotRun)
+        } else if self.suites.leave_out(bench, piece)? {
+            PieceResult::NotTried(WhyNotTried::NotInBuild)
         } else {
             PieceResult::Unneeded
         })
@@ -108,11 +110,9 @@ impl<'a> PieceTrials<'a> {
         let _beside_others = self.suites.share_the_machine();
         let outcomes = bench.run_tests(experiment)?;
 
-        let failed = outcomes.iter().positions(|outcome| *outcome == TestOutcome::Failed).collect_vec();
-        if let Some(&first) = failed.first() {
+        if let Some(first) = outcomes.iter().position(|outcome| shows_need(piece, outcome)) {
             // A test that also fails without the whole change has confirmed this failure already.
-            let is_confirmed =
-                trials[first].needs_change() || bench.run_tests(experiment)?[first] == TestOutcome::Failed;
+            let is_confirmed = trials[first].needs_change() || shows_need(piece, &bench.run_tests(experiment)?[first]);
             let needed = PieceResult::Needed(Some(tests[first].into()));
             return Ok(if is_confirmed { needed } else { PieceResult::NotTried(WhyNotTried::Flaky) });
         }
@@ -125,6 +125,11 @@ impl<'a> PieceTrials<'a> {
             _ => PieceResult::Unneeded,
         })
     }
+}
+
+/// Whether a test with this outcome has failed for want of a piece.
+pub fn shows_need(piece: &Piece, outcome: &TestOutcome) -> bool {
+    *outcome == TestOutcome::Failed || *outcome == TestOutcome::Unbuilt && piece.is_needed_if_loading_fails()
 }
 
 /// The result of the first spelling that builds, and the spellings from that one on.

@@ -18,6 +18,8 @@ mod unlinked;
 
 use rustc_hash::FxHashSet;
 
+use itertools::Itertools;
+
 pub use self::commit_files::CommitFiles;
 pub use self::compare::revisions::{ChangedTest, RevisedTest, SubjectFate, TestRevisions};
 pub use self::compare::{
@@ -65,6 +67,13 @@ pub struct NewTest {
     pub name: String,
     /// The folder of the nearest manifest; empty for the repository's root.
     pub package: String,
+}
+
+impl NewTest {
+    /// The test's file, scope and name, as [`WeakenedTest::origin`] has them.
+    pub fn origin(&self) -> String {
+        [&*self.path].into_iter().chain(self.scope.iter().chain([&self.name]).map(String::as_str)).join("\n")
+    }
 }
 
 /// A function, and where it is.

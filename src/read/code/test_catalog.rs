@@ -59,8 +59,11 @@ impl<'a> TestCatalog<'a> {
 
     /// This commit's version of a test that has not moved.
     pub fn version_of(&self, test: &NewTest) -> Option<&NewTest> {
-        let file = self.files().iter().find(|file| file.path == test.path)?;
-        self.tests_of(file).iter().find(|own| own.name == test.name && own.scope == test.scope)
+        self.in_file(&test.path).iter().find(|own| own.name == test.name && own.scope == test.scope)
+    }
+
+    pub fn in_file(&self, path: &str) -> &[NewTest] {
+        self.files().iter().find(|file| *file.path == *path).map_or(&[], |file| self.tests_of(file))
     }
 
     fn files(&self) -> &[CataloguedFile] {

@@ -5,12 +5,10 @@ use itertools::Itertools;
 use crate::lab::{FailureHiding, OldTestProof, OldTestResult};
 use crate::model::finding::{Finding, Level, Location};
 use crate::model::rule_id::RuleId;
-use crate::read::code::WeakenedTest;
+use crate::read::code::{WeakenedItem, WeakenedTest};
 use crate::rules::facts::AuditFacts;
 
 const REASON: &str = "hides-failure";
-/// The reasons that an old version which passes shows to be harmless.
-const CLEARED_BY_A_PASS: [&str; 2] = ["loosened", "case-removed"];
 
 /// Takes the findings from reading the tests, each with the tests that it is about.
 pub fn settle<'a>(facts: &AuditFacts, read: impl Iterator<Item = (Finding, Vec<&'a WeakenedTest>)>) -> Vec<Finding> {
@@ -18,10 +16,7 @@ pub fn settle<'a>(facts: &AuditFacts, read: impl Iterator<Item = (Finding, Vec<&
     let mut hidden = old_tests.iter().filter_map(|old| Some((old, finding(facts, old)?))).collect_vec();
     let mut findings = Vec::new();
     for (finding, tests) in read {
-        let passes = |test: &&WeakenedTest| {
-            old_tests.iter().any(|old| old.result == OldTestResult::Passes && is_same(old, test))
-        };
-        if finding.reason.is_some_and(|reason| CLEARED_BY_A_PASS.contains(&reason)) && tests.iter().all(passes) {
+        if tests.iter().all(|test| is_cleared(test, old_tests)) {
             continue;
         }
         // One fault gets one finding: the graver, and else the one that says what the test would have shown.
@@ -43,12 +38,17 @@ pub fn settle<'a>(facts: &AuditFacts, read: impl Iterator<Item = (Finding, Vec<&
     findings
 }
 
-fn is_same(proof: &OldTestProof, test: &WeakenedTest) -> bool {
-    origin(proof) == test.origin
+/// A shared table is cleared by all the tests of its file.
+fn is_cleared(test: &WeakenedTest, old_tests: &[OldTestProof]) -> bool {
+    let shares_table =
+        |proof: &OldTestProof| test.item == WeakenedItem::Table && *proof.old.path == *test.location.path;
+    let versions = old_tests.iter().filter(|proof| is_same(proof, test) || shares_table(proof)).collect_vec();
+    let all_pass = !versions.is_empty() && versions.iter().all(|proof| proof.result == OldTestResult::Passes);
+    all_pass && test.weakness.is_cleared_by_a_pass()
 }
 
-fn origin(OldTestProof { old, .. }: &OldTestProof) -> String {
-    [&*old.path].into_iter().chain(old.scope.iter().chain([&old.name]).map(String::as_str)).join("\n")
+fn is_same(proof: &OldTestProof, test: &WeakenedTest) -> bool {
+    proof.old.origin() == test.origin
 }
 
 fn finding(facts: &AuditFacts, proof: &OldTestProof) -> Option<Finding> {
@@ -63,7 +63,10 @@ fn finding(facts: &AuditFacts, proof: &OldTestProof) -> Option<Finding> {
         FailureHiding::Loosened => "restore the test and fix the code, or make the test assert the new behaviour",
         _ => "bring the test back and fix the code, or make the test assert the new behaviour",
     };
-    Some(Finding::new(RuleId::TestWeakened, level, &[REASON, &origin(proof)], location, message, help).because(REASON))
+    Some(
+        Finding::new(RuleId::TestWeakened, level, &[REASON, &proof.old.origin()], location, message, help)
+            .because(REASON),
+    )
 }
 
 fn is_revert(facts: &AuditFacts) -> bool {

@@ -37,6 +37,13 @@ pub enum Weakness {
     SubjectReplaced,
 }
 
+impl Weakness {
+    /// Whether it is harmless if the old version of the test passes on the new code.
+    pub fn is_cleared_by_a_pass(self) -> bool {
+        matches!(self, Self::Loosened | Self::CaseRemoved)
+    }
+}
+
 /// What a report can say of a weakness, beyond its kind.
 #[derive(Clone, Debug, Default)]
 pub enum WeaknessDetail {

@@ -19,6 +19,7 @@ pub use self::stubs::Gutting;
 pub use self::undo::Undoing;
 use self::versions::SplitFile;
 use super::changed::ChangedFile;
+use crate::languages::patterns_of;
 use crate::model::path::RepoPath;
 use crate::read::input::AuditInput;
 
@@ -104,6 +105,13 @@ impl PieceSource {
 }
 
 impl Piece {
+    /// Whether a test that cannot load its code, once the piece is undone, shows that it needs the piece. With no
+    /// compiler, loading runs the code. But old code that is put back may fail to load for want of other old code.
+    pub fn is_needed_if_loading_fails(&self) -> bool {
+        let is_new = matches!(self.source, PieceSource::NewFunction { .. } | PieceSource::NewStatement { .. });
+        is_new && !patterns_of(&self.path).pieces.is_compiled
+    }
+
     /// Whether it is undone by putting back what the base has.
     pub fn has_old_version(&self) -> bool {
         matches!(self.source, PieceSource::Changed { .. } | PieceSource::WholeFile)

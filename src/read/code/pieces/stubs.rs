@@ -13,7 +13,11 @@ pub enum Gutting {
     OtherValue,
     /// It fails, which builds whatever its type.
     Failure,
+    /// It calls what does not exist, which no compiler accepts.
+    Unbuildable,
 }
+
+pub const UNDEFINED_CALL: &str = "no_such_name.no_such_function()";
 
 /// The edits to `text` that gut one of its functions.
 pub fn gut(text: &str, function: &CodePart, gutting: Gutting, patterns: &PiecePatterns) -> Vec<SourceEdit> {
@@ -21,6 +25,9 @@ pub fn gut(text: &str, function: &CodePart, gutting: Gutting, patterns: &PiecePa
 }
 
 fn stub<'p>(body: &FunctionBody, gutting: Gutting, patterns: &'p PiecePatterns) -> &'p str {
+    if gutting == Gutting::Unbuildable {
+        return UNDEFINED_CALL;
+    }
     let Some(stubs) = patterns.stubs.iter().find(|stubs| fits(stubs, body)) else { return &patterns.failure };
     match (gutting, &stubs.other) {
         // Only a compiler can reject the default.

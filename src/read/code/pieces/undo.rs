@@ -55,23 +55,61 @@ impl ChangePieces {
         undone.into_iter().filter(|texts| !texts.is_empty()).dedup().collect()
     }
 
-    /// Undoes a piece together with each changed part that names it. None if there is no such part.
-    fn undone_with_dependents(&self, piece: &Piece) -> Option<FileTexts> {
-        let (PieceSource::Changed { part, .. } | PieceSource::NewStatement { part }) = piece.source else {
-            return None;
-        };
-        let name = self.files[piece.file].new.parts[part].name()?;
-        let mut all_edits = Vec::new();
-        for other in &self.pieces {
-            let file = &self.files[other.file];
-            let (PieceSource::Changed { part, .. } | PieceSource::NewStatement { part }) = other.source else {
-                continue;
-            };
-            if is_mentioned(name, &words(file.new.text_of(part)).collect::<WordSet>()) {
-                all_edits.extend(spellings(file, other.source).into_iter().next().map(|edits| (other.file, edits)));
+    /// The head with a piece made into a call of a function that does not exist. If that builds, the piece is not part
+    /// of the build. None for a piece that has no place for a call, and where there is no compiler.
+    pub fn made_unbuildable(&self, piece: &Piece) -> Option<FileTexts> {
+        let file = &self.files[piece.file];
+        let part = &file.new.parts[piece.source.part()?];
+        let edits = match piece.source {
+            PieceSource::Branch { branch, .. } if part.branches[branch].form != BranchForm::Arm => {
+                vec![SourceEdit::replace(&part.branches[branch].switch, stubs::UNDEFINED_CALL)]
             }
+            _ => stubs::gut(&file.new.text, part, Gutting::Unbuildable, file.patterns()),
+        };
+        if edits.is_empty() || !file.patterns().is_compiled {
+            return None;
         }
-        if all_edits.len() > 1 { Some(self.edited(all_edits)) } else { None }
+        Some(self.edited(vec![(piece.file, edits)]))
+    }
+
+    /// Undoes a piece together with the changed code that it cannot be built without. None if there is no such code.
+    fn undone_with_dependents(&self, piece: &Piece) -> Option<FileTexts> {
+        if !matches!(piece.source, PieceSource::Changed { .. } | PieceSource::NewStatement { .. }) {
+            return None;
+        }
+        let mut others =
+            self.pieces.iter().filter(|other| (other.file, other.source) != (piece.file, piece.source)).collect_vec();
+        others.retain(|other| matches!(other.source, PieceSource::Changed { .. } | PieceSource::NewStatement { .. }));
+        let mut group = vec![piece];
+        let mut searched = 0;
+        while let Some(&member) = group.get(searched) {
+            let is_tied =
+                |other: &mut &Piece| self.depends_on_form(other, member) || self.depends_on_form(member, other);
+            group.extend(others.extract_if(.., is_tied));
+            searched += 1;
+        }
+        if group.len() == 1 {
+            return None;
+        }
+        let undone =
+            group.iter().map(|member| (member.file, spellings(&self.files[member.file], member.source).remove(0)));
+        Some(self.edited(undone.collect()))
+    }
+
+    /// Whether one piece names another whose form changes: a statement, or a function with a new heading.
+    fn depends_on_form(&self, user: &Piece, used: &Piece) -> bool {
+        let file = &self.files[used.file];
+        let (Some(user_part), Some(used_part)) = (user.source.part(), used.source.part()) else { return false };
+        let new = &file.new.parts[used_part];
+        if let PieceSource::Changed { old, .. } = used.source
+            && let (Some(old_body), Some(new_body)) = (file.old.parts[old].bodies.first(), new.bodies.first())
+            && old_body.heading == new_body.heading
+        {
+            return false;
+        }
+        let user_text = self.files[user.file].new.text_of(user_part);
+        new.name()
+            .is_some_and(|name| user_text.contains(name) && is_mentioned(name, &words(user_text).collect::<WordSet>()))
     }
 
     /// Takes edits to the head's files, each list with its file's position.

@@ -272,7 +272,7 @@ fn does_something(item: Node, patterns: &PiecePatterns) -> bool {
         let acts = matches!(node.kind(), NodeKind::Literal | NodeKind::Text | NodeKind::Call | NodeKind::Return);
         acts || node.kind() == NodeKind::Symbol && matches!(node.text(), "=" | "=>")
     });
-    has_value && !is_type
+    (has_value || item.is_listed(&patterns.constants)) && !is_type
 }
 
 /// The tokens of a statement up to its `=` or its first literal, before which stands a space: `app.get /fees`.
