@@ -28,7 +28,7 @@ fn tests_and_what_supports_them() {
         "tests/it/main.rs src/parse/tests.rs pkg/till_test.go src/Till.test.tsx spec/till_spec.rb conftest.py Tests/Till.swift
          src/test/java/com/acme/fixtures/Tills.java app/src/integrationTest/kotlin/Till.kt Shop.Tests/Till.cs
          crates/shop-test-support/src/lib.rs internal/testutil/repo.go src/__mocks__/fs.js scripts/release.test.ts
-         tests/examples/helpers.py src/test-utils.tsx cmd/shop/e2e_test/env.go",
+         test.c src/test.cpp tests/examples/helpers.py src/test-utils.tsx cmd/shop/e2e_test/env.go",
     );
 }
 
