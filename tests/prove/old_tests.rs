@@ -2,7 +2,7 @@
 
 use crate::cargo::broken_crate;
 use crate::shop::*;
-use crate::support::Run;
+use crate::support::{Repo, Run};
 
 const WRONG_SIGN: Edit = (FEE, "cents - fee", "cents + fee");
 const ACCEPT_NEGATIVE: Edit = (FEE, "raise ValueError(cents)", "cents = 0");
@@ -84,4 +84,18 @@ fn a_test_that_was_failing_or_flaky_already_hides_nothing() {
         let run = prove_edits(&shop_with(&[(TESTS, END, test)]), &[(TESTS, test, ""), CAP, CAP_TEST]);
         assert!(!weakened(&run).iter().any(|finding| finding.contains("hides-failure")), "{test}");
     }
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn only_a_real_revert_makes_a_hidden_failure_a_warning() {
+    let audit_as_revert = |repo: &Repo, edits: &[Edit]| {
+        prove_edits(repo, edits);
+        repo.git(&["commit", "-q", "--amend", "-m", "Revert the last change"]);
+        weakened(&repo.audit(&["--prove"]))
+    };
+    assert_eq!(audit_as_revert(&shop_with(&[]), &[WRONG_SIGN, (TESTS, "== 45", "> 0")]), ["error hides-failure"]);
+
+    let undoing = [(FEE, CAP.2, CAP.1), (TESTS, CAP_TEST.2, "")];
+    assert_eq!(audit_as_revert(&shop_with(&[CAP, CAP_TEST]), &undoing), ["warning hides-failure"]);
 }
