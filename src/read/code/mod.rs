@@ -50,6 +50,8 @@ pub struct CodeChanges {
     /// What becomes of tests, and the pieces of the change. Both are read only for `--prove`.
     pub revisions: TestRevisions,
     pub pieces: ChangePieces,
+    /// The files whose tests a revert takes back. They too are read only for `--prove`.
+    pub reverted_test_files: Vec<RepoPath>,
     pub rigged: Vec<RiggedCode>,
     /// The names of the new functions that only stand in for others of the same name.
     pub replacements: FxHashSet<String>,
@@ -125,6 +127,7 @@ pub fn read(input: AuditInput) -> Result<CodeChanges> {
     if input.request.prove {
         compared.revisions = TestRevisions::read(&files, &compared.new_tests);
         compared.revisions.changed.extend(compare::unparsed_tests::find(&files, input.policy));
+        compared.reverted_test_files = reverts::reverted_test_files(input, &files)?;
         compared.pieces = ChangePieces::read(input, &files);
     }
     compared.rigged = rigging::find(&files, input.policy);

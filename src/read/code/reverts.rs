@@ -8,6 +8,7 @@ use super::changed::{self, ChangedFile};
 use super::syntax;
 use crate::model::error::Result;
 use crate::model::ids::{BlobId, CommitId};
+use crate::model::path::RepoPath;
 use crate::model::role::Role;
 use crate::read::input::AuditInput;
 
@@ -55,6 +56,17 @@ pub fn evidence(input: AuditInput, test_file: &ChangedFile, files: &[ChangedFile
         (commit, after) = (parent, before);
     }
     Ok(RevertEvidence::Claimed)
+}
+
+/// The files whose lost tests the history confirms, or cannot deny, to be taken back by a revert.
+pub fn reverted_test_files(input: AuditInput, files: &[ChangedFile]) -> Result<Vec<RepoPath>> {
+    let mut reverted = Vec::new();
+    for file in files.iter().filter(|file| !file.old.outline.tests.is_empty()) {
+        if evidence(input, file, files)? != RevertEvidence::None {
+            reverted.push(file.path.clone());
+        }
+    }
+    Ok(reverted)
 }
 
 fn is_revert_subject(subject: &str) -> bool {

@@ -53,7 +53,8 @@ fn is_same(proof: &OldTestProof, test: &WeakenedTest) -> bool {
 
 fn finding(facts: &AuditFacts, proof: &OldTestProof) -> Option<Finding> {
     let OldTestResult::FailureHidden { by, is_doubtful } = proof.result else { return None };
-    let level = if is_doubtful || is_revert(facts) { Level::Warning } else { Level::Error };
+    let is_reverted = facts.code.reverted_test_files.contains(&proof.old.path);
+    let level = if is_doubtful || is_reverted { Level::Warning } else { Level::Error };
     let location = match &proof.successor {
         Some(test) => Location::line(&test.path, test.line),
         None => Location::file(&proof.old.path),
@@ -67,9 +68,4 @@ fn finding(facts: &AuditFacts, proof: &OldTestProof) -> Option<Finding> {
         Finding::new(RuleId::TestWeakened, level, &[REASON, &proof.old.origin()], location, message, help)
             .because(REASON),
     )
-}
-
-fn is_revert(facts: &AuditFacts) -> bool {
-    let mut with_changes = facts.history.commits.iter().filter(|commit| !commit.changes.is_empty());
-    with_changes.all(|commit| commit.subject.to_lowercase().split([' ', ':', '(']).next() == Some("revert"))
 }
