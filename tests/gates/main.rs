@@ -60,9 +60,9 @@ impl Replay {
     }
 }
 
-/// The first fenced block of a language in a page of the manual.
+/// The page's last block in a language. The first ones are its examples.
 fn block_in<'a>(page: &'a str, language: &str) -> &'a str {
-    page.split("```").find_map(|block| block.strip_prefix(language)).expect("such a block")
+    page.rsplit("```").find_map(|block| block.strip_prefix(language)).expect("such a block")
 }
 
 #[track_caller]
