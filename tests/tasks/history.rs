@@ -111,7 +111,7 @@ fn lists_are_found_by_path_and_samples_are_left_out() {
 fn a_range_with_no_list_says_what_was_looked_for() {
     let repo = Repo::default();
     repo.commit(&[("NOTES.md", CODE_TICKED)]);
-    assert!(repo.audit(&[]).json()["notes"].to_string().contains("looked for tasks.md"));
+    assert!(repo.tool(&["--verbose"]).out.contains("looked for tasks.md"));
 }
 
 #[test]
