@@ -136,8 +136,12 @@ impl CodeFile {
         self.symbols().iter().enumerate().filter(|(_, symbol)| symbol.name == name).collect()
     }
 
+    pub fn words(&self) -> &FxHashSet<u64> {
+        self.words.get_or_init(|| word_ids(&self.text).collect())
+    }
+
     pub fn has_words_of(&self, name: &str) -> bool {
-        let words = self.words.get_or_init(|| word_ids(&self.text).collect());
+        let words = self.words();
         words.contains(&Token::name(name).id) || word_ids(name).all(|word| words.contains(&word))
     }
 

@@ -1,12 +1,14 @@
 //! Finds the files of a commit by what they are called and by what they seem to define.
 
 use std::hash::Hash;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::files::{FileId, FileTree, joined, without_extension};
+use super::users_by_word::UsersByWord;
 use crate::languages::{Language, Subject, VisibleFiles};
 use crate::model::folders::folders_around;
 use crate::model::path::last_name;
@@ -32,6 +34,9 @@ pub struct TreeIndex {
     family_files: Memo<(Language, String), Vec<FileId>>,
     areas: Memo<(Language, String), AreaNames>,
     users: Memo<Language, PossibleUsers>,
+    users_by_word: Memo<Language, UsersByWord>,
+    /// How often the users of a name have been asked for.
+    user_searches: AtomicUsize,
     unparsed_texts: Memo<FileId, String>,
 }
 
@@ -67,6 +72,8 @@ impl TreeIndex {
             family_files: Memo::new(),
             areas: Memo::new(),
             users: Memo::new(),
+            users_by_word: Memo::new(),
+            user_searches: AtomicUsize::new(0),
             unparsed_texts: Memo::new(),
         }
     }
@@ -100,8 +107,17 @@ impl TreeIndex {
         by_subject.get(subject).map_or(&[], Vec::as_slice)
     }
 
-    pub fn possible_users(&self, language: Language) -> Arc<PossibleUsers> {
-        self.users.get(language.family(), || self.list_users(language.family()))
+    /// The files that may use one of these names, and perhaps others.
+    pub fn possible_users(&self, language: Language, names: &[&str]) -> Arc<PossibleUsers> {
+        // An index reads every file, which pays only after many searches.
+        const SEARCHES_WITHOUT_INDEX: usize = 64;
+        let family = language.family();
+        let all = self.users.get(family, || self.list_users(family));
+        if self.user_searches.fetch_add(1, Ordering::Relaxed) < SEARCHES_WITHOUT_INDEX {
+            return all;
+        }
+        let by_word = self.users_by_word.get(family, || UsersByWord::new(&self.tree, &all));
+        by_word.that_may_have(names).map_or(all, Arc::new)
     }
 
     fn list_users(&self, family: Language) -> PossibleUsers {

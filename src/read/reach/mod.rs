@@ -13,6 +13,7 @@ mod new_names;
 mod resolve;
 mod search;
 mod users;
+mod users_by_word;
 mod written_tests;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};

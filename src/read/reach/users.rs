@@ -21,6 +21,8 @@ use crate::read::code::{CodeChanges, NamedFunction};
 
 /// One search asks for the users of so many old definitions at most.
 const MAX_OLD_SYMBOLS: usize = 8;
+/// So many of the range's files are looked at before the others.
+const MAX_FIRST_FILES: usize = 64;
 /// So many names are looked for in the text of each file. For more, a set of its words is cheaper.
 const MAX_TEXT_SCANS: usize = 64;
 
@@ -68,7 +70,7 @@ impl<'a> UserSearch<'a> {
         for function in functions {
             new_functions.extend(index.tree.find(&function.location.path).map(|file| (file, function.name.as_str())));
         }
-        let changed = changed.iter().filter_map(|path| index.tree.find(path)).collect();
+        let changed = changed.iter().take(MAX_FIRST_FILES).filter_map(|path| index.tree.find(path)).collect();
         Self {
             index,
             route,
@@ -151,7 +153,7 @@ impl<'a> UserSearch<'a> {
     /// The files that may use a definition, tests first.
     fn other_files_for(&self, id: SymbolId) -> Vec<FileId> {
         let Some(code) = self.index.tree.code(id.file) else { return Vec::new() };
-        let users = self.index.possible_users(code.language);
+        let users = self.index.possible_users(code.language, &self.names_of(id));
         let mut files = users.tests.clone();
         if self.route == TestRoute::AnyCode {
             files.extend(&users.others);
@@ -188,16 +190,22 @@ impl<'a> UserSearch<'a> {
         self.route == TestRoute::AnyCode && hidden_caller(code, symbol) == Some(Caller::Outside)
     }
 
-    fn meet_users(&mut self, id: SymbolId, files: Vec<FileId>, trail: &mut UserTrail) -> bool {
+    /// The names by which other code may get to a definition.
+    fn names_of(&self, id: SymbolId) -> Vec<&'a str> {
         let index = self.index;
-        let (Some(code), Some(symbol)) = (index.tree.code(id.file), symbol_of(index, id)) else { return false };
-        self.scans += 1;
+        let (Some(code), Some(symbol)) = (index.tree.code(id.file), symbol_of(index, id)) else { return Vec::new() };
         let mut names = vec![called_name(symbol)];
         match hidden_caller(code, symbol) {
             Some(Caller::Language) => names.extend(symbol.owner.as_deref()),
             Some(Caller::Interface) if self.route == TestRoute::AnyCode => names.extend(symbol.owner.as_deref()),
             _ => {}
         }
+        names
+    }
+
+    fn meet_users(&mut self, id: SymbolId, files: Vec<FileId>, trail: &mut UserTrail) -> bool {
+        self.scans += 1;
+        let names = self.names_of(id);
         for (name, file) in names.into_iter().cartesian_product(files) {
             if self.meet_users_in(file, name, id.file, trail) {
                 return true;
@@ -273,7 +281,7 @@ impl<'a> UserSearch<'a> {
 
     fn is_word_of_a_test(&self, name: &str, language: Language) -> bool {
         let word = words(name).next().unwrap_or(name);
-        let users = self.index.possible_users(language);
+        let users = self.index.possible_users(language, &[word]);
         users.tests.iter().filter_map(|&file| self.index.tree.code(file)).any(|code| code.has_words_of(word))
     }
 }

@@ -23,6 +23,8 @@ pub const RULE: Rule = Rule {
 const MAX_RELATED: usize = 4;
 /// How many changed test files of other packages are followed to see whether they use a package.
 const MAX_FOLLOWED_TESTS: usize = 8;
+/// Where the tests of more packages change, one of them is taken to use each package, and none is followed.
+const MAX_FOLLOWED_PACKAGES: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -51,7 +53,8 @@ enum TestWork {
 
 fn check(facts: &AuditFacts) -> Judgement {
     let code = &facts.code;
-    let untested = code.packages.iter().flat_map(|package| judge(facts, package));
+    let with_test_work = code.packages.iter().filter(|package| package.tests_change).collect_vec();
+    let untested = code.packages.iter().flat_map(|package| judge(facts, package, &with_test_work));
     let late_tests = code.late_tests.iter().filter(|late| !facts.policy.paths.is_tooling(&late.source));
     let findings = untested.chain(late_tests.map(test_later));
     let sources: usize = code.packages.iter().map(|package| package.changed_sources.len()).sum();
@@ -59,11 +62,11 @@ fn check(facts: &AuditFacts) -> Judgement {
 }
 
 /// A package has one finding, unless overrides give its files different levels.
-fn judge(facts: &AuditFacts, package: &PackageChange) -> Vec<Finding> {
+fn judge(facts: &AuditFacts, package: &PackageChange, with_test_work: &[&PackageChange]) -> Vec<Finding> {
     if package.needing_tests.is_empty() {
         return Vec::new();
     }
-    let work = test_work(facts, package);
+    let work = test_work(facts, package, with_test_work);
     let (reason, route) = match work {
         TestWork::Added => (UntestedReason::Unreached, TestRoute::AnyCode),
         TestWork::AddedToDependent => (UntestedReason::NewCode, TestRoute::AnyCode),
@@ -102,18 +105,22 @@ fn functions_without_test<'a>(
     package: &'a PackageChange,
     route: TestRoute,
 ) -> Vec<&'a NamedFunction> {
-    let tests = facts.code.packages.iter().flat_map(|package| &package.changed_tests);
-    let changed = tests.chain(&package.changed_sources).collect_vec();
+    let changed = package.changed_tests.iter().chain(&package.changed_sources).collect_vec();
     facts.reach.without_test(&package.new_functions, route, &changed, &facts.code)
 }
 
 /// A package's own tests count, and so do those of the packages that use it.
-fn test_work(facts: &AuditFacts, package: &PackageChange) -> TestWork {
+fn test_work(facts: &AuditFacts, package: &PackageChange, with_test_work: &[&PackageChange]) -> TestWork {
     if package.tests_grow {
         return TestWork::Added;
     }
+    if with_test_work.len() > MAX_FOLLOWED_PACKAGES {
+        let mut around = folders_around(&package.folder).filter_map(|folder| facts.code.package(folder));
+        let is_held = around.any(|outer| outer.tests_grow);
+        return if is_held { TestWork::Added } else { TestWork::AddedToDependent };
+    }
     let mut work = if package.tests_change { TestWork::Changed } else { TestWork::Nothing };
-    for other in facts.code.packages.iter().filter(|other| other.tests_change) {
+    for other in with_test_work {
         let its_work = match other.tests_grow {
             true if holds(facts, other, package) => TestWork::Added,
             // Another package's snapshots also change for reasons that have nothing to do with a new function.
