@@ -244,3 +244,18 @@ fn a_function_that_only_a_symbol_a_property_or_a_library_calls_is_reached() {
         repo.audit(&[]).expect(RULE, &[]);
     }
 }
+
+#[test]
+fn among_many_packages_only_those_with_no_test_are_reported() {
+    let repo = Repo::default();
+    for n in 0..140 {
+        repo.write(&format!("part{n}/package.json"), "{}\n");
+        repo.write(&format!("part{n}/size.js"), format!("export function size{n}(c) {{ return c * {n}; }}\n"));
+        if n % 2 == 1 {
+            let test = format!("import {{ size{n} }} from './size';\nit('is', () => expect(size{n}(1)).toBe({n}));\n");
+            repo.write(&format!("part{n}/size.test.js"), test);
+        }
+    }
+    repo.commit(&[]);
+    repo.audit(&[]).expect(RULE, &[NEW_CODE[0]; 70]);
+}
