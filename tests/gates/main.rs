@@ -60,9 +60,10 @@ impl Replay {
     }
 }
 
-/// The page's last block in a language. The first ones are its examples.
+/// The first fenced block of a language in a page of the manual, after a rule's opening examples.
 fn block_in<'a>(page: &'a str, language: &str) -> &'a str {
-    page.rsplit("```").find_map(|block| block.strip_prefix(language)).expect("such a block")
+    let body = page.split_once("## What it reports").map_or(page, |(_, rest)| rest);
+    body.split("```").find_map(|block| block.strip_prefix(language)).expect("such a block")
 }
 
 #[track_caller]
