@@ -101,3 +101,14 @@ proptest! {
         prop_assert_eq!(repo.audit(&["--coverage", &repo.write_home("report", &report[..length])]).status, 2);
     }
 }
+
+proptest! {
+    #![proptest_config(seeded(256))]
+
+    #[test]
+    fn the_lines_that_one_text_lacks_are_found_wherever_they_stand(text in "[ab \r\n]{0,30}", other in "[ab \r\n]{0,30}") {
+        let numbered = (1..).zip(text.lines().map(str::trim));
+        let lacking: Vec<_> = numbered.filter(|(_, line)| other.lines().all(|its| its.trim() != *line)).collect();
+        prop_assert_eq!(tdd_audit::text::lines::lacking_from(&text, &other), lacking);
+    }
+}

@@ -59,12 +59,17 @@ fn files_saved_on_windows_reach_the_same() {
 #[test]
 fn only_the_functions_on_the_way_are_reached() {
     let repo = Repo::default();
-    let cart = "class Cart:\n    def total(self):\n        return cents(1)\n\n    def clear(self):\n        spare()\n\n\ndef cents(n):\n    return n\n\n\ndef spare():\n    return 0\n";
+    let cart = "from shop.coins import cents\nfrom shop.stock import spare\n\n\nclass Cart:\n    def total(self):\n        return cents(1)\n\n    def clear(self):\n        spare()\n";
     let test = "from shop.cart import Cart\n\n\ndef test_total():\n    assert Cart().total() == 1\n";
-    repo.commit(&[("shop/cart.py", cart), ("tests/test_sums.py", test)]);
-    let functions = crate::open(&repo).0.functions_reached("tests/test_sums.py", "shop/cart.py");
-    let found: Vec<_> = functions.iter().map(|function| (function.name.as_str(), function.line)).collect();
-    assert_eq!(found, [("total", 2), ("cents", 9)]);
+    repo.commit(&[
+        ("shop/cart.py", cart),
+        ("shop/coins.py", "def cents(n):\n    return n\n"),
+        ("shop/stock.py", "def spare():\n    return 0\n"),
+        ("tests/test_sums.py", test),
+    ]);
+    let (reach, _) = crate::open(&repo);
+    assert!(reach.file_reaches("tests/test_sums.py", "shop/coins.py"));
+    assert!(!reach.file_reaches("tests/test_sums.py", "shop/stock.py"));
 }
 
 #[test]

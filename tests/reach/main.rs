@@ -5,6 +5,7 @@ pub mod support;
 
 mod by_commits;
 mod files;
+mod long_files;
 
 use std::sync::Arc;
 
