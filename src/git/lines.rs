@@ -1,5 +1,6 @@
 //! How the lines of two versions of a file correspond.
 
+use rustc_hash::FxHashMap;
 use similar::{Algorithm, ChangeTag, DiffOp, DiffTag, capture_diff_slices};
 
 use super::Repository;
@@ -37,8 +38,10 @@ impl DiffLine {
 
 impl LineDiff {
     pub fn new(old: &str, new: &str) -> Self {
-        let old: Vec<_> = old.lines().collect();
-        let new: Vec<_> = new.lines().collect();
+        // The search compares each line with many others, which is far cheaper for numbers.
+        let mut numbers = FxHashMap::default();
+        let old = numbered_lines(old, &mut numbers);
+        let new = numbered_lines(new, &mut numbers);
         Self(capture_diff_slices(Algorithm::Myers, &old, &new))
     }
 
@@ -57,6 +60,16 @@ impl LineDiff {
             op.new_range().start + offset.min(op.new_range().len().saturating_sub(1)) + 1
         })
     }
+}
+
+/// A number for each line of a text. Equal lines get the same one.
+fn numbered_lines<'a>(text: &'a str, numbers: &mut FxHashMap<&'a str, usize>) -> Vec<usize> {
+    let mut lines = Vec::new();
+    for line in text.lines() {
+        let next = numbers.len();
+        lines.push(*numbers.entry(line).or_insert(next));
+    }
+    lines
 }
 
 impl Repository {

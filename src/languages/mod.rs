@@ -72,7 +72,8 @@ impl Language {
 
     /// The text from where inline tests may start, if it may have any.
     pub fn inline_tests(self, text: &str) -> Option<&str> {
-        let start = self.files().inline_test_marks.iter().filter_map(|mark| text.find(mark)).min()?;
+        let marks = self.files().inline_test_marks.iter();
+        let start = marks.filter_map(|mark| memchr::memmem::find(text.as_bytes(), mark.as_bytes())).min()?;
         Some(&text[start..])
     }
 

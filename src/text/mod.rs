@@ -1,6 +1,7 @@
 //! Small operations on text that every part needs.
 
 pub mod globs;
+pub mod lines;
 pub mod names;
 pub mod words;
 
@@ -11,6 +12,12 @@ use sha2::{Digest, Sha256};
 /// Decodes bytes as UTF-8, or as whatever a byte order mark announces.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// Decodes source code, and ends each of its lines with a plain line feed.
+pub fn decode_source(bytes: &[u8]) -> String {
+    let text = decode(bytes);
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() { text.replace("\r\n", "\n") } else { text.into_owned() }
 }
 
 /// A number with its noun: `1 commit`, `2 commits`.

@@ -7,6 +7,7 @@ use std::thread;
 
 use itertools::Itertools;
 
+use super::AuditUse;
 use super::setup::{AuditSetup, ChangeSeries, SharedSetup};
 use crate::agents;
 use crate::git::{Commit, RangeRequest, RangeSelector, Repository};
@@ -144,7 +145,7 @@ impl ChangeQueue<'_> {
 
     fn audit(&self, shared: &SharedSetup, commit: &Commit) -> Result<ChangeReport> {
         let setup = AuditSetup::of_change(shared, &self.series, commit)?;
-        let report = super::judge(self.request, setup)?;
+        let report = super::judge(self.request, setup, AuditUse::Report)?;
 
         let sessions = report.model.sessions.judged();
         let mut agents = sessions.filter_map(|session| session.product).collect_vec();

@@ -1,7 +1,7 @@
 //! The audits that the guard runs while an agent works: of one call, and of the work tree.
 
 use super::setup::SharedSetup;
-use super::{AuditSetup, judge};
+use super::{AuditSetup, AuditUse, judge};
 use crate::cycle::PendingWrite;
 use crate::git::{FileText, Range, RangeRequest, RangeSelector, UncommittedWork};
 use crate::model::error::Result;
@@ -56,7 +56,7 @@ fn range(SharedSetup { host, repo, policy, .. }: &SharedSetup, start: Option<&st
 }
 
 fn open_findings(request: &AuditRequest, setup: AuditSetup) -> Result<Vec<Finding>> {
-    let mut findings = judge(request, setup)?.findings;
+    let mut findings = judge(request, setup, AuditUse::FindingsOnly)?.findings;
     findings.retain(Finding::is_open);
     Ok(findings)
 }

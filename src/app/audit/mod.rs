@@ -34,10 +34,17 @@ use crate::rules::facts::AuditFacts;
 use crate::rules::{self, Judgement, Rule, RuleInput};
 
 pub fn run(request: &AuditRequest) -> Result<Report> {
-    judge(request, AuditSetup::open(request)?)
+    judge(request, AuditSetup::open(request)?, AuditUse::Report)
 }
 
-fn judge(request: &AuditRequest, mut setup: AuditSetup) -> Result<Report> {
+/// What the caller wants of an audit.
+#[derive(Clone, Copy)]
+enum AuditUse {
+    Report,
+    FindingsOnly,
+}
+
+fn judge(request: &AuditRequest, mut setup: AuditSetup, use_of_audit: AuditUse) -> Result<Report> {
     let (pending_session, pending_writes) = setup.pending.take().map(|call| (call.session, call.writes)).unzip();
     no_base::refuse_checks_that_need_one(request, &setup.history)?;
     let policy_edits = setup.policy_edits()?;
@@ -45,20 +52,30 @@ fn judge(request: &AuditRequest, mut setup: AuditSetup) -> Result<Report> {
 
     let input = setup.input(request);
     let needed: HashSet<RuleInput> = rules.iter().flat_map(|rule| rule.reads).copied().collect();
-    let (tasks, (agents, code)) = rayon::join(
-        || read_if(needed.contains(&RuleInput::Tasks), || tasks::read(input)),
+    let ((code, agents), (tasks, (checks, stray_policies))) = rayon::join(
         || {
             rayon::join(
-                || read_agents(input, &needed, pending_session),
                 || read_if(needed.contains(&RuleInput::Code) || request.prove, || code::read(input)),
+                || read_agents(input, &needed, pending_session),
+            )
+        },
+        || {
+            rayon::join(
+                || read_if(needed.contains(&RuleInput::Tasks), || tasks::read(input)),
+                || {
+                    (
+                        read_if(needed.contains(&RuleInput::Checks), || checks::read(input)),
+                        stray_policies::notices(input),
+                    )
+                },
             )
         },
     );
     let tasks = tasks?;
     let (sessions, evidence) = agents?;
     let code = code?;
-    let stray_policies = stray_policies::notices(input)?;
-    let checks = read_if(needed.contains(&RuleInput::Checks), || checks::read(input))?;
+    let stray_policies = stray_policies?;
+    let checks = checks?;
     let coverage = coverage::read(input)?;
     let running_rules: Vec<_> = rules.iter().map(|rule| rule.id).collect();
     let reach = ReachMap::with_store(Arc::clone(&setup.sources), setup.history.head());
@@ -90,7 +107,7 @@ fn judge(request: &AuditRequest, mut setup: AuditSetup) -> Result<Report> {
         coverage,
         proof,
     };
-    let judgements: Vec<Judgement> = rules.par_iter().map(|rule| (rule.check)(&facts)).collect();
+    let judgements = apply_rules(&rules, &facts, use_of_audit);
 
     let mut findings = Vec::new();
     let mut runs = Vec::new();
@@ -128,6 +145,15 @@ fn judge(request: &AuditRequest, mut setup: AuditSetup) -> Result<Report> {
         diffs: diffs::read(&repo, &facts)?,
         model: facts,
     })
+}
+
+fn apply_rules(rules: &[&Rule], facts: &AuditFacts, use_of_audit: AuditUse) -> Vec<Judgement> {
+    let check_all = || rules.par_iter().map(|rule| (rule.check)(facts)).collect();
+    match use_of_audit {
+        // Every report tells which files are test-first, and another core can work that out meanwhile.
+        AuditUse::Report => rayon::join(check_all, || facts.credits()).0,
+        AuditUse::FindingsOnly => check_all(),
+    }
 }
 
 /// Reads what the agents left behind: their sessions, and the evidence that those lead to.

@@ -1,6 +1,6 @@
 //! Reads both versions of each changed file.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -46,7 +46,7 @@ pub struct FileVersion {
     pub text: String,
     /// The outline of the items that differ from the other version's, and perhaps of more.
     pub outline: Outline,
-    line_starts: OnceCell<Vec<usize>>,
+    line_starts: OnceLock<Vec<usize>>,
 }
 
 impl ChangedFile {
@@ -189,8 +189,7 @@ pub fn source_text(input: AuditInput, id: Option<BlobId>) -> Result<Option<Strin
     if input.repo.blob_size(id)? > MAX_SOURCE_MIB << 20 {
         return Ok(None);
     }
-    let text = text::decode(&input.repo.blob(id)?).into_owned();
-    Ok(Some(if text.contains('\r') { text.replace("\r\n", "\n") } else { text }))
+    Ok(Some(text::decode_source(&input.repo.blob(id)?)))
 }
 
 pub fn is_generated(input: AuditInput, text: &str) -> bool {

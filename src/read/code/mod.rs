@@ -123,13 +123,16 @@ pub fn read(input: AuditInput) -> Result<CodeChanges> {
         return Ok(CodeChanges { late_tests, ..CodeChanges::default() });
     }
     let files = changed::read(input, &packages)?;
-    let mut compared = compare::compare(&files, &test_code::TestCodeIndex::new(input))?;
+    let (compared, (rigged, refactor_waiver)) = rayon::join(
+        || compare::compare(&files, &test_code::TestCodeIndex::new(input)),
+        || rayon::join(|| rigging::find(&files, input.policy), || refactor::waiver(input, &files)),
+    );
+    let mut compared = compared?;
     if input.request.prove {
         compared.revisions = TestRevisions::read(&files, &compared.new_tests);
         compared.revisions.changed.extend(compare::unparsed_tests::find(&files, input.policy));
         compared.reverted_test_files = reverts::reverted_test_files(input, &files)?;
         compared.pieces = ChangePieces::read(input, &files);
     }
-    compared.rigged = rigging::find(&files, input.policy);
-    Ok(CodeChanges { late_tests, refactor_waiver: refactor::waiver(input, &files)?, ..compared })
+    Ok(CodeChanges { late_tests, rigged, refactor_waiver: refactor_waiver?, ..compared })
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::NewTest;
 use super::changed::source_text;
 use super::packages::Packages;
-use super::syntax::{Function, SourceFile};
+use super::syntax::{Function, SourceFile, has_word};
 use crate::languages::Language;
 use crate::model::error::Result;
 use crate::model::ids::{BlobId, CommitId};
@@ -35,23 +35,22 @@ impl<'a> TestCatalog<'a> {
 
     /// The tests that a runner's name for a test may mean, such as `tests/test_fee.py::TestCard::test_cap[9000]`.
     pub fn named(&self, runner_name: &str) -> Vec<&NewTest> {
-        let mut files = self.files().iter().filter(|file| has_whole(runner_name, file.path.file_name())).collect_vec();
+        let mut files = self.files().iter().filter(|file| has_word(runner_name, file.path.file_name())).collect_vec();
         if files.is_empty() {
             files = self.files().iter().collect();
         }
         let tests = files.into_iter().flat_map(|file| self.tests_of(file));
-        let fitting = tests.filter(|test| has_whole(runner_name, &test.name));
+        let fitting = tests.filter(|test| has_word(runner_name, &test.name));
         fitting
-            .max_set_by_key(|test| (test.name.len(), test.scope.iter().filter(|it| has_whole(runner_name, it)).count()))
+            .max_set_by_key(|test| (test.name.len(), test.scope.iter().filter(|it| has_word(runner_name, it)).count()))
     }
 
     /// The same, and the tests whose titles may be computed at run time: those in the file and the groups that the
     /// runner names. Only running them can tell.
     pub fn perhaps_named(&self, runner_name: &str) -> Vec<&NewTest> {
-        let files = self.files().iter().filter(|file| has_whole(runner_name, file.path.file_name()));
+        let files = self.files().iter().filter(|file| has_word(runner_name, file.path.file_name()));
         let in_file = files.flat_map(|file| self.tests_of(file));
-        let mut tests =
-            in_file.max_set_by_key(|test| test.scope.iter().filter(|it| has_whole(runner_name, it)).count());
+        let mut tests = in_file.max_set_by_key(|test| test.scope.iter().filter(|it| has_word(runner_name, it)).count());
         tests.retain(|test| may_be_computed(&test.name));
         tests.extend(self.named(runner_name));
         tests
@@ -107,12 +106,4 @@ pub(super) fn tests_in(input: AuditInput, path: &RepoPath, blob: Option<BlobId>)
 fn may_be_computed(title: &str) -> bool {
     let is_expression = !title.contains(' ') || title.contains(['(', '+']);
     title.contains(['$', '%', '{']) || is_expression && !title.to_lowercase().starts_with("test_")
-}
-
-/// Whether a text has another in it that is no part of a longer word.
-fn has_whole(text: &str, part: &str) -> bool {
-    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
-    let is_whole =
-        |start: usize| !text[..start].ends_with(is_in_word) && !text[start + part.len()..].starts_with(is_in_word);
-    !part.is_empty() && text.match_indices(part).any(|(start, _)| is_whole(start))
 }

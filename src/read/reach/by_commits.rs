@@ -99,15 +99,19 @@ impl<'a> CommitOrder<'a> {
     fn is_test_first(&self, changes: &[FileChange]) -> bool {
         let [first, ..] = changes else { return false };
         let original = first.change.before;
-        let Some(last) = changes.iter().rposition(|&source| !self.likely_callers(source, original).is_empty()) else {
-            return false;
-        };
-        for &source in &changes[..=last] {
-            if self.answers_test(source, original) {
-                return true;
+        // So many of the changes are known to leave the file's behaviour alone.
+        let mut idle = 0;
+        for (position, &source) in changes.iter().enumerate() {
+            let callers = self.likely_callers(source, original);
+            if callers.is_empty() {
+                continue;
             }
-            if changes_behaviour(self.reach, source.change) {
+            if changes[idle..position].iter().any(|earlier| changes_behaviour(self.reach, earlier.change)) {
                 return false;
+            }
+            idle = position;
+            if self.answers_test(source, &callers, original) {
+                return true;
             }
         }
         false
@@ -164,17 +168,16 @@ impl<'a> CommitOrder<'a> {
     }
 
     /// Whether a change defines something that an earlier test calls. `original` is the file before the range.
-    fn answers_test(&self, source: FileChange, original: Option<BlobId>) -> bool {
-        let callers = self.likely_callers(source, original);
-        if callers.is_empty() {
-            return false;
-        }
+    fn answers_test(&self, source: FileChange, callers: &[&TestChange], original: Option<BlobId>) -> bool {
         let Some(after) = self.version(source.change, source.change.after) else { return false };
         let before = self.version(source.change, source.change.before);
         let original = self.version(source.change, original);
-        for symbol in after.symbols() {
+        for symbol in &after.symbols_changed_since(before.as_deref()) {
             let is_callable = matches!(symbol.kind, SymbolKind::Function | SymbolKind::Type) && !symbol.is_test;
-            if !is_callable || original.as_ref().is_some_and(|original| namesake(original, symbol).is_some()) {
+            if !is_callable || !callers.iter().any(|test| self.may_name(test, source, symbol)) {
+                continue;
+            }
+            if original.as_ref().is_some_and(|original| namesake(original, symbol).is_some()) {
                 continue;
             }
             if before.as_ref().is_none_or(|before| is_added_or_filled_in(symbol, before, &after))
@@ -187,11 +190,16 @@ impl<'a> CommitOrder<'a> {
         false
     }
 
+    /// Whether a test's file has the words that it takes to call a symbol.
+    fn may_name(&self, test: &TestChange, source: FileChange, symbol: &CodeSymbol) -> bool {
+        let file = self.version(test.at.change, test.at.change.after);
+        file.is_some_and(|file| file.has_words_of(&symbol.name) && may_mean_owner(&file, source, symbol))
+    }
+
     /// Whether a test calls a symbol, and had nothing else of that name to call. The cheap checks come first.
     fn needs(&self, test: &TestChange, source: FileChange, symbol: &CodeSymbol) -> bool {
         let store = &self.reach.store;
-        let file = self.version(test.at.change, test.at.change.after);
-        if !file.is_some_and(|file| file.has_words_of(&symbol.name) && may_mean_owner(&file, source, symbol)) {
+        if !self.may_name(test, source, symbol) {
             return false;
         }
         let written = test.written.get_or_init(|| WrittenTests::read(store, self.history, test.at.change, self.hollow));
@@ -235,17 +243,16 @@ fn is_used_at_head(reach: &ReachMap, test_file: &str, source_file: &str, symbol:
     let (Some(test), Some(source)) = (index.tree.find(test_file), index.tree.find(source_file)) else { return false };
     let Some(code) = index.tree.code(source) else { return false };
     let mut namesakes = code.symbols_named(&symbol.name);
-    namesakes.retain(|(_, other)| other.owner == symbol.owner);
+    namesakes.retain(|other| other.owner == symbol.owner);
     reach.with_search(test, |search| {
         search.finish(index);
-        namesakes.iter().any(|&(position, other)| search.is_used_by_tests(SymbolId { file: source, position }, other))
+        namesakes.iter().any(|other| search.is_used_by_tests(SymbolId::of(source, other), other))
     })
 }
 
 /// The same symbol in another version of its file.
 fn namesake<'f>(file: &'f CodeFile, symbol: &CodeSymbol) -> Option<&'f CodeSymbol> {
-    let mut named = file.symbols_named(&symbol.name).into_iter().map(|(_, other)| other);
-    named.find(|other| other.owner == symbol.owner && !other.is_test)
+    file.symbols_named(&symbol.name).into_iter().find(|other| other.owner == symbol.owner && !other.is_test)
 }
 
 /// A function that an earlier commit declared was a stub. A type that it declared was whole.

@@ -66,14 +66,14 @@ fn attributes_in(lead: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a method is in a block such as `impl Display for Cart` or `extension Cart: Codable`.
 fn implements_trait(code: &CodeFile, symbol: &CodeSymbol) -> bool {
-    let Some(block) = symbol.parent.map(|parent| &code.symbols()[parent]) else { return false };
+    let Some(block) = symbol.parent.and_then(|parent| code.symbol(parent)) else { return false };
     let heading = code.text.get(block.bytes.clone()).unwrap_or_default().split('{').next().unwrap_or_default();
     block.kind == SymbolKind::Extension && (heading.contains(" for ") || heading.contains(": "))
 }
 
 /// The parents of a method's class, in a language in which a method does not say that it replaces theirs.
 pub fn parent_classes<'a>(code: &'a CodeFile, method: &CodeSymbol) -> Vec<&'a [String]> {
-    let Some(class) = method.parent.map(|parent| &code.symbols()[parent]) else { return Vec::new() };
+    let Some(class) = method.parent.and_then(|parent| code.symbol(parent)) else { return Vec::new() };
     if !code.patterns().has_unmarked_overrides {
         return Vec::new();
     }

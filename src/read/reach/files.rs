@@ -1,6 +1,7 @@
 //! The files of one commit. Each is read, and then parsed, only when a search needs that.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,7 +13,7 @@ use crate::model::ids::{BlobId, CommitId};
 use crate::model::path::RepoPath;
 use crate::model::role::Role;
 use crate::policy::Policy;
-use crate::read::code::syntax::{CodeSymbol, FileSymbols, Outline, SourceFile, Token, word_ids};
+use crate::read::code::syntax::{CodeSymbol, FileSymbols, Outline, SourceFile, has_word, is_word, word_ids, words};
 use crate::text;
 
 /// A larger file is data or a bundle. A search can reach it, but does not go through it.
@@ -20,6 +21,15 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// How much source text is kept from one audit for the next. What is parsed of it takes several times as much.
 const KEPT_BYTES: usize = 8 << 20;
+
+/// So many words are looked for in a text. For more, a set of its words is cheaper.
+pub const MAX_TEXT_SCANS: usize = 64;
+
+/// For so many words, only the items of a file that have the word are parsed. For more, the whole file is.
+const MAX_EXCERPTS: usize = 4;
+
+/// The role is part of it, since that depends on the rest of the commit.
+type FileKey = (RepoPath, BlobId, Role);
 
 /// A file's position among the sorted paths of its commit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,8 +39,7 @@ pub struct FileId(usize);
 pub struct FileStore {
     pub repo: Repository,
     pub policy: Arc<Policy>,
-    /// The role is part of the key, since it depends on the rest of the commit.
-    read: Mutex<FxHashMap<(RepoPath, BlobId, Role), Arc<CodeFile>>>,
+    read: Mutex<FxHashMap<FileKey, Arc<CodeFile>>>,
 }
 
 impl FileStore {
@@ -40,7 +49,7 @@ impl FileStore {
 
     /// Call this between two audits, so that memory does not grow with their number.
     pub fn forget_if_large(&self) {
-        let mut read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut read = self.files_read();
         if read.values().map(|file| file.text.len()).sum::<usize>() > KEPT_BYTES {
             read.clear();
         }
@@ -51,29 +60,37 @@ impl FileStore {
         if !self.repo.blob_size(blob).is_ok_and(|size| size <= MAX_FILE_BYTES) {
             return String::new();
         }
-        text::decode(&self.repo.blob(blob).unwrap_or_default()).replace("\r\n", "\n")
+        text::decode_source(&self.repo.blob(blob).unwrap_or_default())
     }
 
     /// None if the file's language is not parsed.
     pub fn code(&self, path: &RepoPath, blob: BlobId) -> Option<Arc<CodeFile>> {
         let language = Language::of(path)?;
         let role = self.policy.paths.role(path);
-        let mut read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
-        let file = read.entry((path.clone(), blob, role)).or_insert_with(|| {
-            Arc::new(CodeFile {
-                path: path.clone(),
-                language,
-                is_test_file: role == Role::Test,
-                text: self.text(blob),
-                policy: Arc::clone(&self.policy),
-                words: OnceLock::new(),
-                namespace: OnceLock::new(),
-                imports: OnceLock::new(),
-                symbols: OnceLock::new(),
-                outline: OnceLock::new(),
-            })
+        let key = (path.clone(), blob, role);
+        if let Some(known) = self.files_read().get(&key) {
+            return Some(Arc::clone(known));
+        }
+        // Other threads go on meanwhile.
+        let file = Arc::new(CodeFile {
+            path: path.clone(),
+            language,
+            is_test_file: role == Role::Test,
+            text: self.text(blob),
+            policy: Arc::clone(&self.policy),
+            scans: AtomicUsize::new(0),
+            words: OnceLock::new(),
+            namespace: OnceLock::new(),
+            imports: OnceLock::new(),
+            symbols: OnceLock::new(),
+            excerpts: Default::default(),
+            outline: OnceLock::new(),
         });
-        Some(Arc::clone(file))
+        Some(Arc::clone(self.files_read().entry(key).or_insert(file)))
+    }
+
+    fn files_read(&self) -> MutexGuard<'_, FxHashMap<FileKey, Arc<CodeFile>>> {
+        self.read.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -83,11 +100,20 @@ pub struct CodeFile {
     pub is_test_file: bool,
     pub text: String,
     policy: Arc<Policy>,
+    scans: AtomicUsize,
     words: OnceLock<FxHashSet<u64>>,
     namespace: OnceLock<Vec<String>>,
     imports: OnceLock<FileImports>,
     symbols: OnceLock<FileSymbols>,
+    excerpts: [OnceLock<WordExcerpt>; MAX_EXCERPTS],
     outline: OnceLock<Outline>,
+}
+
+/// The symbols of the items that have a word.
+struct WordExcerpt {
+    word: String,
+    /// None if it takes the whole file.
+    symbols: Option<FileSymbols>,
 }
 
 impl CodeFile {
@@ -128,12 +154,43 @@ impl CodeFile {
         &self.parsed().symbols
     }
 
-    /// The symbols of one name, with their positions. A file that lacks the word is not parsed for it.
-    pub fn symbols_named(&self, name: &str) -> Vec<(usize, &CodeSymbol)> {
+    /// The symbols whose text has a name, and perhaps others. Those around them may lack some of their mentions.
+    pub fn parsed_for(&self, name: &str) -> &FileSymbols {
+        if self.symbols.get().is_some() || !is_word(name) {
+            return self.parsed();
+        }
+        for slot in &self.excerpts {
+            let excerpt = slot.get_or_init(|| WordExcerpt {
+                word: name.into(),
+                symbols: FileSymbols::with_word(self.source(), &self.imports().statements, name),
+            });
+            match &excerpt.symbols {
+                Some(symbols) if excerpt.word == name => return symbols,
+                Some(_) => {}
+                None => break,
+            }
+        }
+        self.parsed()
+    }
+
+    /// The symbols of the items that an earlier version lacks, and perhaps others.
+    pub fn symbols_changed_since(&self, earlier: Option<&Self>) -> Vec<CodeSymbol> {
+        let changed = earlier.and_then(|earlier| FileSymbols::changed_since(self.source(), &earlier.text));
+        changed.map_or_else(|| self.symbols().to_vec(), |changed| changed.symbols)
+    }
+
+    /// A symbol that has been found before. If others lie inside it, it may lack some of its mentions.
+    pub fn symbol(&self, position: usize) -> Option<&CodeSymbol> {
+        let excerpts = self.excerpts.iter().filter_map(|slot| slot.get()?.symbols.as_ref());
+        self.symbols.get().into_iter().chain(excerpts).find_map(|symbols| symbols.at(position))
+    }
+
+    /// A file that lacks the word is not parsed for it.
+    pub fn symbols_named(&self, name: &str) -> Vec<&CodeSymbol> {
         if !self.has_words_of(name) {
             return Vec::new();
         }
-        self.symbols().iter().enumerate().filter(|(_, symbol)| symbol.name == name).collect()
+        self.parsed_for(name).symbols.iter().filter(|symbol| symbol.name == name).collect()
     }
 
     pub fn words(&self) -> &FxHashSet<u64> {
@@ -141,8 +198,15 @@ impl CodeFile {
     }
 
     pub fn has_words_of(&self, name: &str) -> bool {
-        let words = self.words();
-        words.contains(&Token::name(name).id) || word_ids(name).all(|word| words.contains(&word))
+        if self.words.get().is_none() && self.scans.fetch_add(1, Ordering::Relaxed) < MAX_TEXT_SCANS {
+            return words(name).all(|word| has_word(&self.text, word));
+        }
+        word_ids(name).all(|word| self.words().contains(&word))
+    }
+
+    /// Whether the text has a name, which may hold signs too, as `empty?` does.
+    pub fn has_name(&self, name: &str) -> bool {
+        self.has_words_of(name) && (is_word(name) || self.text.contains(name))
     }
 
     pub fn captured(&self, patterns: &[LazyPattern]) -> Vec<&str> {

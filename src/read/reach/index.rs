@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::files::{FileId, FileTree, joined, without_extension};
+use super::files::{FileId, FileTree, MAX_TEXT_SCANS, joined, without_extension};
 use super::users_by_word::UsersByWord;
 use crate::languages::{Language, Subject, VisibleFiles};
 use crate::model::folders::folders_around;
@@ -109,11 +109,10 @@ impl TreeIndex {
 
     /// The files that may use one of these names, and perhaps others.
     pub fn possible_users(&self, language: Language, names: &[&str]) -> Arc<PossibleUsers> {
-        // An index reads every file, which pays only after many searches.
-        const SEARCHES_WITHOUT_INDEX: usize = 64;
         let family = language.family();
         let all = self.users.get(family, || self.list_users(family));
-        if self.user_searches.fetch_add(1, Ordering::Relaxed) < SEARCHES_WITHOUT_INDEX {
+        // By then, the files would each have made a set of their words.
+        if self.user_searches.fetch_add(1, Ordering::Relaxed) < MAX_TEXT_SCANS {
             return all;
         }
         let by_word = self.users_by_word.get(family, || UsersByWord::new(&self.tree, &all));

@@ -25,7 +25,7 @@ pub use self::by_commits::{first_change_of_behaviour, test_first_by_commits};
 pub use self::files::FileStore;
 use self::files::{FileId, FileTree, nearest};
 use self::index::TreeIndex;
-use self::search::{ReachSearch, symbol_of};
+use self::search::ReachSearch;
 pub use self::users::TestRoute;
 use self::users::UserSearch;
 use crate::git::Repository;
@@ -35,7 +35,6 @@ use crate::model::ids::CommitId;
 use crate::model::path::RepoPath;
 use crate::model::role::Role;
 use crate::policy::Policy;
-use crate::read::code::syntax::SymbolKind;
 use crate::read::code::{CodeChanges, NamedFunction};
 
 /// The map of one commit. It reads nothing until it is asked, and then only what the answer needs.
@@ -44,12 +43,6 @@ pub struct ReachMap {
     commit: CommitId,
     index: OnceLock<TreeIndex>,
     searches: Mutex<FxHashMap<FileId, ReachSearch>>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ReachedFunction {
-    pub line: usize,
-    pub name: String,
 }
 
 impl ReachMap {
@@ -72,20 +65,6 @@ impl ReachMap {
         self.uses(test_file, source_file)
     }
 
-    /// The functions of a source file that the tests of a file can call, in the order of their lines.
-    pub fn functions_reached(&self, test_file: &str, source_file: &str) -> Vec<ReachedFunction> {
-        let index = self.index();
-        let (Some(test), Some(source)) = (index.tree.find(test_file), index.tree.find(source_file)) else {
-            return Vec::new();
-        };
-        self.with_search(test, |search| {
-            search.finish(index);
-            let symbols = search.symbols().iter().filter(|id| id.file == source).filter_map(|&id| symbol_of(index, id));
-            let functions = symbols.filter(|symbol| symbol.kind == SymbolKind::Function && !symbol.is_test);
-            functions.map(|symbol| ReachedFunction { line: symbol.line, name: symbol.name.clone() }).sorted().collect()
-        })
-    }
-
     /// Those of a range's new functions that no test gets to by a route. `changed` are the files to look in first.
     /// The hollow tests in `code` count as none.
     pub fn without_test<'f>(
@@ -99,6 +78,7 @@ impl ReachMap {
             return Vec::new();
         }
         let mut search = UserSearch::new(self.index(), route, functions, changed, code);
+        search.prepare_for(functions);
         functions.iter().filter(|function| !search.finds_test_for(function)).collect()
     }
 

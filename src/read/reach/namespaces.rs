@@ -64,14 +64,14 @@ impl<'a> NamespaceLookup<'a> {
         let mut owned = others;
         owned.retain(|definer| definer.code.has_words_of(owner));
         owned = narrowed(owned, name);
-        owned.retain(|definer| definer.code.symbols_named(name).iter().any(|(_, symbol)| is_owned(symbol)));
+        owned.retain(|definer| definer.code.symbols_named(name).into_iter().any(is_owned));
         self.choose(owned, name)
     }
 
     fn unqualified(self, name: &str) -> Vec<SymbolId> {
         let own = Definer { file: self.file, code: self.code };
         let mut found = own.definitions(name);
-        found.retain(|id| is_outermost_or_type(&self.code.symbols()[id.position]));
+        found.retain(|id| self.code.symbol(id.position).is_some_and(is_outermost_or_type));
         if !found.is_empty() {
             return found;
         }
@@ -91,7 +91,7 @@ impl<'a> NamespaceLookup<'a> {
         let mut definers = narrowed(definers, name);
         definers.retain(|definer| {
             let definitions = definer.definitions(name);
-            definitions.iter().any(|id| self.needs_no_owner(&definer.code.symbols()[id.position]))
+            definitions.iter().filter_map(|id| definer.code.symbol(id.position)).any(|it| self.needs_no_owner(it))
         });
         self.choose(definers, name)
     }
@@ -152,9 +152,8 @@ impl Definer<'_> {
     fn definitions(self, name: &str) -> Vec<SymbolId> {
         // A constructor has the name of its type, and is reached with it.
         let named = self.code.symbols_named(name).into_iter();
-        let others =
-            named.filter(|(_, symbol)| symbol.kind == SymbolKind::Type || symbol.owner.as_deref() != Some(name));
-        others.map(|(position, _)| SymbolId { file: self.file, position }).collect()
+        let others = named.filter(|symbol| symbol.kind == SymbolKind::Type || symbol.owner.as_deref() != Some(name));
+        others.map(|symbol| SymbolId::of(self.file, symbol)).collect()
     }
 
     fn is_called(self, name: &str) -> bool {

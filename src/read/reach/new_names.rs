@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::activity::edit::may_define;
 use crate::languages::LanguagePatterns;
 use crate::read::code::syntax::word_ids;
+use crate::text::lines;
 
 /// The words of lines that look like definitions, which no such line of the older text has.
 pub fn newly_defined(old: &str, new: &str, language: &LanguagePatterns) -> FxHashSet<u64> {
@@ -13,7 +14,7 @@ pub fn newly_defined(old: &str, new: &str, language: &LanguagePatterns) -> FxHas
     if words.is_empty() {
         return words;
     }
-    for line in old.lines().map(str::trim).filter(|line| may_define(line, language)) {
+    for line in lines::trimmed(old).into_iter().filter(|line| may_define(line, language)) {
         for word in word_ids(line) {
             words.remove(&word);
         }
@@ -26,7 +27,6 @@ pub fn newly_used(old: &str, new: &str) -> FxHashSet<u64> {
     added_lines(old, new).flat_map(word_ids).collect()
 }
 
-fn added_lines<'a>(old: &'a str, new: &'a str) -> impl Iterator<Item = &'a str> {
-    let old_lines: FxHashSet<&str> = old.lines().map(str::trim).collect();
-    new.lines().map(str::trim).filter(move |line| !old_lines.contains(line))
+fn added_lines<'a>(old: &str, new: &'a str) -> impl Iterator<Item = &'a str> {
+    lines::lacking_from(new, old).into_iter().map(|(_, line)| line)
 }

@@ -10,7 +10,7 @@ use super::modules::ModuleFinder;
 use super::namespaces::NamespaceLookup;
 use crate::languages::VisibleFiles;
 use crate::model::folders::folders_around;
-use crate::read::code::syntax::SymbolKind;
+use crate::read::code::syntax::{CodeSymbol, SymbolKind};
 
 /// A name that is handed on more often than this is not followed.
 const MAX_IMPORT_DEPTH: usize = 48;
@@ -22,6 +22,10 @@ pub struct SymbolId {
 }
 
 impl SymbolId {
+    pub fn of(file: FileId, symbol: &CodeSymbol) -> Self {
+        Self { file, position: symbol.position }
+    }
+
     /// The code of a file outside its definitions.
     pub fn loose_code(file: FileId) -> Self {
         Self { file, position: 0 }
@@ -85,8 +89,8 @@ impl<'a> NameResolver<'a> {
             return self.path(file, &import.names);
         };
         // The parent of a module of inline tests is the file around it.
-        let is_in_inline_module = *first == words.parent && code.parsed().around(import.offset) > 0 && {
-            let around = &code.symbols()[code.parsed().around(import.offset)];
+        let is_in_inline_module = *first == words.parent && {
+            let around = code.parsed_for(first).around(import.offset);
             around.kind == SymbolKind::Type || around.is_test && around.parent.is_some()
         };
         let first = if is_in_inline_module { &words.own } else { first };
@@ -224,6 +228,6 @@ impl<'a> NameResolver<'a> {
 
 /// The definitions of a name at the top of a file.
 fn own_definitions(file: FileId, code: &CodeFile, name: &str) -> Vec<NameTarget> {
-    let outermost = code.symbols_named(name).into_iter().filter(|(_, symbol)| symbol.owner.is_none());
-    outermost.map(|(position, _)| NameTarget::Symbol(SymbolId { file, position })).collect()
+    let outermost = code.symbols_named(name).into_iter().filter(|symbol| symbol.owner.is_none());
+    outermost.map(|symbol| NameTarget::Symbol(SymbolId::of(file, symbol))).collect()
 }

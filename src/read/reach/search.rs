@@ -42,10 +42,10 @@ impl ReachSearch {
         let mut search = Self::default();
         let symbols = index.tree.code(file).map_or(&[][..], CodeFile::symbols);
         let has_tests = symbols.iter().any(|symbol| symbol.is_test);
-        for (position, symbol) in symbols.iter().enumerate() {
+        for symbol in symbols {
             // A file that a runner names, and that has no test that can be told apart, is a test as a whole.
             if symbol.is_test || !has_tests {
-                search.reach(SymbolId { file, position });
+                search.reach(SymbolId::of(file, symbol));
             }
         }
         search
@@ -91,7 +91,7 @@ impl ReachSearch {
     }
 
     fn visit(&mut self, index: &TreeIndex, id: SymbolId, code: &CodeFile) {
-        let symbol = &code.symbols()[id.position];
+        let Some(symbol) = code.parsed().at(id.position) else { return };
         self.reach(SymbolId { position: symbol.parent.unwrap_or(0), ..id });
         for mention in &symbol.mentions {
             match mention {
@@ -103,7 +103,7 @@ impl ReachSearch {
         match symbol.kind {
             SymbolKind::Loose => self.reach_registered(id.file, code),
             SymbolKind::Extension => {}
-            SymbolKind::Function | SymbolKind::Type | SymbolKind::Value => self.offer_members(index, id, code),
+            SymbolKind::Function | SymbolKind::Type | SymbolKind::Value => self.offer_members(index, id, code, symbol),
         }
     }
 
@@ -122,7 +122,7 @@ impl ReachSearch {
 
     fn follow_member(&mut self, index: &TreeIndex, from: SymbolId, code: &CodeFile, name: &str) {
         self.call(name);
-        if code.symbols()[from.position].is_test {
+        if is_test(code, from) {
             self.members_in_tests.insert(name.into());
         }
         if code.patterns().has_extension_functions {
@@ -150,7 +150,7 @@ impl ReachSearch {
         for target in &targets {
             match *target {
                 NameTarget::Symbol(id) => {
-                    if code.symbols()[from.position].is_test {
+                    if is_test(code, from) {
                         self.named_by_tests.insert(id);
                     }
                     self.reach(id);
@@ -164,13 +164,13 @@ impl ReachSearch {
 
     /// Code in a module inside a file uses the module's other members by their names alone.
     fn reach_siblings(&mut self, from: SymbolId, code: &CodeFile, name: &str) {
-        let parent = code.symbols()[from.position].parent;
-        if !parent.is_some_and(|parent| code.symbols()[parent].kind == SymbolKind::Type) {
+        let parent = code.symbol(from.position).and_then(|symbol| symbol.parent);
+        if !parent.and_then(|parent| code.symbol(parent)).is_some_and(|parent| parent.kind == SymbolKind::Type) {
             return;
         }
-        for (position, symbol) in code.symbols_named(name) {
+        for symbol in code.symbols_named(name) {
             if symbol.parent == parent {
-                self.reach(SymbolId { position, ..from });
+                self.reach(SymbolId::of(from.file, symbol));
             }
         }
     }
@@ -179,16 +179,16 @@ impl ReachSearch {
     fn follow_loaded_modules(&mut self, index: &TreeIndex, id: SymbolId, code: &CodeFile) {
         let finder = ModuleFinder { index, from: &code.path, language: code.language };
         for import in &code.imports().imports {
-            if import.binding != ImportBinding::Code || code.parsed().around(import.offset) != id.position {
+            if import.binding != ImportBinding::Code || code.parsed().around(import.offset).position != id.position {
                 continue;
             }
             let module = import.path.as_ref().and_then(|path| finder.imported(path));
             for file in module.iter().flat_map(|module| finder.files(module)) {
                 self.reach(SymbolId::loose_code(file));
                 let symbols = index.tree.code(file).map_or(&[][..], CodeFile::symbols);
-                for (position, symbol) in symbols.iter().enumerate() {
+                for symbol in symbols {
                     if symbol.owner.is_none() {
-                        self.reach(SymbolId { file, position });
+                        self.reach(SymbolId::of(file, symbol));
                     }
                 }
             }
@@ -197,18 +197,16 @@ impl ReachSearch {
 
     /// Reaches the functions that a file hands to one of its own values, as by `@app.route("/")`.
     fn reach_registered(&mut self, file: FileId, code: &CodeFile) {
-        let is_own_value =
-            |name: &String| code.symbols_named(name).iter().any(|(_, own)| own.kind == SymbolKind::Value);
-        for (position, symbol) in code.symbols().iter().enumerate() {
+        let is_own_value = |name: &String| code.symbols_named(name).iter().any(|own| own.kind == SymbolKind::Value);
+        for symbol in code.symbols() {
             if symbol.decorators.iter().any(is_own_value) {
-                self.reach(SymbolId { file, position });
+                self.reach(SymbolId::of(file, symbol));
             }
         }
     }
 
     /// Lets the members of a symbol be called, in its own file and in those that add to it.
-    fn offer_members(&mut self, index: &TreeIndex, id: SymbolId, code: &CodeFile) {
-        let owner = &code.symbols()[id.position];
+    fn offer_members(&mut self, index: &TreeIndex, id: SymbolId, code: &CodeFile, owner: &CodeSymbol) {
         self.offer_members_in(id.file, code, owner, true);
         if owner.kind == SymbolKind::Function || code.patterns().extenders.is_empty() {
             return;
@@ -220,7 +218,7 @@ impl ReachSearch {
                 continue;
             }
             self.opened.insert(file);
-            let has_namesake = other.symbols_named(&owner.name).iter().any(|(_, own)| own.kind == SymbolKind::Type);
+            let has_namesake = other.symbols_named(&owner.name).iter().any(|own| own.kind == SymbolKind::Type);
             // A type of the same name is another type, unless both are parts in one namespace.
             if !has_namesake || !code.namespace().is_empty() && code.namespace() == other.namespace() {
                 self.offer_members_in(file, other, owner, false);
@@ -230,13 +228,13 @@ impl ReachSearch {
 
     fn offer_members_in(&mut self, file: FileId, code: &CodeFile, owner: &CodeSymbol, is_home: bool) {
         let implicit = &code.language.patterns().tests.implicit_methods;
-        for (position, member) in code.symbols().iter().enumerate() {
+        for member in code.symbols() {
             let is_extension_elsewhere = member.kind == SymbolKind::Extension && !is_home;
             if member.owner.as_ref() != Some(&owner.name) || member.is_test && !owner.is_test || is_extension_elsewhere
             {
                 continue;
             }
-            let id = SymbolId { file, position };
+            let id = SymbolId::of(file, member);
             if member.name == owner.name || implicit.is_match(&member.name) || self.members.contains(&member.name) {
                 self.reach(id);
             } else {
@@ -255,5 +253,9 @@ impl ReachSearch {
 }
 
 pub fn symbol_of(index: &TreeIndex, id: SymbolId) -> Option<&CodeSymbol> {
-    index.tree.code(id.file)?.symbols().get(id.position)
+    index.tree.code(id.file)?.symbol(id.position)
+}
+
+fn is_test(code: &CodeFile, id: SymbolId) -> bool {
+    code.symbol(id.position).is_some_and(|symbol| symbol.is_test)
 }

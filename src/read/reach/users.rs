@@ -6,6 +6,7 @@
 use std::collections::VecDeque;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::callbacks::{Caller, has_example_of, hidden_caller, is_named_by_string, is_named_by_symbol, parent_classes};
@@ -23,8 +24,6 @@ use crate::read::code::{CodeChanges, NamedFunction};
 const MAX_OLD_SYMBOLS: usize = 8;
 /// So many of the range's files are looked at before the others.
 const MAX_FIRST_FILES: usize = 64;
-/// So many names are looked for in the text of each file. For more, a set of its words is cheaper.
-const MAX_TEXT_SCANS: usize = 64;
 
 /// What may lie between a test and a function.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,7 +46,6 @@ pub struct UserSearch<'a> {
     new_functions: FxHashSet<(FileId, &'a str)>,
     known_names: KnownNames,
     answers: FxHashMap<SymbolId, bool>,
-    scans: usize,
 }
 
 /// The definitions that one search has met, and those of them whose users it has yet to look for.
@@ -79,8 +77,17 @@ impl<'a> UserSearch<'a> {
             new_functions,
             known_names: KnownNames::default(),
             answers: FxHashMap::default(),
-            scans: 0,
         }
+    }
+
+    /// Parses, on all cores, what the search for each function starts with: its own file, and its first likely user.
+    pub fn prepare_for(&self, functions: &[NamedFunction]) {
+        let tree = &self.index.tree;
+        functions.par_iter().for_each(|NamedFunction { name, location }| {
+            let home = tree.find(&location.path).and_then(|file| tree.code(file));
+            let user = self.changed.iter().filter_map(|&file| tree.code(file)).find(|code| code.has_name(name));
+            rayon::join(|| home.map(|code| code.parsed_for(name)), || user.map(|code| code.parsed_for(name)));
+        });
     }
 
     pub fn finds_test_for(&mut self, function: &NamedFunction) -> bool {
@@ -88,11 +95,11 @@ impl<'a> UserSearch<'a> {
         let Some(code) = self.index.tree.code(file) else { return true };
         let line = function.location.line.unwrap_or_default();
         let namesakes = code.symbols_named(&function.name).into_iter();
-        let Some((position, _)) = namesakes.min_by_key(|(_, symbol)| symbol.line.abs_diff(line)) else {
+        let Some(symbol) = namesakes.min_by_key(|symbol| symbol.line.abs_diff(line)) else {
             // The map does not tell it from the code around it, as with a method of an object literal.
             return self.route == TestRoute::AnyCode || self.is_word_of_a_test(&function.name, code.language);
         };
-        let start = SymbolId { file, position };
+        let start = SymbolId::of(file, symbol);
         let mut trail = UserTrail::default();
         let is_found = self.meet(start, &mut trail) || self.follow(&mut trail) || self.library_may_call(&trail);
         if is_found {
@@ -204,7 +211,6 @@ impl<'a> UserSearch<'a> {
     }
 
     fn meet_users(&mut self, id: SymbolId, files: Vec<FileId>, trail: &mut UserTrail) -> bool {
-        self.scans += 1;
         let names = self.names_of(id);
         for (name, file) in names.into_iter().cartesian_product(files) {
             if self.meet_users_in(file, name, id.file, trail) {
@@ -221,7 +227,7 @@ impl<'a> UserSearch<'a> {
             let may_run_it = self.route == TestRoute::AnyCode && index.may_call_code(file);
             return may_run_it && index.unparsed_text(file).contains(name);
         };
-        if self.scans <= MAX_TEXT_SCANS && !code.text.contains(name) || !code.has_words_of(name) {
+        if !code.has_name(name) {
             return false;
         }
         // The older tests of such a file cannot name a new function.
@@ -243,9 +249,11 @@ impl<'a> UserSearch<'a> {
                 return true;
             }
         }
-        for (position, symbol) in code.symbols().iter().enumerate() {
+        let is_renamed = local_names.iter().any(|local| *local != name);
+        let parsed = if is_renamed { code.parsed() } else { code.parsed_for(name) };
+        for symbol in &parsed.symbols {
             let is_user = symbol.mentions.iter().any(|mention| self.may_mean(mention, &local_names, file, home));
-            if is_user && self.meet_user(SymbolId { file, position }, symbol, trail) {
+            if is_user && self.meet_user(SymbolId::of(file, symbol), symbol, trail) {
                 return true;
             }
         }

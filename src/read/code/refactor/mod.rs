@@ -2,6 +2,8 @@
 
 mod squash;
 
+use rustc_hash::FxHashSet;
+
 use super::changed::{self, ChangedFile};
 use crate::git::{Change, Commit};
 use crate::model::error::Result;
@@ -18,20 +20,25 @@ pub fn waiver(input: AuditInput, files: &[ChangedFile]) -> Result<Option<Waiver>
     if !may_be_refactor || !files.iter().any(ChangedFile::changes_production) {
         return Ok(None);
     }
-    let subject = waiving_subject(input, commits, subject_through_squash)?;
+    let subject = waiving_subject(input, files, commits, subject_through_squash)?;
     Ok(subject.map(|reason| Waiver { source: "the commits' subjects".into(), reason, is_new: true }))
 }
 
 /// Finds the subject by which a commit says that it refactors.
-type FindSubject = fn(AuditInput, &Commit) -> Result<Option<String>>;
+type FindSubject = fn(AuditInput, &[ChangedFile], &Commit) -> Result<Option<String>>;
 
 /// The first subject that says "refactor", if every commit that changes production code has one.
-fn waiving_subject(input: AuditInput, commits: &[Commit], find_subject: FindSubject) -> Result<Option<String>> {
+fn waiving_subject(
+    input: AuditInput,
+    files: &[ChangedFile],
+    commits: &[Commit],
+    find_subject: FindSubject,
+) -> Result<Option<String>> {
     let mut first = None;
     for commit in commits.iter().filter(|commit| production_changes(input, commit).next().is_some()) {
-        if let Some(subject) = find_subject(input, commit)? {
+        if let Some(subject) = find_subject(input, files, commit)? {
             first.get_or_insert(subject);
-        } else if changes_production_code(input, commit)? {
+        } else if changes_production_code(input, files, commit)? {
             return Ok(None);
         }
     }
@@ -39,7 +46,13 @@ fn waiving_subject(input: AuditInput, commits: &[Commit], find_subject: FindSubj
 }
 
 /// A commit may touch a production file only for its comments or its inline tests.
-fn changes_production_code(input: AuditInput, commit: &Commit) -> Result<bool> {
+fn changes_production_code(input: AuditInput, files: &[ChangedFile], commit: &Commit) -> Result<bool> {
+    // Where the range does no more to a file than this commit, the file need not be read again.
+    let whole_changes = production_changes(input, commit).filter(|change| is_whole_change(input, change));
+    let paths: FxHashSet<_> = whole_changes.map(|change| &change.path).collect();
+    if files.iter().any(|file| paths.contains(&file.path) && !file.is_deleted && file.changes_production()) {
+        return Ok(true);
+    }
     for change in production_changes(input, commit) {
         if changed::read_file(input, change, Role::Production)?.is_some_and(|file| file.changes_production()) {
             return Ok(true);
@@ -48,24 +61,28 @@ fn changes_production_code(input: AuditInput, commit: &Commit) -> Result<bool> {
     Ok(false)
 }
 
+fn is_whole_change(input: AuditInput, change: &Change) -> bool {
+    input.history.change(&change.path).is_some_and(|whole| whole.before == change.before && whole.after == change.after)
+}
+
 fn production_changes<'a>(input: AuditInput<'a>, commit: &'a Commit) -> impl Iterator<Item = &'a Change> {
     commit.changes.iter().filter(move |change| input.policy.paths.role(&change.path) == Role::Production)
 }
 
-fn own_subject(input: AuditInput, commit: &Commit) -> Result<Option<String>> {
+fn own_subject(input: AuditInput, _: &[ChangedFile], commit: &Commit) -> Result<Option<String>> {
     Ok(says_refactor(input, &commit.subject).then(|| commit.subject.clone()))
 }
 
 /// A squash takes its subject from the pull request's title, so the commits that it joins speak for it too.
-fn subject_through_squash(input: AuditInput, commit: &Commit) -> Result<Option<String>> {
-    if let Some(subject) = own_subject(input, commit)? {
+fn subject_through_squash(input: AuditInput, files: &[ChangedFile], commit: &Commit) -> Result<Option<String>> {
+    if let Some(subject) = own_subject(input, files, commit)? {
         return Ok(Some(subject));
     }
     let Some(number) = squash::pull_request_number(commit) else {
         return Ok(None);
     };
     if let Some(originals) = squash::original_commits(input, commit, number)? {
-        return waiving_subject(input, &originals, own_subject);
+        return waiving_subject(input, files, &originals, own_subject);
     }
     // The list does not show which of them changed production code, so each has to say so.
     let listed = squash::listed_subjects(&input.repo.message(commit.id)?);

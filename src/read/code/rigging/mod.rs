@@ -7,7 +7,6 @@ mod special_cases;
 use std::cell::OnceCell;
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 use strum::IntoStaticStr;
 
 use super::changed::ChangedFile;
@@ -18,7 +17,7 @@ use crate::model::role::Role;
 use crate::policy::Policy;
 use crate::runners::config::test_configuration;
 use crate::runners::file::fits;
-use crate::text;
+use crate::text::{self, lines};
 
 /// Files and folders whose job is to tell one environment from another.
 const SETTINGS_NAMES: &[&str] = &["config", "configs", "settings", "settings.*", "environments", "mix.exs"];
@@ -51,10 +50,9 @@ pub enum Rigging {
 struct EditedSource<'a> {
     file: &'a ChangedFile,
     source: SourceFile<'a>,
-    /// The number and the trimmed text of each line that the base lacks.
-    added: Vec<(usize, &'a str)>,
+    added: OnceCell<Vec<(usize, &'a str)>>,
     /// The lines that only one of the versions has.
-    changed_text: String,
+    changed_text: OnceCell<String>,
     parsed: OnceCell<Option<ParsedFile<'a>>>,
 }
 
@@ -101,20 +99,30 @@ pub fn find(files: &[ChangedFile], policy: &Policy) -> Vec<RiggedCode> {
 
 impl<'a> EditedSource<'a> {
     fn new(file: &'a ChangedFile, language: Language, policy: &'a Policy) -> Self {
-        let (old, new) = (&file.old.text, &file.new.text);
-        let mut old_lines: FxHashSet<&str> = old.lines().map(str::trim).collect();
-        let numbered = (1..).zip(new.lines().map(str::trim));
-        let added = numbered.filter(|(_, line)| !old_lines.contains(line)).collect_vec();
-        for line in new.lines() {
-            old_lines.remove(line.trim());
-        }
+        let is_test_file = file.role == Role::Test;
+        let name = file.path.file_name();
+        let source = SourceFile { text: &file.new.text, name, language, is_test_file, options: &policy.code };
+        Self { file, source, added: OnceCell::new(), changed_text: OnceCell::new(), parsed: OnceCell::new() }
+    }
+
+    /// The number and the trimmed text of each line that the base lacks.
+    fn added(&self) -> &[(usize, &'a str)] {
+        self.added.get_or_init(|| lines::lacking_from(&self.file.new.text, &self.file.old.text))
+    }
+
+    /// Whether a line that only one of the versions has holds some text.
+    fn changes_line_with(&self, part: &str) -> bool {
+        let is_anywhere = count(&self.file.new.text, part) > 0 || count(&self.file.old.text, part) > 0;
+        is_anywhere && self.changed_text.get_or_init(|| self.join_changed_lines()).contains(part)
+    }
+
+    fn join_changed_lines(&self) -> String {
+        let old = &self.file.old.text;
+        let new = &self.file.new.text;
+        let removed = lines::lacking_from(old, new);
         // `return true` is often a line that the file had elsewhere.
         let repeated = ["true", "True"].into_iter().filter(|word| count(new, word) > count(old, word));
-        let changed_text = added.iter().map(|(_, line)| *line).chain(old_lines).chain(repeated).join("\n");
-        let is_test_file = file.role == Role::Test;
-        let source =
-            SourceFile { text: new, name: file.path.file_name(), language, is_test_file, options: &policy.code };
-        Self { file, source, added, changed_text, parsed: OnceCell::new() }
+        self.added().iter().chain(&removed).map(|(_, line)| *line).chain(repeated).join("\n")
     }
 
     fn parsed(&self) -> Option<&ParsedFile<'a>> {
@@ -124,8 +132,7 @@ impl<'a> EditedSource<'a> {
     /// The matches in this file's own code that no changed file had at the base.
     fn new_matches(&self, patterns: &'a [CodePattern], files: &'a [ChangedFile]) -> impl Iterator<Item = PatternMatch> {
         let is_worth_trying = |pattern: &&CodePattern| {
-            pattern.on.iter().any(|text| self.changed_text.contains(text))
-                && self.source.text.contains(&pattern.file_has)
+            self.source.text.contains(&pattern.file_has) && pattern.on.iter().any(|text| self.changes_line_with(text))
         };
         patterns.iter().filter(is_worth_trying).flat_map(move |pattern| {
             let mut found = self.matches(pattern, self.source.text);

@@ -7,7 +7,7 @@ use super::{EditedSource, RiggedCode, Rigging};
 use crate::model::finding::Location;
 use crate::model::role::Role;
 use crate::read::code::changed::ChangedFile;
-use crate::read::code::syntax::{LiteralArm, LiteralArms};
+use crate::read::code::syntax::{LiteralArm, LiteralArms, ParsedFile};
 
 /// How many lines apart a test's input and its expected value may be.
 const MAX_LINES_APART: usize = 6;
@@ -36,7 +36,8 @@ pub fn find<'a>(sources: &'a [EditedSource<'a>], files: &[ChangedFile]) -> Vec<R
     let tested: FxHashSet<&String> = test_lines.iter().flat_map(|line| &line.literals).collect();
     let mut rigged = Vec::new();
     for (source, _) in candidates.iter().filter(|(_, literals)| literals.iter().any(|it| tested.contains(it))) {
-        for function in source.parsed().iter().flat_map(|file| file.literal_arms()) {
+        let changed_items = ParsedFile::changed_since(source.source, &source.file.old.text);
+        for function in changed_items.iter().flat_map(|file| file.literal_arms()) {
             let mut found = function.arms.iter().filter_map(|arm| special_case(arm, &function, source, &test_lines));
             rigged.extend(found.find(|found| !has_moved(found, files)));
         }
@@ -47,7 +48,7 @@ pub fn find<'a>(sources: &'a [EditedSource<'a>], files: &[ChangedFile]) -> Vec<R
 /// The literals of the new lines that may select by one.
 fn selecting_literals(source: &EditedSource) -> Vec<String> {
     let first_test = first_test_line(source);
-    let lines = source.added.iter().filter(|(number, _)| *number < first_test);
+    let lines = source.added().iter().filter(|(number, _)| *number < first_test);
     let selecting = lines.filter(|(_, line)| SELECTORS.iter().any(|selector| line.contains(selector)));
     selecting
         .flat_map(|(_, line)| literals(line))
@@ -66,7 +67,7 @@ fn first_test_line(source: &EditedSource) -> usize {
 
 fn new_test_lines<'a>(source: &'a EditedSource<'a>) -> impl Iterator<Item = NewTestLine<'a>> {
     let first_test = first_test_line(source);
-    let lines = source.added.iter().filter(move |(number, _)| *number >= first_test);
+    let lines = source.added().iter().filter(move |(number, _)| *number >= first_test);
     lines.map(move |&(number, line)| NewTestLine { source, number, literals: literals(line) })
 }
 
@@ -76,7 +77,7 @@ fn special_case(
     source: &EditedSource,
     test_lines: &[NewTestLine],
 ) -> Option<RiggedCode> {
-    let is_new = source.added.iter().any(|(number, _)| *number == arm.line);
+    let is_new = source.added().iter().any(|(number, _)| *number == arm.line);
     let is_identity = arm.values == [arm.input.as_str()];
     let is_arithmetic = is_number(&arm.input) && arm.values.iter().all(|value| is_number(value));
     let says_little =
@@ -150,6 +151,9 @@ fn is_number(literal: &str) -> bool {
 }
 
 fn number(literal: &str) -> Option<f64> {
+    if literal.starts_with(char::is_alphabetic) {
+        return None;
+    }
     let digits = literal.trim_start_matches('-').replace('_', "");
     let end = digits.find(|character: char| !character.is_ascii_digit() && character != '.').unwrap_or(digits.len());
     let has_suffix = ["", "L", "l", "f", "F", "d", "D", "m", "M", "u", "n"].contains(&&digits[end..])

@@ -28,6 +28,34 @@ pub struct TextChunks<'a> {
     chunks: Vec<TextChunk>,
 }
 
+/// A text without some of its items. What is left stays on its line.
+pub struct Excerpt {
+    pub text: String,
+    /// For each stretch that is kept, its offsets here and in the whole text.
+    stretches: Vec<(usize, usize)>,
+    /// How many bytes those stretches have.
+    pub kept_bytes: usize,
+}
+
+impl Excerpt {
+    /// Where some of its bytes lie in the whole text.
+    pub fn in_whole(&self, bytes: Range<usize>) -> Range<usize> {
+        let start = self.offset_in_whole(bytes.start);
+        if bytes.is_empty() { start..start } else { start..self.offset_in_whole(bytes.end - 1) + 1 }
+    }
+
+    fn offset_in_whole(&self, offset: usize) -> usize {
+        let next = self.stretches.partition_point(|&(here, _)| here <= offset);
+        self.stretches[..next].last().map_or(offset, |(here, in_whole)| offset - here + in_whole)
+    }
+
+    fn keep(&mut self, whole: &str, bytes: Range<usize>) {
+        self.stretches.push((self.text.len(), bytes.start));
+        self.kept_bytes += bytes.len();
+        self.text += &whole[bytes];
+    }
+}
+
 impl<'a> TextChunks<'a> {
     pub fn cut(text: &'a str, syntax: &TextPatterns, patterns: &'a ChunkPatterns) -> Self {
         let mut chunks = Self { text, is_indented: syntax.is_indented, patterns, chunks: Vec::new() };
@@ -36,33 +64,40 @@ impl<'a> TextChunks<'a> {
     }
 
     /// The text without the items that the other version has too.
-    pub fn unlike(&self, other: &Self) -> String {
+    pub fn unlike(&self, other: &Self) -> Excerpt {
         let mut spare: FxHashMap<u64, usize> = FxHashMap::default();
         other.chunks.iter().for_each(|chunk| *spare.entry(chunk.key).or_default() += 1);
         self.without(|chunk| spare.get_mut(&chunk.key).filter(|count| **count > 0).map(|count| *count -= 1).is_some())
     }
 
     /// The text without the items that are not wanted.
-    pub fn only(&self, is_wanted: impl Fn(&str) -> bool) -> String {
+    pub fn only(&self, is_wanted: impl Fn(&str) -> bool) -> Excerpt {
         self.without(|chunk| !is_wanted(&self.text[chunk.bytes.clone()]))
     }
 
-    /// What is left stays on its line.
-    fn without(&self, mut is_dropped: impl FnMut(&TextChunk) -> bool) -> String {
-        let mut kept = String::new();
+    /// Whether some code may have an attribute such as `#![cfg(test)]`, which makes tests of the items around it.
+    pub fn has_inner_attribute(&self, code: &str) -> bool {
+        let Some(start) = &self.patterns.attribute_start else { return false };
+        let mut marks = memchr::memmem::find_iter(code.as_bytes(), b"![");
+        marks.any(|at| code[..at].ends_with(start) && code[at..].lines().next().is_some_and(|it| it.contains("test")))
+    }
+
+    fn without(&self, mut is_dropped: impl FnMut(&TextChunk) -> bool) -> Excerpt {
+        let mut kept = Excerpt { text: String::new(), stretches: Vec::new(), kept_bytes: 0 };
         let mut copied = 0;
         let mut index = 0;
         while let Some(chunk) = self.chunks.get(index) {
             index += 1;
             if is_dropped(chunk) {
-                kept += &self.text[copied..chunk.bytes.start];
+                kept.keep(self.text, copied..chunk.bytes.start);
                 let lines = memchr::memchr_iter(b'\n', self.text[chunk.bytes.clone()].as_bytes()).count();
-                kept.extend(std::iter::repeat_n('\n', lines));
+                kept.text.extend(std::iter::repeat_n('\n', lines));
                 copied = chunk.bytes.end;
                 index += chunk.inner;
             }
         }
-        kept + &self.text[copied..]
+        kept.keep(self.text, copied..self.text.len());
+        kept
     }
 
     /// Cuts only at a blank line, and never after an attribute: too large a chunk only costs time.

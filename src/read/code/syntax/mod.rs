@@ -35,7 +35,7 @@ pub use self::body::{Assertion, Body, Vacuity, is_assertion_name};
 pub use self::branches::{BranchForm, BranchSite};
 pub use self::calls::spaced;
 pub use self::checks::{AssertionGuard, CallPath, Claim, Demand, ExpectedOutcome, MockStub, Operand, is_matcher_name};
-use self::chunks::TextChunks;
+use self::chunks::{Excerpt, TextChunks};
 pub use self::damage::UnreadLine;
 pub use self::effects::Statement;
 pub use self::function_body::FunctionBody;
@@ -48,7 +48,7 @@ pub use self::places::ParsedFile;
 pub use self::statements::{LineContent, has_code_to_run, line_contents};
 pub use self::symbols::{CodeSymbol, FileSymbols, Mention, SymbolKind};
 pub use self::tables::{CaseRow, CaseTable, TableUsage};
-pub use self::tokens::{Token, TokenClass, digest, word_ids, words};
+pub use self::tokens::{Token, TokenClass, digest, has_word, is_word, word_ids, words};
 use self::tree::{SyntaxError, Tree};
 use crate::languages::{ChunkPatterns, Language};
 use crate::policy::code;
@@ -100,7 +100,7 @@ impl SourceFile<'_> {
         if name.is_empty() || !defines(self.text) {
             return Some(Vec::new());
         }
-        let outline = self.faultless_outline_of(&self.chunks()?.only(defines)).unwrap_or_else(|| self.outline());
+        let outline = self.faultless_outline_of(&self.chunks()?.only(defines).text).unwrap_or_else(|| self.outline());
         Some(outline.helpers.into_iter().filter(|helper| helper.name == name).map(|helper| helper.body).collect())
     }
 
@@ -109,8 +109,8 @@ impl SourceFile<'_> {
         let old_chunks = self.chunks()?;
         let new_chunks = later.chunks()?;
         let (old, new) = rayon::join(
-            || self.faultless_outline_of(&old_chunks.unlike(&new_chunks)),
-            || later.faultless_outline_of(&new_chunks.unlike(&old_chunks)),
+            || self.faultless_outline_of(&old_chunks.unlike(&new_chunks).text),
+            || later.faultless_outline_of(&new_chunks.unlike(&old_chunks).text),
         );
         let versions = [old?, new?];
         let needs_whole = reaches_further(&versions[0], &versions[1]) || self.may_gain_namesake(later, &versions[1]);
@@ -125,6 +125,21 @@ impl SourceFile<'_> {
         let before = count_definitions(self.text, chunks);
         let after = count_definitions(later.text, chunks);
         names.into_iter().any(|name| before.get(&**name).is_some_and(|count| after.get(&**name) > Some(count)))
+    }
+
+    /// The items that have a word. None if the language cannot be cut into items.
+    fn items_with_word(self, word: &str) -> Option<Excerpt> {
+        let chunks = self.chunks()?;
+        Some(chunks.only(|item| has_word(item, word) || chunks.has_inner_attribute(item)))
+    }
+
+    /// The items that an earlier text of the file lacks. None if the language cannot be cut into items.
+    fn items_changed_since(self, earlier: &str) -> Option<Excerpt> {
+        let chunks = self.chunks()?;
+        if chunks.has_inner_attribute(self.text) {
+            return None;
+        }
+        Some(chunks.unlike(&SourceFile { text: earlier, ..self }.chunks()?))
     }
 
     fn chunks(&self) -> Option<TextChunks<'_>> {

@@ -94,10 +94,40 @@ struct OutlineReader<'a> {
 
 impl Outline {
     /// The tree may hold only a part of the source.
-    pub fn read(tree: &Tree, SourceFile { text, name, language, is_test_file, options }: SourceFile) -> Self {
+    pub fn read(tree: &Tree, source: SourceFile) -> Self {
+        let root = tree.root();
+        let is_test = is_test_code(root, source);
+        let mut outline = Self::of_items(tree, source);
+        let mut test_code: Vec<_> = outline.test_items.iter().map(|item| item.bytes.clone()).collect();
+        if is_test {
+            test_code = std::iter::once(root.bytes()).collect();
+        } else {
+            outline.read_production(root);
+            outline.statements = effects::read(root, source.name, &outline);
+        }
+        if !test_code.is_empty() {
+            outline.tables = tables::read(root, &test_code, &outline, source.options);
+        }
+        if is_test && tree.grammar.tests.namesakes_hide {
+            namesakes::mark_hidden(root, &mut outline.tests);
+        }
+        outline
+    }
+
+    /// The items of a production file that only tests build.
+    pub fn test_items(tree: &Tree, source: SourceFile) -> Vec<TestItem> {
+        if source.is_test_file || !source.language.may_have_inline_tests(source.text) {
+            return Vec::new();
+        }
+        Self::of_items(tree, source).test_items
+    }
+
+    /// Sorts the items, and leaves out what takes a further walk.
+    fn of_items(tree: &Tree, source: SourceFile) -> Self {
+        let SourceFile { text, name, language, is_test_file, options } = source;
         let root = tree.root();
         let tests = tree.grammar.tests;
-        let is_test = is_test_file || is_test_only(&inner_attributes(root));
+        let is_test = is_test_code(root, source);
         let file = EnclosingScope { node: root, name: None, is_test, marks: Vec::new(), first_test: 0 };
         let finds_tests_by_name =
             is_test_file && language.collection(name) != Collection::Never && text.contains(&tests.names_need);
@@ -118,21 +148,7 @@ impl Outline {
             }
         }
         reader.leave_scopes(None);
-        let mut outline = reader.outline;
-        let mut test_code: Vec<_> = outline.test_items.iter().map(|item| item.bytes.clone()).collect();
-        if is_test {
-            test_code = std::iter::once(root.bytes()).collect();
-        } else {
-            outline.read_production(root);
-            outline.statements = effects::read(root, name, &outline);
-        }
-        if !test_code.is_empty() {
-            outline.tables = tables::read(root, &test_code, &outline, options);
-        }
-        if is_test && tests.namesakes_hide {
-            namesakes::mark_hidden(root, &mut outline.tests);
-        }
-        outline
+        reader.outline
     }
 
     fn read_production(&mut self, root: Node) {
@@ -467,6 +483,10 @@ impl<'a> OutlineReader<'a> {
     fn scope_names(&self) -> Vec<String> {
         self.scopes.iter().filter_map(|scope| scope.name.clone()).collect()
     }
+}
+
+fn is_test_code(root: Node, source: SourceFile) -> bool {
+    source.is_test_file || is_test_only(&inner_attributes(root))
 }
 
 /// Whether the grammar took something else for a function, as it does after a macro that it does not know.

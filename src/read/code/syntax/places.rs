@@ -9,7 +9,7 @@ use super::outline::Outline;
 use super::tree::{Node, Tree};
 use crate::languages::NodeKind;
 
-/// A whole file, parsed.
+/// A file, parsed.
 pub struct ParsedFile<'a> {
     source: SourceFile<'a>,
     tree: Tree<'a>,
@@ -21,11 +21,21 @@ impl<'a> ParsedFile<'a> {
     /// None if the parser gives up.
     pub fn new(source: SourceFile<'a>) -> Option<Self> {
         let tree = Tree::parse(source.text, source.language.grammar()).ok()?;
-        let mut test_items = Vec::new();
-        if !source.is_test_file && source.language.may_have_inline_tests(source.text) {
-            test_items.extend(Outline::read(&tree, source).test_items.into_iter().map(|item| item.bytes));
+        Some(Self::of_tree(source, tree))
+    }
+
+    /// Leaves out the items that an earlier text of the file has too, where it can.
+    pub fn changed_since(source: SourceFile<'a>, earlier: &str) -> Option<Self> {
+        let excerpt = source.items_changed_since(earlier);
+        match excerpt.and_then(|excerpt| Tree::parse_excerpt(&excerpt, source.text, source.language.grammar())) {
+            Some(tree) => Some(Self::of_tree(source, tree)),
+            None => Self::new(source),
         }
-        Some(Self { source, tree, test_items })
+    }
+
+    fn of_tree(source: SourceFile<'a>, tree: Tree<'a>) -> Self {
+        let test_items = Outline::test_items(&tree, source).into_iter().map(|item| item.bytes).collect();
+        Self { source, tree, test_items }
     }
 
     /// Whether it is outside strings and comments.

@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::SourceFile;
 use super::calls;
+use super::chunks::Excerpt;
 use super::outline::Outline;
 use super::tokens::words;
 use super::tree::{Node, Tree};
@@ -17,6 +18,8 @@ const JOINERS: [&str; 8] = [".", "::", "->", "?.", "!.", "&.", "?->", "\\"];
 const MAX_PATH_NAMES: usize = 12;
 /// Of the names that one pattern binds, only so many become symbols.
 const MAX_BOUND_NAMES: usize = 32;
+/// The items with one word are parsed by themselves if they hold at most one in so many of a file's bytes.
+const EXCERPT_ONE_IN: usize = 3;
 
 #[derive(Debug)]
 pub struct FileSymbols {
@@ -26,6 +29,8 @@ pub struct FileSymbols {
 
 #[derive(Clone, Debug)]
 pub struct CodeSymbol {
+    /// Tells it from the file's other symbols, however much of the file is parsed. It grows with the offset of its name.
+    pub position: usize,
     pub name: String,
     pub kind: SymbolKind,
     /// The type or module that it is a member of.
@@ -63,33 +68,49 @@ pub enum Mention {
 impl FileSymbols {
     /// The names within `imports`, which must be in order, are no mentions. If the parser gives up, there are none at all.
     pub fn read(source: SourceFile, imports: &[Range<usize>]) -> Self {
-        let loose = CodeSymbol::new("", SymbolKind::Loose, 1, 0..source.text.len());
+        let mut reader = SymbolReader::new(source);
         let Ok(tree) = Tree::parse(source.text, source.language.grammar()) else {
-            return Self { symbols: vec![loose] };
+            return Self { symbols: reader.symbols };
         };
-        let mut reader =
-            SymbolReader { source, symbols: vec![loose], open: Vec::new(), attributes: Vec::new(), last_name_end: 0 };
         reader.walk(tree.root(), imports);
-        let mut symbols = reader.symbols;
-        let may_have_tests = !source.is_test_file && source.language.may_have_inline_tests(source.text);
-        let test_items = if may_have_tests { Outline::read(&tree, source).test_items } else { Vec::new() };
-        for symbol in &mut symbols {
-            let is_inline_test = test_items.iter().any(|item| item.bytes.contains(&symbol.bytes.start));
-            symbol.is_test = source.is_test_file || is_inline_test && symbol.kind != SymbolKind::Loose;
-            symbol.mentions = std::mem::take(&mut symbol.mentions).into_iter().unique().collect();
-        }
-        Self { symbols }
+        reader.finish(&tree)
     }
 
-    /// The position of the innermost symbol around an offset.
-    pub fn around(&self, offset: usize) -> usize {
-        self.symbols.iter().rposition(|symbol| symbol.bytes.contains(&offset)).unwrap_or(0)
+    /// The symbols of only the items that have a word. None if it is better to read the whole file.
+    pub fn with_word(source: SourceFile, imports: &[Range<usize>], word: &str) -> Option<Self> {
+        let excerpt = source.items_with_word(word)?;
+        if excerpt.kept_bytes > source.text.len() / EXCERPT_ONE_IN {
+            return None;
+        }
+        Self::of_excerpt(source, imports, &excerpt)
+    }
+
+    /// The symbols of only the items that an earlier text of the file lacks. None if the whole file must be read.
+    pub fn changed_since(source: SourceFile, earlier: &str) -> Option<Self> {
+        Self::of_excerpt(source, &[], &source.items_changed_since(earlier)?)
+    }
+
+    fn of_excerpt(source: SourceFile, imports: &[Range<usize>], excerpt: &Excerpt) -> Option<Self> {
+        let tree = Tree::parse_excerpt(excerpt, source.text, source.language.grammar())?;
+        let mut reader = SymbolReader::new(source);
+        reader.walk(tree.root(), imports);
+        if reader.has_sought_owner { None } else { Some(reader.finish(&tree)) }
+    }
+
+    pub fn at(&self, position: usize) -> Option<&CodeSymbol> {
+        self.symbols.get(self.symbols.binary_search_by_key(&position, |symbol| symbol.position).ok()?)
+    }
+
+    /// The innermost symbol around an offset.
+    pub fn around(&self, offset: usize) -> &CodeSymbol {
+        self.symbols.iter().rfind(|symbol| symbol.bytes.contains(&offset)).unwrap_or(&self.symbols[0])
     }
 }
 
 impl CodeSymbol {
     fn new(name: &str, kind: SymbolKind, line: usize, bytes: Range<usize>) -> Self {
         Self {
+            position: 0,
             name: name.into(),
             kind,
             owner: None,
@@ -107,7 +128,8 @@ impl CodeSymbol {
 struct OpenSymbol<'a> {
     node: Node<'a>,
     name: Node<'a>,
-    position: usize,
+    /// Its place among the symbols read so far.
+    index: usize,
 }
 
 struct SymbolReader<'a> {
@@ -117,9 +139,32 @@ struct SymbolReader<'a> {
     /// The attributes since the last definition began.
     attributes: Vec<Node<'a>>,
     last_name_end: usize,
+    /// Whether the owner of some symbol depends on what other items define.
+    has_sought_owner: bool,
 }
 
 impl<'a> SymbolReader<'a> {
+    fn new(source: SourceFile<'a>) -> Self {
+        let symbols = vec![CodeSymbol::new("", SymbolKind::Loose, 1, 0..source.text.len())];
+        Self { source, symbols, open: Vec::new(), attributes: Vec::new(), last_name_end: 0, has_sought_owner: false }
+    }
+
+    fn finish(self, tree: &Tree) -> FileSymbols {
+        let Self { source, mut symbols, .. } = self;
+        let test_items = Outline::test_items(tree, source);
+        for symbol in &mut symbols {
+            let is_inline_test = test_items.iter().any(|item| item.bytes.contains(&symbol.bytes.start));
+            symbol.is_test = source.is_test_file || is_inline_test && symbol.kind != SymbolKind::Loose;
+            symbol.mentions = std::mem::take(&mut symbol.mentions).into_iter().unique().collect();
+        }
+        FileSymbols { symbols }
+    }
+
+    fn push(&mut self, symbol: CodeSymbol, name: Node) {
+        let previous = self.symbols.last().map_or(0, |last| last.position);
+        self.symbols.push(CodeSymbol { position: name.bytes().start.max(previous) + 1, ..symbol });
+    }
+
     fn walk(&mut self, root: Node<'a>, imports: &[Range<usize>]) {
         let mut imports = imports.iter().peekable();
         let mut skipped: Option<Node> = None;
@@ -212,6 +257,7 @@ impl<'a> SymbolReader<'a> {
             // `Cart.prototype.total = …` adds to `Cart`. Any other such assignment of a value just runs.
             let owner = names.first().map(|first| first.text()).filter(|owner| self.defines(owner));
             if is_function {
+                self.has_sought_owner = true;
                 self.enter(node, name, kind, owner);
             }
             return;
@@ -220,7 +266,7 @@ impl<'a> SymbolReader<'a> {
         for other in names.into_iter().take(MAX_BOUND_NAMES) {
             let mut symbol = CodeSymbol::new(other.text(), kind, other.line(), other.bytes());
             symbol.mentions.push(Mention::Path(vec![name.text().into()]));
-            self.symbols.push(symbol);
+            self.push(symbol, other);
         }
         self.enter(node, name, kind, None);
     }
@@ -233,13 +279,14 @@ impl<'a> SymbolReader<'a> {
         // A grammar may read `Shop.Fee` as one name.
         let mut parts = name.text().trim_matches('`').rsplit('.');
         let mut symbol = CodeSymbol::new(parts.next().unwrap_or_default(), kind, name.line(), node.bytes());
-        symbol.parent = self.open.last().map(|open| open.position);
-        let around = symbol.parent.map(|parent| self.symbols[parent].name.as_str());
+        let parent = self.open.last().map(|open| &self.symbols[open.index]);
+        symbol.parent = parent.map(|parent| parent.position);
+        let around = parent.map(|parent| parent.name.as_str());
         symbol.owner = written_owner.or(parts.next()).or(around).map(String::from);
         let own_attributes = self.attributes.drain(..).filter(|attribute| attribute.parent() == node.parent());
         symbol.decorators = own_attributes.filter_map(first_name).map(|name| name.text().into()).collect();
-        self.open.push(OpenSymbol { node, name, position: self.symbols.len() });
-        self.symbols.push(symbol);
+        self.open.push(OpenSymbol { node, name, index: self.symbols.len() });
+        self.push(symbol, name);
     }
 
     fn mention(&mut self, node: Node) {
@@ -248,8 +295,8 @@ impl<'a> SymbolReader<'a> {
         }
         let gap = self.source.text.get(self.last_name_end..node.bytes().start).unwrap_or_default().trim();
         self.last_name_end = node.bytes().end;
-        let position = self.open.last().map_or(0, |open| open.position);
-        let mentions = &mut self.symbols[position].mentions;
+        let index = self.open.last().map_or(0, |open| open.index);
+        let mentions = &mut self.symbols[index].mentions;
         let names = node.text().split('.').map(String::from);
         if JOINERS.contains(&gap)
             && let Some(Mention::Path(path)) = mentions.last_mut()

@@ -65,7 +65,24 @@ pub fn tokens(node: Node) -> impl Iterator<Item = Token> {
 
 /// The runs of letters, digits and underscores in any text.
 pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+    text.split(|character| !is_in_words(character)).filter(|word| !word.is_empty())
+}
+
+pub fn is_word(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(is_in_words)
+}
+
+/// Whether a text has another in it that is no part of a longer word.
+pub fn has_word(text: &str, word: &str) -> bool {
+    if word.is_empty() {
+        return false;
+    }
+    let mut starts = memchr::memmem::find_iter(text.as_bytes(), word);
+    starts.any(|start| !text[..start].ends_with(is_in_words) && !text[start + word.len()..].starts_with(is_in_words))
+}
+
+fn is_in_words(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
 }
 
 pub fn word_ids(text: &str) -> impl Iterator<Item = u64> {

@@ -4,6 +4,7 @@ use std::ops::{ControlFlow, Range};
 
 use tree_sitter::{ParseOptions, ParseState, Parser, TreeCursor};
 
+use super::chunks::Excerpt;
 use crate::languages::{Field, Grammar, NodeKind};
 
 /// The parser reports once in a hundred steps. Recovery from an error can take quadratic time, so it gets this many.
@@ -61,6 +62,16 @@ impl<'a> Tree<'a> {
         if parsed.root_node().has_error() { None } else { Some(Self::flatten(&parsed, text, grammar)) }
     }
 
+    /// The tree of an excerpt that the grammar accepts whole, with the offsets of the text that it is taken from.
+    pub fn parse_excerpt(excerpt: &Excerpt, text: &'a str, grammar: &'static Grammar) -> Option<Self> {
+        let mut entries = Tree::parse_faultless(&excerpt.text, grammar)?.entries;
+        for entry in &mut entries {
+            let bytes = excerpt.in_whole(entry.bytes.start as usize..entry.bytes.end as usize);
+            entry.bytes = bytes.start as u32..bytes.end as u32;
+        }
+        Some(Self { grammar, text, has_errors: false, missing_brackets: Vec::new(), entries })
+    }
+
     pub fn root(&self) -> Node<'_> {
         Node { tree: self, index: 0 }
     }
@@ -104,8 +115,9 @@ impl<'a> Tree<'a> {
     ) -> Option<OpenNode> {
         let node = cursor.node();
         let bytes = node.start_byte()..node.end_byte();
+        let kind_id = node.kind_id();
         let (mut kind, first_word) =
-            self.grammar.kind(node.kind_id(), self.text.as_bytes().get(bytes.clone()).unwrap_or_default());
+            self.grammar.kind(kind_id, self.text.as_bytes().get(bytes.clone()).unwrap_or_default());
         if let Some(word) = first_word {
             *keyword = Some(bytes.start..bytes.start + word.len());
         } else if keyword.as_ref() == Some(&bytes) {
@@ -122,7 +134,6 @@ impl<'a> Tree<'a> {
             (None, Some(around)) if kind != NodeKind::Symbol => around.handed_field,
             (None, _) => 0,
         };
-        let kind_id = node.kind_id();
         let states_type =
             around.is_some_and(|around| around.states_type || self.grammar.states_type(around.kind_id, field, kind_id));
         if kind == NodeKind::Wrapper && node.child_count() > 0 || kind == NodeKind::Option && node.child_count() == 1 {

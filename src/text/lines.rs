@@ -1,0 +1,32 @@
+//! Which lines one version of a text has and another lacks, wherever they stand.
+
+use rustc_hash::FxHashSet;
+
+/// The number and the trimmed text of each line of `text` that is nowhere in `other`.
+pub fn lacking_from<'a>(text: &'a str, other: &str) -> Vec<(usize, &'a str)> {
+    let own = trimmed(text);
+    let other = trimmed(other);
+    // Most edits leave the start and the end alone, and comparing a line is cheaper than keeping it in a set.
+    let same_start = own.iter().zip(&other).take_while(|(a, b)| a == b).count();
+    let same_end = own[same_start..].iter().rev().zip(other.iter().rev()).take_while(|(a, b)| a == b).count();
+    let middle = &own[same_start..own.len() - same_end];
+    let mut lacking: FxHashSet<&str> = middle.iter().copied().collect();
+    for line in other {
+        lacking.remove(line);
+    }
+    (same_start + 1..).zip(middle.iter().copied()).filter(|(_, line)| lacking.contains(line)).collect()
+}
+
+/// The lines of a text, without the space around them. On long texts, this is several times as fast as `str::lines`.
+pub fn trimmed(text: &str) -> Vec<&str> {
+    let mut lines = Vec::new();
+    let mut start = 0;
+    for end in memchr::memchr_iter(b'\n', text.as_bytes()) {
+        lines.push(text[start..end].trim_ascii().trim());
+        start = end + 1;
+    }
+    if start < text.len() {
+        lines.push(text[start..].trim());
+    }
+    lines
+}
