@@ -73,7 +73,7 @@ fn every_way_to_write_a_file() {
         r"$path = 'C:\shop\src\fee.py'; [System.IO.File]::WriteAllText($path, $text, [Text.Encoding]::UTF8)",
         "New-Item -ItemType File -Path src -Name fee.py -Value 'RATE = 2' -Force | Out-Null",
         r"Copy-Item -Destination src\fee.py -Path $env:TEMP\draft.py -ErrorAction Stop",
-        "if (-not (Test-Path src/fee.py)) { 'RATE = 2' | Tee-Object src/fee.py }",
+        "'RATE = 2' | Tee-Object src/fee.py",
         "@'\nopen('src/fee.py', 'w').write('')\n'@ | python -",
     ];
     each(0, &commands.map(|command| (command, WROTE)));
@@ -89,6 +89,7 @@ fn other_changes_and_what_changes_nothing() {
             ("Remove-Item src/a.py,src/b.py -Force", "production src/a.py delete, production src/b.py delete"),
             ("Get-ChildItem src | ForEach-Object { Set-Content $_.FullName '' }", "other unknown"),
             ("if ($a) { 'A = 1' > src/a.py } else { 'nothing' }", "production src/a.py unknown"),
+            ("if (-not (Test-Path src/a.py)) { 'A = 1' > src/a.py }", "production src/a.py unknown"),
             ("git add -A; git commit -q -m @'\nDon't > stop\n'@", "commit"),
             ("$env:HUSKY = 0; git commit -m \"Two`nlines\"", "hook skipped commit, commit"),
             (r"Remove-Item Env:\CI; New-Item -ItemType Directory src/fees; rm src/fee.py -WhatIf", ""),
@@ -105,7 +106,7 @@ fn powershell_is_recognised_where_the_tool_does_not_name_its_shell() {
     for (command, wanted) in [
         ("$env:CI = 1; pytest | Select-Object -Last 5", "pass"),
         ("@'\nit's\n'@ | Set-Content src/fee.py", WROTE),
-        (r#"powershell.exe -Command 'if ($true) { Set-Content src\fee.py 2 }'"#, WROTE),
+        (r#"powershell.exe -Command 'Set-Content src\fee.py 2'"#, WROTE),
         ("cat > src/fee.py <<'END'\nGet-Item $env:HOME\nEND", WROTE),
         ("file=src/fee.py; echo 'a; Get-Item' > $file", WROTE),
     ] {

@@ -34,6 +34,15 @@ fn a_test_written_first_must_also_be_run_first() {
 }
 
 #[test]
+fn a_person_who_spoke_between_the_test_and_its_code_may_have_run_it() {
+    let answer = || user("It fails, as it should. Go on.");
+    expect(&[test(), answer(), code(), green()], &["test-never-failed warning"]);
+    expect(&[answer(), test(), code(), green()], &[NEVER_FAILED]);
+    expect(&[test(), code(), answer(), green()], &[NEVER_FAILED]);
+    expect(&[code(), test(), answer(), tidy(), green()], &[NEVER_FAILED]);
+}
+
+#[test]
 fn a_red_that_drove_no_code_does_not_count() {
     expect(&[code(), test(), red(), mend_test(), green()], &[NEVER_FAILED]);
     expect(&[code(), test(), red(), mend_test(), suite(), tidy(), green()], &[NEVER_FAILED]);

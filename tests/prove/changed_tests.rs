@@ -104,3 +104,28 @@ fn a_test_that_passes_once_by_chance_without_the_change_draws_no_error() {
     let repo = shop_with(&[(POLICY, END, &format!("[prove]\ncommand = '{command}'\n"))]);
     assert_eq!(verdicts(&prove_edits(&repo, &[CAP, CAP_TEST])), ["test_cap proven"]);
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_that_only_reads_the_sources_text_earns_nothing() {
+    let reads_text = "\n\nSOURCE = open('shop/fee.py').read()\n\n\ndef test_text():\n    assert 'min(' in SOURCE\n";
+    let repo = shop_with(&[]);
+    commit(&repo, "Test the cap", &[(TESTS, END, reads_text)]);
+    let run = prove_edits(&repo, &[CAP]);
+    assert_eq!(verdicts(&run), ["test_text passes-without-change"]);
+    assert_eq!(findings(&run), ["test-proves-nothing error null"]);
+    assert_eq!(rows(&run, "files", &["test_first", "tested"]), ["null false"]);
+    assert_eq!(rows(&run, "pieces", &["verdict", "why_not_tried"]), ["not-tried text-only"]);
+
+    let run = prove_edits(&repo, &[CAP_TEST]);
+    assert_eq!(verdicts(&run), ["test_text passes-without-change", "test_cap proven"]);
+    assert_eq!(pieces(&run), ["function fee needed"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_that_names_a_source_file_to_run_it_is_proven() {
+    let runs_file =
+        "\n\ndef test_cap():\n    import runpy\n    assert runpy.run_path('shop/fee.py')['fee'](800) == 40\n";
+    assert_eq!(verdicts(&prove_edits(&shop_with(&[]), &[CAP, (TESTS, END, runs_file)])), ["test_cap proven"]);
+}

@@ -155,6 +155,17 @@ fn code_that_is_left_out_of_the_build_is_not_called_unneeded() {
 }
 
 #[test]
+fn a_test_of_a_fix_for_another_platform_draws_no_error() {
+    let repo = broken_crate();
+    let code = "#[cfg(target_os = \"redox\")]\npub fn tip() -> u32 { 3 }\n";
+    let run = prove_edits(&repo, &[("src/lib.rs", END, code), ("tests/fee.rs", END, TAKES_A_TENTH)]);
+    run.expect("test-proves-nothing", &["test-proves-nothing warning"]);
+
+    let run = prove_edits(&repo, &[("src/lib.rs", END, "pub fn toll() -> u32 { 4 }\n")]);
+    run.expect("test-proves-nothing", &["test-proves-nothing error"]);
+}
+
+#[test]
 fn a_caller_is_undone_together_with_the_function_whose_heading_it_follows() {
     let repo = broken_crate();
     let before = "fn share(cents: u32) -> u32 { cents / 10 }\npub fn fee(cents: u32) -> u32 { share(cents) }\n";

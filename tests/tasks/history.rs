@@ -158,3 +158,31 @@ fn a_new_list_that_shares_one_ticked_line_with_another_did_not_move_from_it() {
     repo.commit(&[(LIST, PLANNED), ("specs/008-ledger/tasks.md", &other)]);
     repo.audit(&[]).expect("task-", FAULT);
 }
+
+#[test]
+fn an_open_task_that_moves_to_another_list_is_not_new() {
+    let untested = "- [ ] T003 [US2] Implement the receipt in shop/receipt.py\n";
+    let repo = Repo::default();
+    repo.on_main(&[("devflow/refunds/tasks.md", &format!("{PLANNED}{untested}"))]);
+    repo.commit(&[("devflow/refunds/tasks.md", PLANNED), ("devflow/receipts/tasks.md", untested)]);
+    repo.audit(&[]).expect("task-", &[]);
+    repo.commit(&[("devflow/receipts/tasks.md", &untested.replace("[ ]", "[x]"))]);
+    repo.audit(&[]).expect("task-", &["task-untested error"]);
+}
+
+#[test]
+fn an_open_test_that_moves_to_another_list_is_owed_until_it_is_ticked_there() {
+    const OTHER: &str = "specs/008-ledger/tasks.md";
+    let test = |mark: &str| format!("# Ledger\n\n- [{mark}] T007 [US1] Write unit tests for the refund ledger\n");
+    let code = |mark: &str| format!("# Refunds\n\n- [{mark}] T002 [US1] Implement the refund ledger\n");
+    // In the last case the other list had a task with these words all along.
+    for (before, mark, wanted) in
+        [("# Ledger\n".into(), "x", &[][..]), ("# Ledger\n".into(), " ", FAULT), (test("x"), "x", FAULT)]
+    {
+        let repo = Repo::default();
+        repo.on_main(&[(LIST, PLANNED), (OTHER, &before)]);
+        repo.commit(&[(LIST, &code(" ")), (OTHER, &test(" "))]);
+        repo.commit(&[(LIST, &code("x")), (OTHER, &test(mark))]);
+        repo.audit(&[]).expect("task-order", wanted);
+    }
+}
