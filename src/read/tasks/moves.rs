@@ -1,10 +1,13 @@
-//! Ticked tasks that come into a list from another one, and so were not ticked by the commit that moves them.
+//! Tasks that move from one list to another. The commit that moves one neither adds, ticks nor deletes it.
 
 use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::keywords::Lexicon;
+use super::list::Task;
 use super::list_paths::ListPaths;
+use super::parser::ListParser;
 use super::{names, sources};
 use crate::git::{Change, Repository};
 use crate::model::error::Result;
@@ -43,6 +46,30 @@ impl<'a> Moves<'a> {
     /// Whether some list had this line before the range, and has it no longer.
     pub fn is_from_base(&self, line: &str) -> Result<bool> {
         self.in_range.removes(self.repo, line)
+    }
+
+    /// Whether a task that left the list at `path` went into another one, where `commit` has it ticked.
+    pub fn is_ticked_elsewhere(&self, task: &Task, path: &str, commit: CommitId, lexicon: &Lexicon) -> Result<bool> {
+        let moves = self.by_commit.values().filter(|lists| lists.changes.iter().any(|change| &*change.path == path));
+        for change in moves.flat_map(|lists| &lists.changes) {
+            let is_destination = self.same_task_in(change.after, task, lexicon)?.is_some()
+                && self.same_task_in(change.before, task, lexicon)?.is_none();
+            if is_destination {
+                let moved = self.same_task_in(self.repo.file(commit, &change.path)?, task, lexicon)?;
+                if moved.is_some_and(|moved| moved.is_ticked()) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// The task of a list that has the words of `task`.
+    fn same_task_in(&self, list: Option<BlobId>, task: &Task, lexicon: &Lexicon) -> Result<Option<Task>> {
+        let Some(list) = list else { return Ok(None) };
+        let list = ListParser::new(lexicon).parse(sources::read(self.repo, list)?.unwrap_or_default());
+        let words = task.wording.plain();
+        Ok(list.tasks.into_iter().find(|other| other.wording.plain() == words))
     }
 }
 

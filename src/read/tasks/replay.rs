@@ -105,7 +105,7 @@ impl<'a> Replay<'a> {
             }
         }
         let Some((path, version, is_at_head)) = last else { return Ok(None) };
-        self.conclude(path, &version, is_at_head);
+        self.conclude(path, &version, is_at_head)?;
         self.drop_corrected(&version.list)?;
         if let Some((_, blob)) = head {
             let source = if is_at_head { None } else { sources::read(self.input.repo, blob)?.ok() };
@@ -249,6 +249,11 @@ impl<'a> Replay<'a> {
         let mut tests = Vec::new();
         for (index, tie) in ahead.open {
             let test = &list.tasks[index];
+            if test.is_deleted
+                && self.moves.is_ticked_elsewhere(test, &revision.path, revision.commit, self.parser.lexicon)?
+            {
+                continue;
+            }
             let has_file = self.files.any_in(revision.commit, list.test_files(index))?;
             tests.push(OpenTest {
                 line: list.line(test),
@@ -258,6 +263,9 @@ impl<'a> Replay<'a> {
                 is_closing_check: test.is_closing_check(),
                 has_file,
             });
+        }
+        if tests.is_empty() {
+            return Ok(());
         }
         let mut in_story = list.tasks.iter().filter(|other| other.story == task.story && other.kind.changes_code());
         self.audited.early_ticks.push(EarlyTick {
@@ -312,7 +320,7 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    fn conclude(&mut self, path: &RepoPath, version: &ListVersion, is_at_head: bool) {
+    fn conclude(&mut self, path: &RepoPath, version: &ListVersion, is_at_head: bool) -> Result<()> {
         let list = &version.list;
         let present = || list.tasks.iter().filter(|task| !task.is_deleted);
         self.audited.path = path.to_string();
@@ -321,7 +329,7 @@ impl<'a> Replay<'a> {
             self.input.gaps.add(path, format!("line {line} {UNREAD}"));
         }
         if !is_at_head {
-            return;
+            return Ok(());
         }
         let name = self.paths.name(path);
         if list.stray_status.is_none() && list.has_only_prose() && self.input.policy.must_hold_tasks(&name) {
@@ -329,11 +337,11 @@ impl<'a> Replay<'a> {
         }
         self.audited.mandates_tests =
             self.input.policy.mandates_tests(&name, present().any(|task| task.story.is_some()));
-        self.record_untested(version);
+        self.record_untested(version)
     }
 
     /// Records the implementation tasks at the head that the range touched, and that no test task covers.
-    fn record_untested(&mut self, version: &ListVersion) {
+    fn record_untested(&mut self, version: &ListVersion) -> Result<()> {
         let without_dropped = without_dropped_tasks(&version.list);
         let version = without_dropped.as_ref().unwrap_or(version);
         let tasks = &version.list.tasks;
@@ -344,6 +352,7 @@ impl<'a> Replay<'a> {
                 self.audited.touched_code += 1;
                 if !self_tested.contains(&task.circle())
                     && !version.ties().has_tests_in_scope(tasks, index, self.parser.lexicon)
+                    && !self.has_only_moved(&version.list, task)?
                 {
                     let story = task.story.map(|story| story.to_string());
                     self.audited.untested.push(UntestedTask {
@@ -355,6 +364,12 @@ impl<'a> Replay<'a> {
                 }
             }
         }
+        Ok(())
+    }
+
+    /// Whether an open task was in another list before the range.
+    fn has_only_moved(&self, list: &TaskList, task: &Task) -> Result<bool> {
+        Ok(!task.is_ticked() && self.moves.is_from_base(list.quote(task))?)
     }
 
     fn marker(&self, lineage: &Lineage, source: &str) -> Result<Option<Waiver>> {
