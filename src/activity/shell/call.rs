@@ -20,7 +20,7 @@ pub struct ProgramCall {
     pub status_use: StatusUse,
     /// It follows `&&`, so it ran only if the pipeline before it succeeded.
     pub is_conditional: bool,
-    /// It is in one of several branches, of which only one was taken.
+    /// It is in a branch that may not have been taken.
     pub is_alternative: bool,
     /// Its standard output goes to a file, or nowhere.
     pub is_silenced: bool,

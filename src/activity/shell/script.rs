@@ -225,27 +225,28 @@ impl ScriptWalker<'_> {
                 vec![&repeat.0, &repeat.1.list]
             }
             CompoundCommand::CaseClause(case) => {
-                return self.alternatives(case.cases.iter().filter_map(|item| item.cmd.as_ref()).collect());
+                return self.alternatives(case.cases.iter().filter_map(|item| item.cmd.as_ref()));
             }
             CompoundCommand::IfClause(choice) => {
                 let start = self.calls.len();
                 self.list(&choice.condition, StatusMeaning::default())?;
                 self.use_status(start..self.calls.len(), &StatusUse::Condition);
                 let elses = choice.elses.iter().flatten().flat_map(|other| other.condition.iter().chain([&other.body]));
-                return self.alternatives([&choice.then].into_iter().chain(elses).collect());
+                return self.alternatives([&choice.then].into_iter().chain(elses));
             }
             CompoundCommand::Arithmetic(_) | CompoundCommand::Coprocess(_) => Vec::new(),
         };
         branches.into_iter().try_for_each(|list| self.list(list, StatusMeaning::default()))
     }
 
-    fn alternatives(&mut self, branches: Vec<&CompoundList>) -> Option<()> {
+    /// Walks branches of which at most one was taken.
+    fn alternatives<'b>(&mut self, branches: impl Iterator<Item = &'b CompoundList>) -> Option<()> {
         let start = self.calls.len();
-        for branch in &branches {
+        for branch in branches {
             self.list(branch, StatusMeaning::default())?;
         }
         for call in &mut self.calls[start..] {
-            call.is_alternative |= branches.len() > 1;
+            call.is_alternative = true;
         }
         Some(())
     }

@@ -211,13 +211,9 @@ fn is_program(element: &PsElement) -> bool {
     is_command(element) && !is_filter
 }
 
-/// Whether only one of an element's blocks runs.
+/// Whether at most one of an element's blocks runs.
 fn has_branches(element: &PsElement) -> bool {
-    let blocks = element.words.iter().flatten().filter(|piece| matches!(piece, PsPiece::Block(_)));
-    match bare_name(element).as_deref() {
-        Some("if") => blocks.count() > 1,
-        name => matches!(name, Some("else" | "elseif" | "switch")),
-    }
+    matches!(bare_name(element).as_deref(), Some("if" | "else" | "elseif" | "switch"))
 }
 
 /// Whether a statement is `exit $LASTEXITCODE`, which leaves the status to the statement before it.
