@@ -23,7 +23,8 @@ pub struct NeverFailed {
     /// The writes that added the tests.
     pub tests: Vec<FileWrite>,
     pub pass: EventId,
-    /// Before they were seen to pass, a run failed and code was changed. Only names show that they were not the cause.
+    /// They may have failed after all. A person may have run them, or a run failed and code was changed before they
+    /// passed, and only names show that they were not the cause.
     pub is_inferred: bool,
     /// The files that lost tests, from which these may only have moved.
     pub origins: Vec<RepoPath>,
@@ -61,6 +62,8 @@ pub struct LateTests {
     counts: BTreeMap<RepoPath, CaseCount>,
     /// The latest failing run, unless a pass has come since.
     latest_failure: Option<EventId>,
+    /// A person's latest message that came before any code. They may have run the tests that were written by then.
+    message_before_code: Option<EventId>,
 }
 
 impl LateTests {
@@ -85,12 +88,23 @@ impl LateTests {
         }
     }
 
+    pub fn record_message(&mut self, at: EventId) {
+        if self.code.is_empty() {
+            self.message_before_code = Some(at);
+        }
+    }
+
     pub fn record_run(&mut self, at: EventId, run: &TestRun) {
         for write in std::mem::take(&mut self.unrun) {
             if !self.written_in_session.is_empty() && self.late.len() < MOST_TESTS {
-                let test =
-                    LateTestWrite { write, first_run: at, pass: None, pass_among_failures: None, is_inferred: false };
-                self.late.push(test);
+                let is_inferred = self.message_before_code > Some(write.at);
+                self.late.push(LateTestWrite {
+                    write,
+                    first_run: at,
+                    pass: None,
+                    pass_among_failures: None,
+                    is_inferred,
+                });
             }
         }
         if run.scope.outside {

@@ -67,6 +67,7 @@ impl Cycle {
                 self.unit.is_committed = true;
                 self.commit();
             }
+            EventKind::UserMessage(_) => self.unit.late_tests.record_message(at),
             EventKind::Stash => self.take_back(Vec::new()),
             EventKind::Revert { paths } => self.take_back(paths.clone()),
             EventKind::Unstash => {
