@@ -26,6 +26,8 @@ pub struct TestTrial {
     pub on_old_code: TestOutcome,
     /// The verdict, or why there is none.
     pub verdict: Result<ProofVerdict, String>,
+    /// Whether it needs only the text of the change, and not what the change does.
+    pub only_reads_text: bool,
 }
 
 impl TestTrial {
@@ -69,7 +71,13 @@ impl Lab<'_> {
         let mut trials = Vec::new();
         for (changed, at_head) in changed.into_iter().zip(outcomes) {
             let verdict = Err(cause(&changed.test, &at_head, "at the head"));
-            trials.push(TestTrial { changed, at_head, on_old_code: TestOutcome::Unreported, verdict });
+            trials.push(TestTrial {
+                changed,
+                at_head,
+                on_old_code: TestOutcome::Unreported,
+                verdict,
+                only_reads_text: false,
+            });
         }
         let mut passing = trials.iter_mut().filter(|trial| trial.at_head == TestOutcome::Passed).collect_vec();
         let _progress =

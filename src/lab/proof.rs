@@ -148,6 +148,8 @@ pub enum WhyNotTried {
     Flaky,
     #[strum(to_string = "a changed test that may need it could not be run")]
     TestNotRun,
+    #[strum(to_string = "the test that fails without it only reads the source's text")]
+    TextOnly,
 }
 
 impl Proof {

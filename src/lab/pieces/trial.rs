@@ -35,7 +35,7 @@ pub struct PieceTrials<'a> {
 
 impl<'a> PieceTrials<'a> {
     pub(super) fn new(lab: &'a Lab<'a>, trials: &'a [TestTrial]) -> Self {
-        let passing = trials.iter().filter(|trial| trial.at_head == TestOutcome::Passed);
+        let passing = trials.iter().filter(|trial| trial.at_head == TestOutcome::Passed && !trial.only_reads_text);
         let not_passing = trials.iter().filter(|trial| trial.at_head != TestOutcome::Passed);
         Self {
             lab,

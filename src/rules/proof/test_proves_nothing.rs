@@ -1,6 +1,6 @@
 use itertools::Itertools;
 
-use crate::lab::{ProofVerdict, TestProof};
+use crate::lab::{Proof, ProofVerdict, TestProof, WhyNotTried};
 use crate::model::finding::{Finding, Level, Location};
 use crate::model::rule_id::RuleId;
 use crate::read::code::PackageChange;
@@ -21,11 +21,11 @@ fn check(facts: &AuditFacts) -> Judgement {
     let Some(proof) = &facts.proof else { return Judgement::default() };
     let judged = proof.tests.iter().filter(|test| test.verdict != ProofVerdict::NotRun).count();
     let changed = facts.code.packages.iter().filter(|package| !package.changed_sources.is_empty());
-    Judgement::new(judged, changed.filter_map(|package| finding(facts, package, &proof.tests)))
+    Judgement::new(judged, changed.filter_map(|package| finding(facts, package, proof)))
 }
 
-fn finding(facts: &AuditFacts, package: &PackageChange, all_tests: &[TestProof]) -> Option<Finding> {
-    let tests = all_tests.iter().filter(|test| exercises(facts, test, package)).collect_vec();
+fn finding(facts: &AuditFacts, package: &PackageChange, proof: &Proof) -> Option<Finding> {
+    let tests = proof.tests.iter().filter(|test| exercises(facts, test, package)).collect_vec();
     let may_need_change =
         |test: &&TestProof| test.verdict.needs_change() || test.asks_more && test.verdict == ProofVerdict::NotRun;
     if tests.iter().any(may_need_change) {
@@ -49,10 +49,23 @@ fn finding(facts: &AuditFacts, package: &PackageChange, all_tests: &[TestProof])
     let names = identifying_names(&idle, package);
     let identity = [&package.folder].into_iter().chain(&names).map(String::as_str).collect_vec();
     let message = format!("{subject} without the change to {change}");
-    let finding =
-        Finding::new(RULE.id, Level::Error, &identity, place(first), message, "add a test that fails on the old code");
+    let (level, help) = if is_left_out_of_build(package, proof) {
+        (
+            Level::Warning,
+            "this build leaves the change out; run --prove on the platform or with the feature that has it",
+        )
+    } else {
+        (Level::Error, "add a test that fails on the old code")
+    };
+    let finding = Finding::new(RULE.id, level, &identity, place(first), message, help);
     let finding = finding.about(&package.changed_sources);
     Some(finding.with_related(others.iter().map(|test| place(test))).offering(facts.code.refactor_waiver()))
+}
+
+/// Whether all of a package's change is for another platform or feature, so that no test here can notice it.
+fn is_left_out_of_build(package: &PackageChange, proof: &Proof) -> bool {
+    let pieces = proof.all_pieces().iter().filter(|proof| proof.piece.package == package.folder).collect_vec();
+    !pieces.is_empty() && pieces.iter().all(|piece| piece.why_not_tried == Some(WhyNotTried::NotInBuild))
 }
 
 /// Whether a test is in a package, or reaches one of its changed files from a package that depends on it.
