@@ -29,7 +29,7 @@ pub enum RuleId {
     TaskOrder,
     /// An implementation task has no test task
     TaskUntested,
-    /// A ticked test task names a file that was never committed
+    /// A ticked task names a file that was never committed
     TaskUnbacked,
     /// New tests were written for code that already passed them
     TestNeverFailed,
@@ -59,7 +59,7 @@ pub enum RuleId {
     DelegationHierarchy,
     /// Implementation was handed off with no recent test run
     DelegationUntested,
-    /// An existing test was skipped, emptied or removed
+    /// An existing test was skipped, emptied or removed, or now checks less
     TestWeakened,
     /// A new test cannot fail
     TestHollow,

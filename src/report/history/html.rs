@@ -15,6 +15,10 @@ const OPEN: usize = 12;
 const MONTH_LABELS: usize = 4;
 /// A chart has room for at least this many months, so that one or two do not fill it.
 const MIN_COLUMNS: usize = 6;
+/// The name of a month needs this percentage of a chart's width, on a phone.
+const LABEL_WIDTH: f64 = 16.0;
+/// No part of a bar is shorter than this percentage, so that one failure among hundreds of changes can be seen.
+const MIN_LENGTH: f64 = 2.0;
 /// The part of a month's room that its column fills.
 const COLUMN_SHARE: f64 = 0.8;
 
@@ -98,10 +102,13 @@ fn segments(group: &GroupTotal, most: usize) -> Vec<BarSegment> {
         (ChangeOutcome::Clean, group.clean()),
     ];
     let mut segments = Vec::new();
-    let mut before = 0;
+    let mut so_far = 0;
+    let mut start = 0.0;
     for (outcome, count) in parts.into_iter().filter(|(_, count)| *count > 0) {
-        segments.push(BarSegment { outcome, start: percent(before, most), length: percent(count, most) });
-        before += count;
+        so_far += count;
+        let end = percent(so_far, most).max(start + MIN_LENGTH).min(100.0);
+        segments.push(BarSegment { outcome, start, length: end - start });
+        start = end;
     }
     segments
 }
@@ -111,8 +118,7 @@ fn columns(months: Vec<GroupTotal>) -> Vec<MonthColumn> {
     let step = slots.div_ceil(MONTH_LABELS);
     let mut columns = Vec::new();
     for (index, bar) in bars(months).into_iter().enumerate() {
-        // A name needs the room of `step` columns to its right.
-        let is_named = index % step == 0 && index + step <= slots;
+        let is_named = index % step == 0 && percent(slots - index, slots) >= LABEL_WIDTH;
         columns.push(MonthColumn {
             bar,
             left: percent(index, slots),
