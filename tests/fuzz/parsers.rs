@@ -2,12 +2,18 @@
 
 #![no_main]
 
+mod in_repository;
+
 use std::sync::LazyLock;
 
 use tdd_audit::activity::briefs;
 use tdd_audit::activity::{CallEnding, Interpreter, Step};
+use tdd_audit::lab::drivers::xml_report;
+use tdd_audit::lab::libtest::LibtestResults;
 use tdd_audit::model::gaps::Gaps;
+use tdd_audit::model::rule_id::RuleId;
 use tdd_audit::policy::Policy;
+use tdd_audit::policy::skill_rules::SkillRules;
 use tdd_audit::read::evidence::task_file;
 use tdd_audit::read::tasks::TaskListing;
 use tdd_audit::read::{coverage, sessions};
@@ -24,7 +30,13 @@ static PARSER: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("PARSE
     Ok("prompt") => |bytes| drop(briefs::read_brief(&text::decode(bytes), &POLICY)),
     Ok("evidence") => |bytes| drop(task_file::read("task.json", &text::decode(bytes), |_| None, &POLICY)),
     Ok("coverage") => |bytes| drop(coverage::parse(&text::decode(bytes))),
-    _ => panic!("set PARSER to list, transcript, command, output, edit, prompt, evidence or coverage"),
+    Ok("report") => report,
+    Ok("policy") => policy,
+    Ok("guard") => in_repository::guard,
+    Ok("checks") => |bytes| in_repository::audit_change(bytes, &[RuleId::GateWeakened]),
+    Ok("source") => |bytes| in_repository::audit_change(bytes, &[RuleId::TestWeakened, RuleId::CodeRigged]),
+    Ok("manifest") => |bytes| in_repository::audit_change(bytes, &[RuleId::ChangeUntested]),
+    _ => panic!("set PARSER to one of the names in docs/architecture.md"),
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| PARSER(bytes));
@@ -52,5 +64,23 @@ fn edit(bytes: &[u8]) {
     let (old, new) = text.split_once("\n\n").unwrap_or(("", &text));
     for path in ["src/lib.rs", "src/cart.ts", "tests/test_cart.py", "cart_test.go"] {
         interpret(Step::Write { path, old: Some(old), new: Some(new), original: Some(&text), blocked: false });
+    }
+}
+
+fn report(bytes: &[u8]) {
+    let text = text::decode(bytes);
+    drop(xml_report::read(&text));
+    let results = LibtestResults::read(&text);
+    results.cases().for_each(drop);
+    results.outcome(&["tests".into()], &["levy".into()], |_| false);
+}
+
+fn policy(bytes: &[u8]) {
+    let text = text::decode(bytes);
+    drop(SkillRules::parse(&text));
+    let Ok(policy) = Policy::parse(".tdd-audit.toml", &text) else { return };
+    for path in ["src/lib.rs", "tests/test_cart.py", "docs/tasks.md"] {
+        policy.paths.role(path);
+        policy.is_asked_for(RuleId::ChangeUntested, path);
     }
 }

@@ -36,10 +36,14 @@ pub fn run() {
 
 fn answer_standard_input() {
     let mut payload = Vec::new();
-    if std::io::stdin().read_to_end(&mut payload).is_err() {
-        return;
+    if std::io::stdin().read_to_end(&mut payload).is_ok() {
+        answer_payload(&payload);
     }
-    let Some(call) = agents::read_hook_call(&text::decode(&payload)) else { return };
+}
+
+/// Judges the step in one payload of a hook, and prints the answer.
+pub fn answer_payload(payload: &[u8]) {
+    let Some(call) = agents::read_hook_call(&text::decode(payload)) else { return };
     if matches!(call.step, HookStep::Nothing) || call.session.is_empty() {
         return;
     }
