@@ -185,3 +185,17 @@ proptest! {
         audit(&repo).succeeded();
     }
 }
+
+#[test]
+fn a_path_filter_may_leave_out_another_package_or_what_another_workflow_tests() {
+    let filtered = |filter: &str| WORKFLOW.replace("pull_request", &format!("{{ pull_request: {{ {filter} }} }}"));
+    let site = [("site/setup.py", ""), ("site/tests/test_pages.py", "def test_home():\n    assert home()\n")];
+    let repo = project("python", &[&site[..], &[(CI, WORKFLOW)]].concat());
+    repo.commit(&[(CI, &filtered("paths-ignore: ['site/**']"))]);
+    audit(&repo).expect("gate", &[]);
+    repo.commit(&[(CI, &filtered("paths: ['**/test_fees.py']"))]);
+    let findings = audit(&repo).expect("gate", &["gate-weakened warning switched-off"]);
+    assert!(findings[0]["message"].to_string().contains("tests/test_taxes.py"), "{}", findings[0]);
+    repo.commit(&[(".github/workflows/taxes.yml", &filtered("paths: ['**/test_taxes.py']"))]);
+    audit(&repo).expect("gate", &[]);
+}
