@@ -50,7 +50,7 @@ pub struct RunnerConfig {
     pub path_flags: Words,
     /// Flags whose value picks or leaves out tests by their tags alone.
     pub tag_flags: Words,
-    /// Flags with no value that pick a folder: `--lib -> src`.
+    /// Flags with no value that pick a folder: `--lib -> src`. With `-> nothing`, no test of an ordinary run.
     pub target_paths: Words,
     /// Flags that make the filters on names leave out what they would pick.
     pub inverting_flags: Words,

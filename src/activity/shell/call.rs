@@ -22,6 +22,10 @@ pub struct ProgramCall {
     pub is_conditional: bool,
     /// It is in a branch that may not have been taken.
     pub is_alternative: bool,
+    /// It comes before a `&&`, so `set -e` does not stop at its failure.
+    pub escapes_errexit: bool,
+    /// A constant condition keeps it from running, as in `if false`.
+    pub is_dead: bool,
     /// Its standard output goes to a file, or nowhere.
     pub is_silenced: bool,
     /// The resolved paths of the files that get its standard output.
@@ -52,6 +56,8 @@ pub enum StatusUse {
     Ordinary,
     /// It is the condition of an `if`.
     Condition,
+    /// It follows `!`.
+    Inverted,
     /// It ends with `&`.
     Background,
     /// It comes before `||`. These are the positions of the calls after that.

@@ -178,14 +178,12 @@ impl<'a> RunArgument<'a> {
         let flag = self.flag_name();
         let configs = flag_sources(self.runner).map(|source| &source.config).collect_vec();
         let Some(value) = self.value else {
-            if self.flag != Some(FlagKind::ByTarget) {
-                return Vec::new();
-            }
             let mut targets = configs.iter().flat_map(|config| config.target_paths);
             return match targets.find_map(|entry| entry.strip_prefix(flag)?.strip_prefix(" -> ")) {
+                None if self.flag != Some(FlagKind::ByTarget) => Vec::new(),
+                // It picks what no ordinary run of a test file has, such as the examples in comments.
+                None | Some("nothing") => TestFilter::names("^$", false, false),
                 Some(folder) => vec![TestFilter::including(FilterTarget::FilePattern(folder.into()))],
-                // It picks what no test file holds, such as the examples in comments.
-                None => TestFilter::names("^$", false, false),
             };
         };
         let excludes = is_excluding_flag(self.runner, flag);

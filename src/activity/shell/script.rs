@@ -122,6 +122,16 @@ impl ScriptWalker<'_> {
         self.calls[calls].iter_mut().for_each(|call| call.status_use = status_use.clone());
     }
 
+    /// The calls from `start` on are one command to the shell around them, whose `set -e` sees their failure.
+    fn fail_as_one(&mut self, start: usize) {
+        self.calls[start..].iter_mut().for_each(|call| call.escapes_errexit = false);
+    }
+
+    /// Whether the calls from `start` on are the one program `name`.
+    fn is_only(&self, start: usize, name: &str) -> bool {
+        matches!(&self.calls[start..], [only] if only.program() == name && matches!(only.status_use, StatusUse::Ordinary))
+    }
+
     fn chain(&mut self, chain: &AndOrList, claim: StatusMeaning) -> Option<()> {
         let has_or = chain.additional.iter().any(|link| matches!(link, AndOr::Or(_)));
         let claim = if has_or { StatusMeaning::default() } else { claim };
@@ -131,9 +141,16 @@ impl ScriptWalker<'_> {
         for link in &chain.additional {
             let (AndOr::And(pipeline) | AndOr::Or(pipeline)) = link;
             let start = self.calls.len();
+            let is_and = matches!(link, AndOr::And(_));
+            let is_dead = self.is_only(starts[0], if is_and { "false" } else { "true" });
             self.pipeline(pipeline, claim)?;
-            self.calls[start..].iter_mut().for_each(|call| call.is_conditional |= matches!(link, AndOr::And(_)));
-            if matches!(link, AndOr::Or(_)) {
+            for call in &mut self.calls[start..] {
+                call.is_conditional |= is_and;
+                call.is_dead |= is_dead;
+            }
+            if is_and {
+                self.calls[starts[starts.len() - 1]..start].iter_mut().for_each(|call| call.escapes_errexit = true);
+            } else {
                 self.use_status(starts[0]..start, &StatusUse::RescuedBy(start..self.calls.len()));
             }
             starts.push(start);
@@ -163,6 +180,9 @@ impl ScriptWalker<'_> {
             let before = self.calls.len();
             self.command(command, if decides { claim } else { StatusMeaning::default() }, piped)?;
             self.pipe(start, before);
+        }
+        if pipeline.bang {
+            self.use_status(start..self.calls.len(), &StatusUse::Inverted);
         }
         Some(())
     }
@@ -200,7 +220,12 @@ impl ScriptWalker<'_> {
                 }
                 Some(())
             }
-            Command::Function(function) => self.compound(&function.body.0, StatusMeaning::default()),
+            Command::Function(function) => {
+                let start = self.calls.len();
+                self.compound(&function.body.0, StatusMeaning::default())?;
+                self.fail_as_one(start);
+                Some(())
+            }
             Command::ExtendedTest(..) => {
                 self.calls.push(ProgramCall { words: vec![ShellWord::literal("[[")], ..ProgramCall::default() });
                 Some(())
@@ -212,7 +237,12 @@ impl ScriptWalker<'_> {
     fn compound(&mut self, compound: &CompoundCommand, claim: StatusMeaning) -> Option<()> {
         let branches: Vec<&CompoundList> = match compound {
             CompoundCommand::BraceGroup(group) => return self.list(&group.list, claim),
-            CompoundCommand::Subshell(subshell) => return self.subshell(&subshell.list, claim),
+            CompoundCommand::Subshell(subshell) => {
+                let start = self.calls.len();
+                self.subshell(&subshell.list, claim)?;
+                self.fail_as_one(start);
+                return Some(());
+            }
             CompoundCommand::ForClause(each) => {
                 let values: Vec<_> = each.values.iter().flatten().map(|word| self.words.expand(&word.value)).collect();
                 return values.into_iter().try_for_each(|value| {
@@ -230,9 +260,12 @@ impl ScriptWalker<'_> {
             CompoundCommand::IfClause(choice) => {
                 let start = self.calls.len();
                 self.list(&choice.condition, StatusMeaning::default())?;
+                let is_never_taken = self.is_only(start, "false") && choice.elses.is_none();
                 self.use_status(start..self.calls.len(), &StatusUse::Condition);
                 let elses = choice.elses.iter().flatten().flat_map(|other| other.condition.iter().chain([&other.body]));
-                return self.alternatives([&choice.then].into_iter().chain(elses));
+                self.alternatives([&choice.then].into_iter().chain(elses))?;
+                self.calls[start..].iter_mut().for_each(|call| call.is_dead |= is_never_taken);
+                return Some(());
             }
             CompoundCommand::Arithmetic(_) | CompoundCommand::Coprocess(_) => Vec::new(),
         };
@@ -311,6 +344,7 @@ impl ScriptWalker<'_> {
         }
         self.folder = folder;
         self.enclose(start, call);
+        self.fail_as_one(start);
         call.words.clear();
         Some(())
     }

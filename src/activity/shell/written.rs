@@ -14,6 +14,8 @@ use crate::runners::{COMMON, RUNNERS};
 
 /// Programs that do nothing that could fail a check.
 const IDLE: &[&str] = &["true", ":", "echo", "printf", "cat", "tail", "head", "tee", "sleep", "ls", "set"];
+/// Programs that only reshape what is piped into them.
+const TEXT_FILTERS: &[&str] = &["sed", "sort", "uniq", "cut", "tr", "wc", "xcpretty"];
 /// Programs that are no test runner, whatever their arguments name.
 const NOT_RUNNERS: &[&str] = &[
     "",
@@ -99,7 +101,7 @@ pub struct WrittenCall {
     pub folder: String,
     /// The script passes although this call fails.
     pub may_fail: bool,
-    /// The script has ended before it.
+    /// The script has ended before it, or a constant condition keeps it from running.
     pub is_unreachable: bool,
     pub role: CallRole,
     /// Where more of it is written, if it runs a task or a script of the project.
@@ -145,14 +147,16 @@ pub fn written_calls(
     let mut written = Vec::new();
     let mut mode = mode;
     let mut has_ended = false;
+    let mut ends_well_anyway = false;
     let ends_early = text.lines().any(|line| matches!(line.split(';').next(), Some("exit 0" | "exit")));
     for index in 0..calls.len() {
         add_arguments_from_variables(&mut calls[index], variables, policy);
         let call = &calls[index];
         mode = mode_after(call, mode);
         let mut found = written_call(call, &context);
-        found.may_fail |= is_excused(&calls, index, mode, text);
-        found.is_unreachable = has_ended;
+        ends_well_anyway |= is_forgiving_trap(call);
+        found.may_fail |= ends_well_anyway || is_excused(&calls, index, mode, text);
+        found.is_unreachable = has_ended || call.is_dead;
         if let CallRole::RunsTests(selection) = &mut found.role
             && !call.words.iter().all(ShellWord::is_known)
         {
@@ -214,25 +218,53 @@ fn mode_after(call: &ProgramCall, mode: ShellMode) -> ShellMode {
 
 /// Whether the script surely passes although one of its calls fails.
 fn is_excused(calls: &[ProgramCall], index: usize, mode: ShellMode, text: &str) -> bool {
-    if ["$?", "PIPESTATUS", "LASTEXITCODE"].iter().any(|status| text.contains(status)) {
-        return false;
-    }
     let call = &calls[index];
     let later = &calls[index + 1..];
     let fails_later = later.iter().any(|it| ["exit", "false", "return"].contains(&it.program()) && !is_idle(it));
-    let last_filter = call.filters.last().and_then(|filter| filter.first());
-    let is_piped_away = last_filter.is_some_and(|name| IDLE.contains(&program(name)));
+    let is_piped_away = call.filters.last().is_some_and(|filter| passes_any_input(filter));
+    let reads_status = ["$?", "PIPESTATUS", "LASTEXITCODE"].iter().any(|status| text.contains(status));
     match &call.status_use {
+        StatusUse::RescuedBy(rescuers) => is_forgiven_by(&calls[rescuers.clone()], later, text),
+        _ if reads_status => false,
         StatusUse::Unknown => false,
-        StatusUse::RescuedBy(rescuers) => calls[rescuers.clone()].iter().all(is_idle),
+        StatusUse::Inverted => true,
         StatusUse::Background => later.iter().all(|it| it.program() != "wait"),
         StatusUse::Condition => !fails_later && later.iter().all(is_idle),
         StatusUse::Ordinary if is_piped_away => mode != ShellMode::Strict && !text.contains("pipefail"),
         StatusUse::Ordinary => {
             let is_last_word_idle = later.last().is_some_and(|last| last.claim.success && is_idle(last));
-            mode == ShellMode::Plain && !call.claim.success && is_last_word_idle && !fails_later
+            let goes_on = mode == ShellMode::Plain || mode == ShellMode::StopsOnFailure && call.escapes_errexit;
+            goes_on && !call.claim.success && is_last_word_idle && !fails_later
         }
     }
+}
+
+/// Whether the calls after a `||` drop a failure for good. `later` are all the calls after the one that failed.
+fn is_forgiven_by(rescuers: &[ProgramCall], later: &[ProgramCall], text: &str) -> bool {
+    // A later step may act on what this one hands over.
+    if text.contains("PIPESTATUS") || text.contains("GITHUB_OUTPUT") && text.contains("$?") {
+        return false;
+    }
+    let only_takes_notes = later.iter().all(|it| is_idle(it) || it.words.is_empty()) && !text.contains("GITHUB_");
+    only_takes_notes || rescuers.iter().all(|it| is_idle(it) || accepts_failed_tests(it))
+}
+
+/// `[ $? -eq 1 ]`, with the status that runners give when a test fails.
+fn accepts_failed_tests(call: &ProgramCall) -> bool {
+    let is_comparison = matches!(call.program(), "[" | "test") && has(call.arguments(), &["-eq", "-le", "=", "=="]);
+    is_comparison && has(call.arguments(), &["1", "101"])
+}
+
+/// `trap 'exit 0' EXIT`.
+fn is_forgiving_trap(call: &ProgramCall) -> bool {
+    let ends_well = call.arguments().first().is_some_and(|action| action.trim_end().ends_with("exit 0"));
+    call.program() == "trap" && ends_well && has(call.arguments(), &["EXIT", "ERR", "0"])
+}
+
+/// Whether the last command of a pipeline succeeds whatever the tests print.
+fn passes_any_input(filter: &[ShellWord]) -> bool {
+    let name = filter.first().map_or("", |word| program(word));
+    IDLE.contains(&name) || TEXT_FILTERS.contains(&name) || name == "grep" && has(filter, &["-v", "-vE", "-Ev"])
 }
 
 fn is_idle(call: &ProgramCall) -> bool {
@@ -286,7 +318,7 @@ fn written_call(call: &ProgramCall, context: &ShellContext) -> WrittenCall {
     }
     if found.confidence >= Confidence::Likely {
         written.role = CallRole::RunsTests(scope::selection(&found, &written.folder, context));
-    } else if found.runner.is_none() || operands(call.arguments(), &[]).iter().any(|goal| goal.contains("test")) {
+    } else if found.runner.is_none() || operands(call.arguments(), &[]).iter().any(|goal| may_be_test_goal(goal)) {
         written.role = CallRole::Unknown;
     }
     let mut lenient_flags = flag_sources(found.runner).flat_map(|runner| runner.config.lenient_flags);
@@ -296,6 +328,11 @@ fn written_call(call: &ProgramCall, context: &ShellContext) -> WrittenCall {
         written.leads_to = target(call, context.policy);
     }
     written
+}
+
+/// Whether the name of a build's goal says that it is about tests, and not that it only builds them.
+fn may_be_test_goal(goal: &str) -> bool {
+    goal.contains("test") && !fits(&["*compile", "*Classes"], goal)
 }
 
 /// Whether a call that runs no tests is of a tool whose ways to run them are all known.

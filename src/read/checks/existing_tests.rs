@@ -1,6 +1,7 @@
 //! Which of the tests that both the base and the head have are picked by a selection.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
@@ -86,6 +87,14 @@ impl<'a> ExistingTests<'a> {
         let applied = AppliedSelection::new(selection, files);
         let picked =
             files.iter().enumerate().filter(|(index, file)| file.is_test_file && applied.may_pick(*index, file));
+        Ok(picked.map(|(_, file)| &file.path).collect())
+    }
+
+    /// The files whose tests a selection may pick: test files, and source files that may hold tests.
+    pub fn files_run(&self, selection: &TestSelection) -> Result<BTreeSet<&RepoPath>> {
+        let files = self.files()?;
+        let applied = AppliedSelection::new(selection, files).forgiving(files);
+        let picked = files.iter().enumerate().filter(|(index, file)| applied.may_pick(*index, file));
         Ok(picked.map(|(_, file)| &file.path).collect())
     }
 

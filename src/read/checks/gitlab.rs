@@ -2,7 +2,9 @@
 
 use itertools::Itertools;
 
-use super::step::{CheckStep, Enforcement, StepAction};
+use super::gitlab_rules::{self, PipelineJob, PipelineKind};
+use super::matrix::{self, MatrixEntry};
+use super::step::{self, CheckStep, Enforcement, StepAction};
 use crate::activity::ShellMode;
 use crate::read::settings::ConfigNode;
 
@@ -24,27 +26,64 @@ pub fn steps(path: &str, file: &ConfigNode) -> Vec<CheckStep> {
         if KEYWORDS.contains(&name.as_str()) || name.starts_with('.') && path == MAIN_FILE {
             continue;
         }
-        let lineage = lineage(job, file);
-        let inherited = |key: &str| lineage.iter().find_map(|node| node.get(key));
-        let mut step = CheckStep { group: name.clone(), ..CheckStep::default() };
-        step.add_variables(file.entries_of("variables"));
-        step.add_variables(inherited("variables").map_or(&[], ConfigNode::entries));
-        // Only a first rule with no condition decides for every pipeline.
-        let first_rules = [inherited("rules"), file.get("workflow").and_then(|workflow| workflow.get("rules"))];
-        let first_rules = first_rules.into_iter().flatten().filter_map(|rules| rules.items().first());
-        let sure_rules = first_rules.filter(|rule| ["if", "changes", "exists"].iter().all(|it| rule.get(it).is_none()));
-        for rule in sure_rules {
-            relax(&mut step, rule.get("when"), rule.get("allow_failure"));
+        let job = GitlabJob { name, lineage: lineage(job, file), file };
+        let has_all_variables = path == MAIN_FILE && file.get("include").is_none();
+        let matrix = job.get("parallel").and_then(|parallel| matrix::of_gitlab(parallel.get("matrix")?));
+        let mut readings = Vec::new();
+        for entry in matrix.unwrap_or_else(|| vec![MatrixEntry::new()]) {
+            let variables = job.variables(entry);
+            for kind in PipelineKind::ALL {
+                readings.extend(job.steps_in(&PipelineJob { kind, variables: &variables, has_all_variables }));
+            }
         }
-        relax(&mut step, inherited("when"), inherited("allow_failure"));
-        let scripts = [inherited("before_script"), inherited("script")];
-        steps.extend(script_step(scripts.into_iter().flatten(), file, &step));
-        if let Some(after) = inherited("after_script") {
-            step.relax(Enforcement::MayFail, after.line);
-            steps.extend(script_step([after].into_iter(), file, &step));
-        }
+        steps.extend(step::strictest(readings));
     }
     steps
+}
+
+struct GitlabJob<'a> {
+    name: &'a str,
+    lineage: Vec<&'a ConfigNode>,
+    file: &'a ConfigNode,
+}
+
+impl GitlabJob<'_> {
+    fn get(&self, key: &str) -> Option<&ConfigNode> {
+        self.lineage.iter().find_map(|node| node.get(key))
+    }
+
+    /// Those that win come last.
+    fn variables(&self, entry: MatrixEntry) -> Vec<(String, String)> {
+        let mut variables = Vec::new();
+        for holder in [self.file].iter().chain(self.lineage.iter().rev()) {
+            for (name, value) in holder.entries_of("variables") {
+                variables.push((name.clone(), value.text().or(value.text_of("value")).unwrap_or_default().into()));
+            }
+        }
+        variables.extend(entry);
+        variables
+    }
+
+    fn steps_in(&self, pipeline: &PipelineJob) -> Vec<CheckStep> {
+        let mut job = CheckStep { group: self.name.into(), ..CheckStep::default() };
+        if pipeline.kind == PipelineKind::AfterMerge {
+            job.enforcement = Enforcement::AfterMerge;
+            job.excuse_line = self.get("rules").or(self.get("only")).map(|rules| rules.line);
+        }
+        gitlab_rules::relax(&mut job, self.get("when"), self.get("allow_failure"));
+        let job = pipeline.after_refs(&job, self.get("only"), self.get("except"));
+        let started = pipeline.after_rules(&job, self.file.get("workflow").and_then(|workflow| workflow.get("rules")));
+        let mut steps = Vec::new();
+        for mut job in started.iter().flat_map(|job| pipeline.after_rules(job, self.get("rules"))).take(MAX_LINKS) {
+            let scripts = [self.get("before_script"), self.get("script")];
+            steps.extend(script_step(scripts.into_iter().flatten(), self.file, &job, pipeline.variables));
+            if let Some(after) = self.get("after_script") {
+                job.relax(Enforcement::MayFail, after.line);
+                steps.extend(script_step([after].into_iter(), self.file, &job, pipeline.variables));
+            }
+        }
+        steps
+    }
 }
 
 /// A job, and then the templates that it extends, those that win first.
@@ -60,25 +99,12 @@ fn lineage<'a>(job: &'a ConfigNode, file: &'a ConfigNode) -> Vec<&'a ConfigNode>
     lineage
 }
 
-fn relax(step: &mut CheckStep, when: Option<&ConfigNode>, allow_failure: Option<&ConfigNode>) {
-    if let Some(when) = when
-        && matches!(when.text(), Some("never" | "manual"))
-    {
-        step.relax(Enforcement::Never, when.line);
-    }
-    // Runners exit with 1 when a test fails.
-    if let Some(allowed) = allow_failure
-        && (allowed.is_true() || allowed.items_of("exit_codes").iter().any(|code| code.text() == Some("1")))
-    {
-        step.relax(Enforcement::MayFail, allowed.line);
-    }
-}
-
 /// The lines of a job's scripts run in one shell.
 fn script_step<'a>(
     scripts: impl DoubleEndedIterator<Item = &'a ConfigNode>,
     file: &'a ConfigNode,
     step: &CheckStep,
+    variables: &[(String, String)],
 ) -> Option<CheckStep> {
     let mut waiting = scripts.rev().collect_vec();
     let line = waiting.first()?.line;
@@ -96,8 +122,7 @@ fn script_step<'a>(
             waiting.extend(node.items().iter().rev());
         }
     }
-    let action = StepAction::Script { text: commands.join("\n"), mode: ShellMode::Strict };
-    Some(CheckStep { action, line, ..step.clone() })
+    Some(CheckStep { line, ..step.clone() }.running(&commands.join("\n"), ShellMode::Strict, variables))
 }
 
 /// What `!reference [.setup, script]` stands for.

@@ -7,7 +7,8 @@ use super::existing_tests::ExistingTests;
 use super::files::{ChangedCheckFile, StepFile};
 use super::runs::{CheckRun, RunFinder, RunPurpose};
 use super::step::{CheckStep, Enforcement, StepAction};
-use super::{CheckLoss, CheckWeakness, WeakenedCheck, tasks};
+use super::unstarted::RefilteredRun;
+use super::{CheckLoss, CheckWeakness, WeakenedCheck, shards, tasks};
 use crate::model::error::Result;
 use crate::model::finding::Location;
 use crate::model::role::Role;
@@ -86,8 +87,25 @@ impl<'a> StepComparison<'a> {
     fn successors(&mut self, lost: &StepRun) -> Result<Vec<StepRun<'a>>> {
         let mut gained = self.gained()?;
         gained.retain(|new| new.is_in_ci() || !lost.is_in_ci());
+        if self.is_emptied_task(lost)? {
+            gained.retain(|new| new.file.path != lost.file.path);
+        }
         gained.sort_by_key(|new| (new.file.path != lost.file.path, new.step.group != lost.step.group));
         Ok(gained)
+    }
+
+    /// Whether a lost run's task is still there, and now runs nothing. Whoever calls it is told that all is well.
+    fn is_emptied_task(&self, lost: &StepRun) -> Result<bool> {
+        let steps = lost.file.new.steps.iter().filter(|step| step.group == lost.step.group).collect_vec();
+        if lost.is_in_ci() || steps.is_empty() {
+            return Ok(false);
+        }
+        for step in steps {
+            if !self.after.runs(step)?.is_empty() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn judge_tests(&mut self, lost: &StepRun, selection: &TestSelection) -> Result<Option<WeakenedCheck>> {
@@ -99,16 +117,20 @@ impl<'a> StepComparison<'a> {
         let selection = self.placed(selection)?;
         let mut runs = enforced.iter().map(|new| new.run.clone()).collect_vec();
         if self.loss(lost, &selection, &runs)?.is_none() {
-            return Ok(None);
+            return self.partial_loss(lost, &selection, &enforced);
         }
         let relaxed = self.relaxed(lost, &successors);
-        // A job may wait for the merge if another runs the same tests before it.
-        let is_only_later = successors.iter().any(|new| new.run.enforcement == Enforcement::AfterMerge);
-        if relaxed.is_some() && !is_only_later {
+        // A job may wait for the merge, and an entry of a matrix may be on trial, if another runs the same tests.
+        let may_have_stand_in = successors
+            .iter()
+            .any(|new| new.run.enforcement == Enforcement::AfterMerge || new.step.is_relaxed_by_matrix);
+        if relaxed.is_some() && !may_have_stand_in {
             return Ok(relaxed);
         }
         runs.extend(self.other_runs(lost)?);
-        let Some(loss) = self.loss(lost, &selection, &runs)? else { return Ok(None) };
+        let Some(loss) = self.loss(lost, &selection, &runs)? else {
+            return self.partial_loss(lost, &selection, &enforced);
+        };
         if relaxed.is_some() {
             return Ok(relaxed);
         }
@@ -120,6 +142,38 @@ impl<'a> StepComparison<'a> {
             Some(new) => new.weakened(CheckWeakness::Excluded, loss),
             None => lost.removed(loss),
         }))
+    }
+
+    /// The finding for tests that are still picked, but not in every shard or not for every change.
+    fn partial_loss(
+        &self,
+        lost: &StepRun,
+        selection: &TestSelection,
+        successors: &[&StepRun],
+    ) -> Result<Option<WeakenedCheck>> {
+        let successor = successors.iter().find(|new| new.run.tool == lost.run.tool);
+        let refiltered = successor.filter(|new| new.run.filter != lost.run.filter);
+        let old_shard = shards::shard_of(&lost.run);
+        let is_resharded = old_shard.is_some() || successor.is_some_and(|new| shards::shard_of(&new.run).is_some());
+        if refiltered.is_none() && !is_resharded {
+            return Ok(None);
+        }
+        let mut at_head = self.other_runs(lost)?;
+        at_head.extend(successors.iter().map(|new| new.run.clone()));
+        let same_tool = at_head.iter().filter(|run| run.tool == lost.run.tool).collect_vec();
+        let keeps_shard = same_tool.iter().any(|run| shards::shard_of(run) == old_shard);
+        if !keeps_shard && let Some(shard) = shards::first_missing(&same_tool) {
+            let finding = lost.removed(CheckLoss::Shard(shard));
+            return Ok(Some(WeakenedCheck { weakness: CheckWeakness::Excluded, ..finding }));
+        }
+        let Some(new) = refiltered else { return Ok(None) };
+        let run = RefilteredRun { old: &lost.run, selection, new: &new.run, at_head: &at_head };
+        let Some(start) = run.lost_start(self.tests, self.after.input)? else { return Ok(None) };
+        let mut finding = new.weakened(CheckWeakness::SwitchedOff, start.loss);
+        if let Some(line) = start.line {
+            finding.location = new.file.location(line);
+        }
+        Ok(Some(finding))
     }
 
     /// Whether a new run may do all that a lost one did, for all that can be read.

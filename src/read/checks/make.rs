@@ -1,6 +1,6 @@
 //! The recipes of Makefiles and justfiles. Each line is a step, and so is the list of what a target needs.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::step::{CheckStep, Enforcement, UNKNOWN, without_templates};
 use crate::activity::ShellMode;
@@ -18,10 +18,90 @@ struct JoinedLine {
 }
 
 pub fn makefile_steps(path: &str, text: &str) -> Vec<CheckStep> {
-    let lines = joined_lines(text);
+    let mut lines = joined_lines(text);
     let variables = variables(&lines);
+    let prefix = variables.get(".RECIPEPREFIX").and_then(|prefix| prefix.chars().next()).unwrap_or('\t');
+    for line in lines.iter_mut().filter(|line| line.text.starts_with(prefix)) {
+        line.text.replace_range(..prefix.len_utf8(), "\t");
+    }
+    let mut lines = without_overridden_recipes(lines);
+    let stops_on_failure = variables.get(".SHELLFLAGS").is_some_and(|flags| flags.contains('e'));
+    if special_rule(&lines, ".ONESHELL").is_some() {
+        lines = with_whole_recipes(lines, stops_on_failure);
+    }
     let is_recipe = |line: &str| line.starts_with('\t');
-    recipe_steps(path, text, "make", &lines, is_recipe, |line| expanded(line, &variables, MAX_VARIABLE_DEPTH))
+    let mut steps =
+        recipe_steps(path, text, "make", &lines, is_recipe, |line| expanded(line, &variables, MAX_VARIABLE_DEPTH));
+    let mut flags = variables.get("MAKEFLAGS").into_iter().flat_map(|flags| flags.split(' '));
+    let ignores_all = flags.any(|flag| ["-i", "--ignore-errors"].contains(&flag));
+    let ignored = special_rule(&lines, ".IGNORE");
+    for step in &mut steps {
+        if ignores_all || ignored.is_some_and(|names| names.is_empty() || names.split(' ').any(|it| it == step.group)) {
+            step.relax(Enforcement::MayFail, step.line);
+        }
+    }
+    steps
+}
+
+/// What follows the colon of a target such as `.IGNORE`.
+fn special_rule<'a>(lines: &'a [JoinedLine], target: &str) -> Option<&'a str> {
+    let mut rules = lines.iter().filter_map(|line| rule(&line.text));
+    rules.find(|(names, _)| names.trim_end() == target).map(|(_, rest)| rest.trim())
+}
+
+/// Of two recipes for one target, Make runs only the later.
+fn without_overridden_recipes(lines: Vec<JoinedLine>) -> Vec<JoinedLine> {
+    let mut recipes: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+    let mut overridden = FxHashSet::default();
+    let mut target = None;
+    let mut is_first_line = false;
+    let mut conditions = 0;
+    for JoinedLine { number, text } in &lines {
+        conditions = conditions_after(text, conditions);
+        if !text.starts_with('\t') {
+            if let Some((name, _)) = rule(text) {
+                let is_plain = conditions == 0 && !text.contains("::") && !name.contains(['%', '$']);
+                target = if is_plain { Some(name.trim()) } else { None };
+                is_first_line = true;
+            }
+        } else if let Some(target) = target {
+            let recipe = recipes.entry(target).or_default();
+            if is_first_line && conditions == 0 {
+                overridden.extend(recipe.drain(..));
+            }
+            recipe.push(*number);
+            is_first_line = false;
+        }
+    }
+    lines.into_iter().filter(|line| !overridden.contains(&line.number)).collect()
+}
+
+/// Under `.ONESHELL`, the lines of a recipe are one script.
+fn with_whole_recipes(lines: Vec<JoinedLine>, stops_on_failure: bool) -> Vec<JoinedLine> {
+    let mut whole: Vec<JoinedLine> = Vec::new();
+    for mut line in lines {
+        match whole.last_mut() {
+            Some(last) if last.text.starts_with('\t') && line.text.starts_with('\t') => {
+                last.text += &format!("\n{}", line.text.trim_start_matches(['\t', '@']));
+            }
+            _ => {
+                if stops_on_failure && line.text.starts_with('\t') && !line.text.starts_with("\t-") {
+                    line.text = format!("\tset -e; {}", line.text.trim_start_matches(['\t', '@']));
+                }
+                whole.push(line);
+            }
+        }
+    }
+    whole
+}
+
+/// How many conditions are open after a line.
+fn conditions_after(line: &str, before: usize) -> usize {
+    match line.trim_start_matches(' ').split([' ', '(', '#']).next() {
+        Some("ifeq" | "ifneq" | "ifdef" | "ifndef") => before + 1,
+        Some("endif") => before.saturating_sub(1),
+        _ => before,
+    }
 }
 
 pub fn justfile_steps(path: &str, text: &str) -> Vec<CheckStep> {
@@ -100,28 +180,24 @@ fn rule(line: &str) -> Option<(&str, &str)> {
 }
 
 /// A variable that is set under a condition, or in more than one way, has no known value.
-fn variables(lines: &[JoinedLine]) -> FxHashMap<&str, String> {
-    let mut variables: FxHashMap<&str, String> = FxHashMap::default();
-    variables.insert("MAKE", "make".into());
+fn variables(lines: &[JoinedLine]) -> FxHashMap<String, String> {
+    let mut variables: FxHashMap<String, String> = FxHashMap::default();
+    variables.insert("MAKE".into(), "make".into());
     let mut conditions = 0usize;
     for line in lines.iter().filter(|line| !line.text.starts_with('\t')) {
         let text = line.text.split('#').next().unwrap_or_default().trim().trim_start_matches("export ");
-        match text.split([' ', '(']).next() {
-            Some("ifeq" | "ifneq" | "ifdef" | "ifndef") => conditions += 1,
-            Some("endif") => conditions = conditions.saturating_sub(1),
-            _ => {}
-        }
+        conditions = conditions_after(text, conditions);
         let Some((left, value)) = text.split_once('=') else { continue };
         let name = left.trim_end_matches([':', '?', '+', '!']).trim();
         let value = if conditions > 0 || left.ends_with('!') { "$(?)" } else { value.trim() };
-        let known = variables.entry(name).or_default();
+        let known = variables.entry(name.into()).or_default();
         *known = if left.ends_with('+') { format!("{known} {value}") } else { value.into() };
     }
     variables
 }
 
 /// A line as the shell gets it.
-fn expanded(line: &str, variables: &FxHashMap<&str, String>, depth: usize) -> String {
+fn expanded(line: &str, variables: &FxHashMap<String, String>, depth: usize) -> String {
     let mut plain = String::new();
     let mut rest = line;
     while let Some((before, after)) = rest.split_once('$') {

@@ -4,18 +4,24 @@
 
 mod audit_step;
 mod bars;
+mod condition;
 mod existing_tests;
 mod files;
 mod github;
 mod gitlab;
+mod gitlab_rules;
 mod hooks;
 mod lost_runs;
 mod make;
+mod matrix;
 mod picking;
 mod runner_settings;
 mod runs;
+mod shards;
+mod start_filter;
 mod step;
 mod tasks;
+mod unstarted;
 
 use itertools::Itertools;
 use strum::IntoStaticStr;
@@ -25,6 +31,8 @@ use self::runs::RunFinder;
 use super::input::AuditInput;
 use crate::model::error::Result;
 use crate::model::finding::Location;
+use crate::model::path::RepoPath;
+use crate::model::shard::Shard;
 
 #[derive(Debug, Default)]
 pub struct CheckChanges {
@@ -68,6 +76,10 @@ pub enum CheckLoss {
     },
     /// What the audit's arguments now do: `no longer has --prove`.
     Arguments(String),
+    /// A file whose change no longer starts it.
+    Start(RepoPath),
+    /// A share of the tests that no job takes.
+    Shard(Shard),
     Whole,
 }
 
@@ -87,7 +99,7 @@ pub fn read(input: AuditInput) -> Result<CheckChanges> {
     weakened.extend(hooks::removed(&changed, &before, &after)?);
     // A step and the task that it calls may both have changed, and lost the same test.
     let weakened = weakened.into_iter().unique_by(|check| match check.loss {
-        CheckLoss::Test { .. } => (check.weakness, check.loss.clone(), None),
+        CheckLoss::Test { .. } | CheckLoss::Shard(_) => (check.weakness, check.loss.clone(), None),
         _ => (check.weakness, check.loss.clone(), Some(check.location.clone().to_string())),
     });
     Ok(CheckChanges { files: changed.len(), weakened: weakened.collect() })

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::audit_step::AuditArguments;
 use super::files::{CheckFile, StepFile};
+use super::start_filter::StartFilter;
 use super::step::{CheckStep, Enforcement, StepAction};
 use super::tasks;
 use crate::activity::{CallRole, CallTarget, WrittenCall, join, written_calls};
@@ -48,6 +49,7 @@ const HELPER_ACTIONS: &[&str] = &[
 pub struct CheckRun {
     pub purpose: RunPurpose,
     pub enforcement: Enforcement,
+    pub filter: Rc<StartFilter>,
     /// The runner or other program that does the work.
     pub tool: String,
     /// The command that starts it, as the step itself has it.
@@ -124,7 +126,10 @@ impl<'a> RunFinder<'a> {
             }
             StepAction::Uses { name, inputs } => runs = self.runs_of_action(name, inputs, followed)?,
         }
-        runs.iter_mut().for_each(|run| run.enforcement = run.enforcement.max(step.enforcement));
+        for run in &mut runs {
+            run.enforcement = run.enforcement.max(step.enforcement);
+            run.filter = step.filter.clone();
+        }
         Ok(runs)
     }
 
@@ -151,6 +156,10 @@ impl<'a> RunFinder<'a> {
                 for name in tasks::files_of(call.program()) {
                     let path = join(&call.folder, name);
                     if let Some(file) = self.file(&path, StepFile::of(&path))? {
+                        let is_missing = file.steps.iter().all(|step| !names.contains(&step.group));
+                        if is_missing && is_optional(call) {
+                            return Ok(Some(Vec::new()));
+                        }
                         return self.runs_of_tasks(&path, &file, names, arguments, followed);
                     }
                 }
@@ -245,7 +254,13 @@ impl<'a> RunFinder<'a> {
 }
 
 fn run(purpose: RunPurpose, tool: &str) -> CheckRun {
-    CheckRun { purpose, enforcement: Enforcement::Always, tool: tool.into(), words: vec![tool.into()] }
+    CheckRun {
+        purpose,
+        enforcement: Enforcement::Always,
+        filter: Rc::default(),
+        tool: tool.into(),
+        words: vec![tool.into()],
+    }
 }
 
 /// The run that a call is, going by its own words.
@@ -261,6 +276,11 @@ fn own_run(call: &WrittenCall) -> Option<CheckRun> {
         CallRole::Unknown => Some(run(RunPurpose::Unknown, &call.words.iter().take(3).join(" "))),
         CallRole::Other | CallRole::Idle => None,
     }
+}
+
+/// Whether a call is for a task of the package in its own folder, and succeeds if there is no such task.
+fn is_optional(call: &WrittenCall) -> bool {
+    call.words.iter().filter(|word| word.starts_with('-')).eq(["--if-present"])
 }
 
 fn is_inside(path: &str) -> bool {

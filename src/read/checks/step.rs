@@ -1,11 +1,17 @@
 //! One thing that a workflow or a task does, in the same form whatever its file.
 
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use super::start_filter::StartFilter;
 use crate::activity::ShellMode;
-use crate::read::settings::ConfigNode;
 use crate::runners::RUNNERS;
 
 /// What stands in a script for a value that only its tool knows. The shell's reader takes it as unknown.
 pub const UNKNOWN: &str = "${?}";
+/// Variables that hold each other can multiply a text, so one that is this long takes no more values.
+const MAX_FILLED_BYTES: usize = 16 << 10;
 
 #[derive(Clone, Debug, Default)]
 pub struct CheckStep {
@@ -16,12 +22,15 @@ pub struct CheckStep {
     /// The `NAME=value` of the variables that hold a runner's arguments.
     pub variables: Vec<String>,
     pub enforcement: Enforcement,
+    /// A value of its matrix makes it less strict. Other entries may run the same tests.
+    pub is_relaxed_by_matrix: bool,
+    pub filter: Rc<StartFilter>,
     pub line: usize,
     /// The line that lets it fail or keeps it from running, if that is not in its script.
     pub excuse_line: Option<usize>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum StepAction {
     Script {
         text: String,
@@ -60,8 +69,8 @@ impl CheckStep {
 
     /// Whether two steps are the same but for their lines.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        (&self.group, &self.action, &self.folder, &self.variables, self.enforcement)
-            == (&other.group, &other.action, &other.folder, &other.variables, other.enforcement)
+        (&self.group, &self.action, &self.folder, &self.variables, self.enforcement, &self.filter)
+            == (&other.group, &other.action, &other.folder, &other.variables, other.enforcement, &other.filter)
     }
 
     /// Makes it no stricter than `enforcement`, because of a line.
@@ -72,25 +81,60 @@ impl CheckStep {
         }
     }
 
-    /// Keeps those of a table's variables that hold a runner's arguments.
-    pub fn add_variables(&mut self, table: &[(String, ConfigNode)]) {
-        for (name, value) in table {
+    /// Gives it a script that runs with some variables, of which a later one outranks an earlier namesake.
+    pub fn running(mut self, script: &str, mode: ShellMode, variables: &[(String, String)]) -> Self {
+        let mut text = String::new();
+        for (name, value) in variables.iter().rev().unique_by(|(name, _)| name) {
             if RUNNERS.iter().any(|runner| runner.config.variables.contains(&name.as_str())) {
-                self.variables.push(format!("{name}={}", without_templates(value.text().unwrap_or_default())));
+                self.variables.push(format!("{name}={value}"));
+            }
+            let is_used = script.contains(&format!("${name}")) || script.contains(&format!("${{{name}"));
+            if is_used
+                && !value.contains(['$', '\n'])
+                && let Ok(quoted) = shlex::try_quote(value)
+            {
+                text += &format!("{name}={quoted}\n");
+            }
+        }
+        Self { action: StepAction::Script { text: text + script, mode }, ..self }
+    }
+
+    /// What tells it from the other readings of the same job.
+    fn work(&self) -> (usize, &StepAction, &str, &[String]) {
+        (self.line, &self.action, &self.folder, &self.variables)
+    }
+}
+
+/// Of the readings of a job that do the same work, keeps the strictest, once for each filter that leads to it.
+pub fn strictest(readings: Vec<CheckStep>) -> Vec<CheckStep> {
+    let by_work = readings.iter().into_group_map_by(|step| step.work());
+    let mut steps = Vec::new();
+    for work in readings.iter().map(CheckStep::work).unique() {
+        let first = steps.len();
+        for step in by_work[&work].iter().copied().min_set_by_key(|step| step.enforcement) {
+            if !steps[first..].iter().any(|kept| step.is_same_as(kept)) {
+                steps.push(step.clone());
             }
         }
     }
+    steps
 }
 
 /// Replaces each `${{ … }}` and `{{ … }}`, which the shell never sees.
 pub fn without_templates(script: &str) -> String {
+    with_templates_filled(script, |_| None)
+}
+
+/// Replaces each `${{ … }}` and `{{ … }}` by the value of its expression, where that is known.
+pub fn with_templates_filled(script: &str, value_of: impl Fn(&str) -> Option<String>) -> String {
     let mut plain = String::new();
     let mut rest = script;
     while let Some((before, inside)) = rest.split_once("{{")
-        && let Some((_, after)) = inside.split_once("}}")
+        && let Some((expression, after)) = inside.split_once("}}")
     {
         plain += before.strip_suffix('$').unwrap_or(before);
-        plain += UNKNOWN;
+        let value = if plain.len() < MAX_FILLED_BYTES { value_of(expression) } else { None };
+        plain += value.as_deref().unwrap_or(UNKNOWN);
         rest = after;
     }
     plain + rest

@@ -26,6 +26,7 @@ pub use self::compare::{
     HollowTest, Hollowness, Loosening, PackageChange, WeakenedItem, WeakenedTest, Weakness, WeaknessDetail,
 };
 pub use self::late::LateTest;
+pub(super) use self::packages::Packages;
 use self::pieces::ChangePieces;
 pub use self::rigging::{RiggedCode, Rigging};
 pub use self::syntax::{TestItem, graft, test_items};

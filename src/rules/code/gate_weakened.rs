@@ -27,7 +27,7 @@ fn finding(check: &WeakenedCheck) -> Finding {
         CheckLoss::Test { name, .. } => name,
         CheckLoss::Bar { after, .. } => after.as_deref().unwrap_or_default(),
         CheckLoss::Arguments(how) => how,
-        CheckLoss::Whole => "",
+        CheckLoss::Start(_) | CheckLoss::Shard(_) | CheckLoss::Whole => "",
     };
     let identity = [check.weakness.into(), check.location.path.as_str(), &check.subject, loss];
     Finding::new(RULE.id, Level::Warning, &identity, check.location.clone(), message(check), help(check.weakness))
@@ -56,6 +56,8 @@ fn message(check: &WeakenedCheck) -> String {
         }
         (_, CheckLoss::Bar { before, after: None }) => format!("the coverage bar {subject}, of {before}, is gone"),
         (_, CheckLoss::Arguments(how)) => format!("the audit's own step {how}"),
+        (_, CheckLoss::Start(path)) => format!("a change to {path} no longer starts the check: {subject}"),
+        (_, CheckLoss::Shard(shard)) => format!("no job runs shard {shard} of the tests: {subject}"),
         (CheckWeakness::MayFail, _) => format!("a failure no longer fails the check: {subject}"),
         (CheckWeakness::SwitchedOff, _) => format!("the check no longer runs before a merge: {subject}"),
         (CheckWeakness::HookRemoved, _) => format!("a hook is removed or switched off: {subject}"),
