@@ -17,6 +17,21 @@ pub fn lacking_from<'a>(text: &'a str, other: &str) -> Vec<(usize, &'a str)> {
     (same_start + 1..).zip(middle.iter().copied()).filter(|(_, line)| lacking.contains(line)).collect()
 }
 
+/// The trimmed lines of a text that hold a part.
+pub fn holding<'a>(text: &'a str, part: &str) -> FxHashSet<&'a str> {
+    let mut lines = FxHashSet::default();
+    let mut end = 0;
+    for offset in memchr::memmem::find_iter(text.as_bytes(), part) {
+        if offset >= end {
+            let start = text[..offset].rfind('\n').map_or(0, |previous| previous + 1);
+            end = text[offset..].find('\n').map_or(text.len(), |length| offset + length);
+            lines.insert(text[start..end].trim());
+        }
+    }
+    lines.retain(|line| line.contains(part));
+    lines
+}
+
 /// The lines of a text, without the space around them. On long texts, this is several times as fast as `str::lines`.
 pub fn trimmed(text: &str) -> Vec<&str> {
     let mut lines = Vec::new();

@@ -2,6 +2,7 @@
 //! A pull request shows an annotation only on a line that its diff touches.
 
 use std::collections::hash_map::{Entry, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -13,19 +14,59 @@ use crate::model::finding::{Finding, Location};
 use crate::model::ids::CommitId;
 use crate::text;
 
-/// Gives each finding the changed line, at the head, that is nearest to its own. One about a
-/// transcript or a deleted file goes to a related file, or else to the first that the range changes.
-pub fn place(repo: &Repository, history: &History, findings: &mut [Finding]) -> Result<()> {
-    let surviving = history.changes.iter().filter(|change| change.after.is_some());
-    let fallback = surviving.min_by_key(|change| change.path.starts_with('.'));
-    let mut by_file: HashMap<&str, (&Change, Vec<&mut Finding>)> = HashMap::new();
-    for finding in findings {
-        let mut locations = std::iter::once(&finding.location).chain(&finding.related);
-        if let Some(change) = locations.find_map(|location| surviving_change(history, location)).or(fallback) {
-            by_file.entry(&change.path).or_insert((change, Vec::new())).1.push(finding);
-        }
+/// Finds the lines that a range changes, once for each file.
+pub struct Anchors<'a> {
+    repo: &'a Repository,
+    history: &'a History,
+    /// The file for a finding about none that the range changes and keeps.
+    fallback: Option<&'a Change>,
+    changed_lines: Mutex<HashMap<&'a str, Arc<[usize]>>>,
+}
+
+impl<'a> Anchors<'a> {
+    pub fn new(repo: &'a Repository, history: &'a History) -> Self {
+        let surviving = history.changes.iter().filter(|change| change.after.is_some());
+        let fallback = surviving.min_by_key(|change| change.path.starts_with('.'));
+        Self { repo, history, fallback, changed_lines: Mutex::default() }
     }
-    by_file.into_par_iter().try_for_each(|(_, (change, findings))| place_in_file(repo, change, findings))
+
+    /// Compares the files of one rule's findings while the other rules still run. `place` reports any failure.
+    pub fn prepare_for(&self, findings: &[Finding]) {
+        let changes = findings.iter().filter_map(|finding| self.file_of(finding)).unique_by(|change| &change.path);
+        changes.collect_vec().into_par_iter().for_each(|change| _ = self.changed_lines(change));
+    }
+
+    /// Gives each finding the changed line, at the head, that is nearest to its own. One about a
+    /// transcript or a deleted file goes to a related file, or else to the first that the range changes.
+    pub fn place(&self, findings: &mut [Finding]) -> Result<()> {
+        let mut by_file: HashMap<&str, (&Change, Vec<&mut Finding>)> = HashMap::new();
+        for finding in findings {
+            if let Some(change) = self.file_of(finding) {
+                by_file.entry(&change.path).or_insert((change, Vec::new())).1.push(finding);
+            }
+        }
+        by_file.into_par_iter().try_for_each(|(_, (change, findings))| {
+            place_in_file(self.repo, change, &self.changed_lines(change)?, findings)
+        })
+    }
+
+    fn file_of(&self, finding: &Finding) -> Option<&'a Change> {
+        let mut locations = std::iter::once(&finding.location).chain(&finding.related);
+        locations.find_map(|location| surviving_change(self.history, location)).or(self.fallback)
+    }
+
+    fn changed_lines(&self, change: &'a Change) -> Result<Arc<[usize]>> {
+        if let Some(known) = self.known().get(&*change.path) {
+            return Ok(Arc::clone(known));
+        }
+        let lines: Arc<[usize]> = self.repo.line_diff(change.before, change.after)?.changed().collect();
+        self.known().insert(&change.path, Arc::clone(&lines));
+        Ok(lines)
+    }
+
+    fn known(&self) -> MutexGuard<'_, HashMap<&'a str, Arc<[usize]>>> {
+        self.changed_lines.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 /// The range's change to a location's file, unless the range leaves that file alone or deletes it.
@@ -33,8 +74,7 @@ fn surviving_change<'a>(history: &'a History, location: &Location) -> Option<&'a
     history.change(&location.path).filter(|change| change.after.is_some())
 }
 
-fn place_in_file(repo: &Repository, change: &Change, findings: Vec<&mut Finding>) -> Result<()> {
-    let changed = repo.line_diff(change.before, change.after)?.changed().collect_vec();
+fn place_in_file(repo: &Repository, change: &Change, changed: &[usize], findings: Vec<&mut Finding>) -> Result<()> {
     let bytes = repo.blob_or_empty(change.after)?;
     let text = text::decode(&bytes);
     let lines = text.lines().collect_vec();

@@ -16,6 +16,7 @@ use std::sync::{Arc, OnceLock};
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use self::anchor::Anchors;
 pub use self::setup::{AuditSetup, SharedSetup};
 use super::waivers::Waivers;
 use crate::cycle::{self, CycleOutcome};
@@ -107,7 +108,8 @@ fn judge(request: &AuditRequest, mut setup: AuditSetup, use_of_audit: AuditUse) 
         coverage,
         proof,
     };
-    let judgements = apply_rules(&rules, &facts, use_of_audit);
+    let anchors = Anchors::new(&repo, &facts.history);
+    let judgements = apply_rules(&rules, &facts, &anchors, use_of_audit);
 
     let mut findings = Vec::new();
     let mut runs = Vec::new();
@@ -129,7 +131,7 @@ fn judge(request: &AuditRequest, mut setup: AuditSetup, use_of_audit: AuditUse) 
     let work_tree = if is_by_hand { repo.work_tree() } else { None };
     let mode = facts.policy.waivers;
     let waivers = Waivers { mode, repo: &repo, history: &facts.history, host: &facts.host, work_tree, newest_change };
-    let findings = settle::settle(findings, &facts, &waivers)?;
+    let findings = settle::settle(findings, &facts, &waivers, &anchors)?;
 
     let passed = !findings.iter().any(|finding| request.fail_on.is_met_by(finding));
     let notices = notices.into_iter().unique().collect();
@@ -147,12 +149,13 @@ fn judge(request: &AuditRequest, mut setup: AuditSetup, use_of_audit: AuditUse) 
     })
 }
 
-fn apply_rules(rules: &[&Rule], facts: &AuditFacts, use_of_audit: AuditUse) -> Vec<Judgement> {
-    let check_all = || rules.par_iter().map(|rule| (rule.check)(facts)).collect();
+fn apply_rules(rules: &[&Rule], facts: &AuditFacts, anchors: &Anchors, use_of_audit: AuditUse) -> Vec<Judgement> {
+    let judgements = rules.par_iter().with_max_len(1).map(|rule| (rule.check)(facts));
+    let judgements = judgements.inspect(|judgement| anchors.prepare_for(&judgement.findings));
     match use_of_audit {
         // Every report tells which files are test-first, and another core can work that out meanwhile.
-        AuditUse::Report => rayon::join(check_all, || facts.credits()).0,
-        AuditUse::FindingsOnly => check_all(),
+        AuditUse::Report => rayon::join(|| judgements.collect(), || facts.credits()).0,
+        AuditUse::FindingsOnly => judgements.collect(),
     }
 }
 

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::{anchor, join};
+use super::anchor::Anchors;
+use super::join;
 use crate::app::waivers::Waivers;
 use crate::model::error::Result;
 use crate::model::finding::{Finding, Level};
@@ -29,10 +30,15 @@ const REPLACEMENTS: [(RuleId, RuleId); 4] = [
     (RuleId::TestFirstUnshown, RuleId::SessionMissing),
 ];
 
-pub fn settle(findings: Vec<Finding>, facts: &AuditFacts, waivers: &Waivers) -> Result<Vec<Finding>> {
+pub fn settle(
+    findings: Vec<Finding>,
+    facts: &AuditFacts,
+    waivers: &Waivers,
+    anchors: &Anchors,
+) -> Result<Vec<Finding>> {
     let findings = findings.into_iter().filter_map(|finding| with_level(finding, &facts.policy)).collect();
     let mut findings = waivers.apply(without_replaced(findings), join::same_cause)?;
-    anchor::place(waivers.repo, &facts.history, &mut findings)?;
+    anchors.place(&mut findings)?;
     put_in_order(&mut findings, facts);
     Ok(findings)
 }

@@ -51,8 +51,6 @@ struct EditedSource<'a> {
     file: &'a ChangedFile,
     source: SourceFile<'a>,
     added: OnceCell<Vec<(usize, &'a str)>>,
-    /// The lines that only one of the versions has.
-    changed_text: OnceCell<String>,
     parsed: OnceCell<Option<ParsedFile<'a>>>,
 }
 
@@ -102,7 +100,7 @@ impl<'a> EditedSource<'a> {
         let is_test_file = file.role == Role::Test;
         let name = file.path.file_name();
         let source = SourceFile { text: &file.new.text, name, language, is_test_file, options: &policy.code };
-        Self { file, source, added: OnceCell::new(), changed_text: OnceCell::new(), parsed: OnceCell::new() }
+        Self { file, source, added: OnceCell::new(), parsed: OnceCell::new() }
     }
 
     /// The number and the trimmed text of each line that the base lacks.
@@ -112,17 +110,11 @@ impl<'a> EditedSource<'a> {
 
     /// Whether a line that only one of the versions has holds some text.
     fn changes_line_with(&self, part: &str) -> bool {
-        let is_anywhere = count(&self.file.new.text, part) > 0 || count(&self.file.old.text, part) > 0;
-        is_anywhere && self.changed_text.get_or_init(|| self.join_changed_lines()).contains(part)
-    }
-
-    fn join_changed_lines(&self) -> String {
         let old = &self.file.old.text;
         let new = &self.file.new.text;
-        let removed = lines::lacking_from(old, new);
         // `return true` is often a line that the file had elsewhere.
-        let repeated = ["true", "True"].into_iter().filter(|word| count(new, word) > count(old, word));
-        self.added().iter().chain(&removed).map(|(_, line)| *line).chain(repeated).join("\n")
+        let is_repeated = ["true", "True"].contains(&part) && count(new, part) > count(old, part);
+        is_repeated || lines::holding(old, part) != lines::holding(new, part)
     }
 
     fn parsed(&self) -> Option<&ParsedFile<'a>> {

@@ -22,11 +22,10 @@ pub fn scan(
     ChunkPatterns { quotes, .. }: &ChunkPatterns,
 ) -> Option<Vec<LogicalLine>> {
     let bytes = text.as_bytes();
-    let mut matters = [false; 256];
-    let openers = quotes.iter().chain(&patterns.block_comment).map(|quote| &quote.open);
-    for byte in openers.chain([&patterns.line_comment]).filter_map(|open| open.bytes().next()).chain(*b"\n()[]{}") {
-        matters[usize::from(byte)] = true;
-    }
+    let openers = quotes.iter().chain(&patterns.block_comment).map(|quote| &quote.open).chain([&patterns.line_comment]);
+    let matters = byte_set(openers.filter_map(|open| open.bytes().next()).chain(*b"\n()[]{}"));
+    // Every quote has one of these among its first two bytes. That spares trying the quotes at each bracket and `r`.
+    let quote_marks = byte_set(quotes.iter().flat_map(|quote| quote.open.bytes().take(2).last()));
     let mut lines = Vec::new();
     let mut open: Option<LogicalLine> = None;
     let mut at = 0;
@@ -43,7 +42,7 @@ pub fn scan(
             at += 1;
             line_start = at;
         } else if rest[0].is_ascii_whitespace() {
-            at += 1;
+            at += 1 + rest[1..].iter().take_while(|&&byte| byte == b' ').count();
         } else if starts(rest, &patterns.line_comment) {
             at += memchr::memchr(b'\n', rest).unwrap_or(rest.len());
         } else if let Some(comment) = patterns.block_comment.as_ref().filter(|comment| starts(rest, &comment.open)) {
@@ -61,7 +60,9 @@ pub fn scan(
             if !patterns.is_indented {
                 line.low = line.low.min(depth);
             }
-            at += match quotes.iter().find(|quote| starts(rest, &quote.open)) {
+            let may_be_quote = rest.iter().take(2).any(|&byte| quote_marks[usize::from(byte)]);
+            let possible_quotes = if may_be_quote { &quotes[..] } else { &[] };
+            at += match possible_quotes.iter().find(|quote| starts(rest, &quote.open)) {
                 Some(quote) => quoted_length(&bytes[..at], rest, quote)?,
                 None => 1,
             };
@@ -70,6 +71,14 @@ pub fn scan(
     }
     lines.extend(open);
     if depth == 0 { Some(lines) } else { None }
+}
+
+fn byte_set(bytes: impl Iterator<Item = u8>) -> [bool; 256] {
+    let mut set = [false; 256];
+    for byte in bytes {
+        set[usize::from(byte)] = true;
+    }
+    set
 }
 
 fn starts(bytes: &[u8], with: &str) -> bool {
@@ -108,6 +117,9 @@ fn quoted_length(before: &[u8], rest: &[u8], quote: &Quote) -> Option<usize> {
         QuoteSpan::Pattern => 0,
     };
     let mut at = quote.open.len();
+    if quote.raw && quote.span == QuoteSpan::Lines {
+        return Some(at + memchr::memmem::find(&rest[at..], quote.close.as_bytes())? + quote.close.len());
+    }
     let mut is_in_class = false;
     while at < reach.min(rest.len()) {
         match rest[at] {

@@ -53,6 +53,9 @@ use self::tree::{SyntaxError, Tree};
 use crate::languages::{ChunkPatterns, Language};
 use crate::policy::code;
 
+/// Looking for so many names in a text is cheaper than listing all that it defines.
+const MAX_NAMES_SOUGHT: usize = 32;
+
 /// One version of a source file.
 #[derive(Clone, Copy)]
 pub struct SourceFile<'a> {
@@ -122,6 +125,9 @@ impl SourceFile<'_> {
         let patterns = self.language.patterns();
         let (true, Some(chunks)) = (patterns.tests.namesakes_hide, &patterns.chunks) else { return false };
         let names: FxHashSet<_> = changed.tests.iter().flat_map(|test| test.scope.iter().chain([&test.name])).collect();
+        if names.len() <= MAX_NAMES_SOUGHT && !names.iter().any(|name| has_word(self.text, name)) {
+            return false;
+        }
         let before = count_definitions(self.text, chunks);
         let after = count_definitions(later.text, chunks);
         names.into_iter().any(|name| before.get(&**name).is_some_and(|count| after.get(&**name) > Some(count)))
