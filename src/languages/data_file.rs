@@ -1,44 +1,45 @@
-//! Reads a language's data file in two parts: the keys above its first table, and the tables.
+//! A language's data file, in the parts that `build/languages.rs` makes of it.
 
-use serde::Deserialize;
-use toml::Spanned;
-use toml::de::{DeTable, DeValue, Deserializer};
+use serde::de::DeserializeOwned;
 
 use super::{FileNames, LanguagePatterns};
 
-const COMMON: &str = include_str!("common.toml");
-
-#[allow(clippy::expect_used)]
-pub fn file_names(data: &str) -> FileNames {
-    toml::from_str(&data[..first_table(data)]).expect("a built-in language file is valid")
+/// Each part is JSON.
+pub struct DataFile {
+    /// The keys above the file's first table.
+    pub names: &'static str,
+    pub own_tables: &'static str,
+    /// The file's tables, joined with those of the files that it extends, and of `common.toml`.
+    pub tables: &'static str,
 }
 
-/// Joins the tables of a data file with those of the files that it extends, and of `common.toml`.
-#[allow(clippy::expect_used)]
-pub fn patterns(lineage: impl Iterator<Item = &'static str>) -> LanguagePatterns {
-    let mut joined = Spanned::new(0..0, DeTable::default());
-    for data in lineage.chain([COMMON]) {
-        let tables = DeTable::parse(&data[first_table(data)..]).expect("a built-in language file is TOML");
-        inherit(joined.get_mut(), tables.into_inner());
-    }
-    LanguagePatterns::deserialize(Deserializer::from(joined)).expect("a built-in language file is valid")
-}
-
-fn first_table(data: &str) -> usize {
-    data.find("\n[").unwrap_or(data.len())
-}
-
-/// Lists are joined. Any other value that the table already has stays.
-fn inherit<'a>(table: &mut DeTable<'a>, parent: DeTable<'a>) {
-    for (key, inherited) in parent {
-        let Some(own) = table.get_mut(&key) else {
-            table.insert(key, inherited);
-            continue;
-        };
-        match (own.get_mut(), inherited.into_inner()) {
-            (DeValue::Table(own), DeValue::Table(inherited)) => inherit(own, inherited),
-            (DeValue::Array(own), DeValue::Array(inherited)) => inherited.into_iter().for_each(|item| own.push(item)),
-            _ => {}
+/// The [`DataFile`] of `NAME.toml`.
+macro_rules! data_file {
+    ($name:literal) => {
+        $crate::languages::data_file::DataFile {
+            names: include_str!(concat!(env!("OUT_DIR"), "/", $name, ".names.json")),
+            own_tables: include_str!(concat!(env!("OUT_DIR"), "/", $name, ".own.json")),
+            tables: include_str!(concat!(env!("OUT_DIR"), "/", $name, ".tables.json")),
         }
+    };
+}
+pub(super) use data_file;
+
+impl DataFile {
+    pub fn file_names(&self) -> FileNames {
+        parse(self.names)
     }
+
+    pub fn own_patterns(&self) -> LanguagePatterns {
+        parse(self.own_tables)
+    }
+
+    pub fn patterns(&self) -> LanguagePatterns {
+        parse(self.tables)
+    }
+}
+
+#[allow(clippy::expect_used)]
+fn parse<T: DeserializeOwned>(part: &str) -> T {
+    serde_json::from_str(part).expect("a built-in language file is valid")
 }

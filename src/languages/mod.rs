@@ -88,17 +88,14 @@ impl Language {
     /// How the language's files are named. Every audit reads this much of every data file.
     pub fn files(self) -> &'static FileNames {
         static LOADED: LazyLock<Vec<FileNames>> =
-            LazyLock::new(|| REGISTRY.iter().map(|language| data_file::file_names(language.data)).collect());
+            LazyLock::new(|| REGISTRY.iter().map(|language| language.data.file_names()).collect());
         &LOADED[self.0]
     }
 
     /// The rest of the data file. Reading it does not touch the grammar.
     pub fn patterns(self) -> &'static LanguagePatterns {
         static LOADED: [OnceLock<LanguagePatterns>; REGISTRY.len()] = [const { OnceLock::new() }; REGISTRY.len()];
-        LOADED[self.0].get_or_init(|| {
-            let lineage = std::iter::successors(Some(self), |language| language.parent());
-            data_file::patterns(lineage.map(|language| language.registration().data))
-        })
+        LOADED[self.0].get_or_init(|| self.registration().data.patterns())
     }
 
     pub fn grammar(self) -> &'static Grammar {
@@ -108,7 +105,7 @@ impl Language {
 
     /// The node names, field names and repairs of the language's own data file that cannot be used.
     pub fn faults(self) -> Vec<String> {
-        let own = data_file::patterns([self.registration().data].into_iter());
+        let own = self.registration().data.own_patterns();
         let mut faults = self.grammar().names_lacking_from(&own);
         faults.extend(own.text.repairs.iter().filter_map(|repair| repair.fault()));
         let relatives = [&self.files().extends, &self.files().family];
@@ -127,8 +124,7 @@ impl Language {
 
 /// The patterns for a file's text, also in a language that is not parsed.
 pub fn patterns_of(path: &str) -> &'static LanguagePatterns {
-    static UNPARSED: LazyLock<LanguagePatterns> =
-        LazyLock::new(|| data_file::patterns([include_str!("unparsed.toml")].into_iter()));
+    static UNPARSED: LazyLock<LanguagePatterns> = LazyLock::new(|| data_file::data_file!("unparsed").patterns());
     match Language::of(path) {
         Some(language) => language.patterns(),
         None => &UNPARSED,

@@ -1,14 +1,16 @@
 //! The languages that are parsed: for each, its data file and its grammar.
 
+use super::data_file::{DataFile, data_file};
+
 pub struct Registration {
     pub name: &'static str,
-    pub data: &'static str,
+    pub data: DataFile,
     pub parser: fn() -> tree_sitter::Language,
 }
 
 macro_rules! language {
     ($name:literal, $grammar:path) => {
-        Registration { name: $name, data: include_str!(concat!($name, ".toml")), parser: || $grammar.into() }
+        Registration { name: $name, data: data_file!($name), parser: || $grammar.into() }
     };
 }
 

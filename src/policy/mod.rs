@@ -2,6 +2,7 @@
 //! files in `defaults/`, and a key that `.tdd-audit.toml` sets replaces the built-in one.
 //! A key that starts with `extend_` adds to a list instead.
 
+mod built_in;
 pub mod code;
 mod extend;
 mod facts;

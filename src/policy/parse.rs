@@ -6,19 +6,9 @@ use serde::Deserialize;
 use toml::de::{DeTable, DeValue, Deserializer};
 
 use super::extend::{self, MisusedTwin};
-use super::{Policy, facts};
+use super::{Policy, built_in, facts};
 use crate::model::error::{Error, Result, refuse};
 use crate::text;
-
-const DEFAULTS: [&str; 7] = [
-    include_str!("defaults/core.toml"),
-    include_str!("defaults/paths.toml"),
-    include_str!("defaults/tasks.toml"),
-    include_str!("defaults/sessions.toml"),
-    include_str!("defaults/gates.toml"),
-    include_str!("defaults/code.toml"),
-    include_str!("defaults/prove.toml"),
-];
 
 /// How alike, from 0 to 1, a misspelt name is to the one that was meant.
 const MIN_LIKENESS: f64 = 0.7;
@@ -33,9 +23,7 @@ impl Policy {
         let all_optional = RecursiveTransform(|schema: &mut schemars::Schema| drop(schema.remove("required")));
         let generator = SchemaSettings::draft07().with_transform(all_optional).into_generator();
         let mut schema = generator.into_root_schema_for::<Self>().to_value();
-        for defaults in DEFAULTS {
-            extend::add_to_schema(&mut schema, "", DeTable::parse(defaults)?.get_ref());
-        }
+        extend::add_to_schema(&mut schema, "", &built_in::table()?);
         schema["definitions"]["PathOverride"]["required"] = serde_json::json!(["paths", "rules"]);
         Ok(serde_json::to_string_pretty(&schemars::Schema::try_from(schema)?)? + "\n")
     }
@@ -45,12 +33,14 @@ impl Policy {
         let mut table = DeTable::parse(text).map_err(|error| explain(name, text, &error))?;
         let facts_digest = facts::digest(table.get_ref());
         let replaced_paths = super::paths::ReplacedKeys::of(table.get_ref());
-        for defaults in DEFAULTS {
-            if let Err(twin) = fill(table.get_mut(), DeTable::parse(defaults)?.into_inner()) {
+        let mut policy = if table.get_ref().is_empty() {
+            built_in::policy()?
+        } else {
+            if let Err(twin) = fill(table.get_mut(), built_in::table()?) {
                 return Err(refuse(format!("{name}:{}: {}", text::line_at(text, twin.offset), twin.cause), twin.help));
             }
-        }
-        let mut policy = Self::deserialize(Deserializer::from(table)).map_err(|error| explain(name, text, &error))?;
+            Self::deserialize(Deserializer::from(table)).map_err(|error| explain(name, text, &error))?
+        };
         if policy.prove.junit.is_some() && policy.prove.command.is_none() {
             return Err(refuse(
                 format!("{name}: prove.junit names the reports of no command"),

@@ -1,4 +1,4 @@
-//! The shape of a runner's file. `build.rs` turns each key into the field of the same name.
+//! The shape of a runner's file. `build/runners.rs` turns each key into the field of the same name.
 
 use super::config::RunnerConfig;
 

@@ -22,7 +22,7 @@ use self::file::{
 use crate::model::test_run::RunnerName;
 
 /// Every runner, in the order of `registry.txt`.
-#[allow(clippy::needless_update, reason = "build.rs does not know which tables are complete")]
+#[allow(clippy::needless_update, reason = "the build script does not know which tables are complete")]
 pub static RUNNERS: &[RunnerFile] = include!(concat!(env!("OUT_DIR"), "/runner_files.rs"));
 
 /// The flags and lines that belong to no one runner.

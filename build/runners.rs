@@ -3,10 +3,12 @@
 //! Each key becomes the field of the same name in `src/runners/file.rs`. The compiler therefore refuses
 //! a misspelt key, or a value of the wrong type.
 
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::fs;
+use std::path::Path;
 
 use toml::de::{DeTable, DeValue};
+
+use crate::{file_stems, table_of, write};
 
 const FOLDER: &str = "src/runners";
 /// One runner's name on each line.
@@ -14,8 +16,7 @@ const REGISTRY: &str = "registry.txt";
 /// The file for what belongs to no one runner.
 const COMMON: &str = "common";
 
-fn main() {
-    println!("cargo::rerun-if-changed={FOLDER}");
+pub fn prepare() {
     let registry = read(REGISTRY);
     let names: Vec<&str> = registry.lines().map(str::trim).filter(|line| is_name(line)).collect();
     refuse_unregistered_files(&names);
@@ -34,24 +35,15 @@ fn read(file: &str) -> String {
     fs::read_to_string(Path::new(FOLDER).join(file)).unwrap_or_else(|error| panic!("{FOLDER}/{file}: {error}"))
 }
 
-fn write(file: &str, code: &str) {
-    let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    fs::write(folder.join(file), code).expect("OUT_DIR can be written");
-}
-
 fn refuse_unregistered_files(names: &[&str]) {
-    for entry in fs::read_dir(FOLDER).expect("the runners' folder can be listed").flatten() {
-        if let Some(name) = entry.file_name().to_string_lossy().strip_suffix(".toml") {
-            assert!(name == COMMON || names.contains(&name), "add `{name}` to {FOLDER}/{REGISTRY}");
-        }
+    for name in file_stems(FOLDER) {
+        assert!(name == COMMON || names.contains(&name.as_str()), "add `{name}` to {FOLDER}/{REGISTRY}");
     }
 }
 
 /// The Rust expression for one file.
 fn runner_file(name: &str) -> String {
-    let text = read(&format!("{name}.toml"));
-    let table = DeTable::parse(&text).unwrap_or_else(|error| panic!("{FOLDER}/{name}.toml: {error}"));
-    format!("RunnerFile {{ name: {name:?},\n{}..RunnerFile::EMPTY }}", fields(table.get_ref()))
+    format!("RunnerFile {{ name: {name:?},\n{}..RunnerFile::EMPTY }}", fields(&table_of(FOLDER, name)))
 }
 
 fn fields(table: &DeTable) -> String {
