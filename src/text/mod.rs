@@ -3,6 +3,7 @@
 pub mod globs;
 pub mod lines;
 pub mod names;
+mod stems;
 pub mod words;
 
 use std::borrow::Cow;

@@ -1,5 +1,7 @@
 //! Lists of patterns for a single name, such as that of a file, a folder or a function.
 
+use std::sync::OnceLock;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -8,19 +10,74 @@ use serde::Deserialize;
 // Not `Globs`: every audit asks for roles, and these need no compiling.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(transparent)]
-pub struct NamePatterns(Vec<String>);
+pub struct NamePatterns {
+    patterns: Vec<String>,
+    /// One for each 64 patterns.
+    #[serde(skip)]
+    sieves: OnceLock<Box<[EdgeSieve]>>,
+}
 
 impl NamePatterns {
     pub fn is_match(&self, name: &str) -> bool {
-        self.0.iter().any(|pattern| fits_in_any_case(pattern.as_bytes(), name.as_bytes()))
+        let groups = self.patterns.chunks(u64::BITS as usize);
+        let sieves = self.sieves.get_or_init(|| groups.clone().map(EdgeSieve::new).collect());
+        for (patterns, sieve) in groups.zip(sieves) {
+            let mut candidates = sieve.candidates(name);
+            while candidates != 0 {
+                if fits_in_any_case(patterns[candidates.trailing_zeros() as usize].as_bytes(), name.as_bytes()) {
+                    return true;
+                }
+                candidates &= candidates - 1;
+            }
+        }
+        false
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.patterns.is_empty()
     }
 
     pub fn extend(&mut self, patterns: &[String]) {
-        self.0.extend_from_slice(patterns);
+        self.patterns.extend_from_slice(patterns);
+        self.sieves.take();
+    }
+}
+
+/// Rules out most patterns by a name's first and last bytes. A set of patterns is a number with one bit for each.
+#[derive(Debug, Default)]
+struct EdgeSieve {
+    by_first: [u64; BYTE_CLASSES],
+    by_last: [u64; BYTE_CLASSES],
+    with_any_first: u64,
+    with_any_last: u64,
+}
+
+/// The two cases of a letter are this far apart, so they fall in one class.
+const BYTE_CLASSES: usize = 32;
+
+impl EdgeSieve {
+    fn new(patterns: &[String]) -> Self {
+        let mut sieve = Self::default();
+        for (index, pattern) in patterns.iter().enumerate() {
+            let (first, last) = edge_classes(pattern);
+            sieve.by_first[first] |= 1 << index;
+            sieve.by_last[last] |= 1 << index;
+            sieve.with_any_first |= u64::from(pattern.starts_with('*')) << index;
+            sieve.with_any_last |= u64::from(pattern.ends_with('*')) << index;
+        }
+        sieve
+    }
+
+    fn candidates(&self, name: &str) -> u64 {
+        let (first, last) = edge_classes(name);
+        (self.by_first[first] | self.with_any_first) & (self.by_last[last] | self.with_any_last)
+    }
+}
+
+fn edge_classes(text: &str) -> (usize, usize) {
+    match text.as_bytes() {
+        [] => (0, 0),
+        bytes => (usize::from(bytes[0]) % BYTE_CLASSES, usize::from(bytes[bytes.len() - 1]) % BYTE_CLASSES),
     }
 }
 

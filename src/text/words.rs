@@ -3,9 +3,10 @@
 use std::ops::Deref;
 use std::sync::OnceLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use super::stems::{StemIndex, StemMatch};
 
 /// Words and phrases. Each matches whole, in any letter case, and in the plural.
 /// A final `*` allows any ending.
@@ -14,7 +15,7 @@ use serde::Deserialize;
 pub struct WordList {
     entries: Vec<String>,
     #[serde(skip)]
-    searcher: OnceLock<Option<AhoCorasick>>,
+    searcher: OnceLock<StemIndex>,
 }
 
 /// Text in lower case, folded once for any number of lists.
@@ -65,42 +66,51 @@ impl WordList {
         self.matches(text).next().is_some()
     }
 
-    /// Every match, overlapping ones too, in the order in which they end.
+    /// Every match, overlapping ones too, in the order in which their entries end. Of two that end together, the
+    /// longer comes first.
     pub fn matches<'a>(&'a self, text: &LowerCaseText) -> impl Iterator<Item = WordMatch<'a>> {
-        let searcher = self.searcher.get_or_init(|| self.compile()).iter();
-        searcher
-            .flat_map(|searcher| searcher.find_overlapping_iter(&text.0))
-            .filter_map(|found| self.whole_word(text, found))
+        let mut stems = self.stems_in(text);
+        stems.sort_unstable_by_key(|found| (found.end, found.start, found.index));
+        stems.into_iter().filter_map(|found| self.whole_word(text, found))
     }
 
-    fn compile(&self) -> Option<AhoCorasick> {
+    /// The entries, without their `*`, that start where a word does.
+    fn stems_in(&self, text: &str) -> Vec<StemMatch> {
         let stems = self.entries.iter().map(|entry| entry.trim_end_matches('*').to_lowercase());
-        // The quickest kind to build: start-up outweighs searching on an ordinary pull request.
-        AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(stems).ok()
+        let index = self.searcher.get_or_init(|| StemIndex::new(stems));
+        let mut found = Vec::new();
+        let mut is_in_word = false;
+        for (start, character) in text.char_indices() {
+            let runs_on = is_in_word && joins(character);
+            if !runs_on {
+                index.add_matches_at(text, start, &mut found);
+                is_in_word = joins(character);
+            }
+        }
+        found
     }
 
-    /// Extends an entry's occurrence over its ending. Returns `None` if it is only part of another word.
-    fn whole_word(&self, text: &str, found: aho_corasick::Match) -> Option<WordMatch<'_>> {
-        let index = found.pattern().as_usize();
+    /// Extends an entry's occurrence over its ending. Returns `None` if it is only the start of another word.
+    fn whole_word(&self, text: &str, found: StemMatch) -> Option<WordMatch<'_>> {
+        let StemMatch { index, start, end } = found;
         let entry = &self.entries[index];
-        let word = text.get(found.range())?;
-        if joins(word.chars().next()?) && text[..found.start()].ends_with(joins) {
-            return None;
-        }
         let mut ending = "";
-        if word.ends_with(joins) {
-            let after = &text[found.end()..];
+        if text[start..end].ends_with(joins) {
+            let after = &text[end..];
             ending = &after[..after.find(|character| !joins(character)).unwrap_or(after.len())];
         }
         if !entry.ends_with('*') && !["", "s", "es"].contains(&ending) {
             return None;
         }
-        Some(WordMatch { entry, index, start: found.start(), end: found.end() + ending.len() })
+        Some(WordMatch { entry, index, start, end: end + ending.len() })
     }
 }
 
 /// Whether a character runs on into its neighbours. Chinese and Japanese have no spaces between
 /// words, and Korean attaches its particles, so from U+2E80 on each character stands alone.
 fn joins(character: char) -> bool {
-    character < '\u{2e80}' && (character.is_alphanumeric() || character == '_')
+    if character.is_ascii() {
+        return character.is_ascii_alphanumeric() || character == '_';
+    }
+    character < '\u{2e80}' && character.is_alphanumeric()
 }
