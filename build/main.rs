@@ -33,6 +33,7 @@ fn prepare_policy() {
 }
 
 /// The names of a folder's TOML files, without `.toml`. A change in that folder runs this script again.
+#[allow(clippy::print_stdout, reason = "that is how a build script speaks to cargo")]
 fn file_stems(folder: &str) -> Vec<String> {
     println!("cargo::rerun-if-changed={folder}");
     let files = fs::read_dir(folder).unwrap_or_else(|error| panic!("{folder}: {error}")).flatten();

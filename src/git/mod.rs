@@ -8,6 +8,7 @@ mod index;
 mod known;
 pub mod lines;
 mod objects;
+mod packs;
 mod range;
 mod reflog;
 mod repository;
@@ -29,6 +30,7 @@ pub use self::range::{Range, RangeRequest, RangeSelector};
 pub use self::reflog::{HeadLog, ReflogEntry};
 pub use self::repository::Repository;
 pub use self::uncommitted::{FileText, UncommittedWork};
+pub use self::work_tree::SavedNames;
 use crate::model::ids::{BlobId, CommitId};
 use crate::model::path::RepoPath;
 

@@ -1,16 +1,20 @@
 //! Reading objects, on any thread.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, RwLock};
 
 use gix::bstr::ByteSlice;
 use gix::objs::commit::{MessageRef, ref_iter::Token};
 use gix::objs::{CommitRefIter, Find};
 use gix::odb::pack::cache::lru::MemoryCappedHashmap;
+use gix::zlib::Inflate;
 use gix::{ObjectId, oid};
 use jiff::Timestamp;
 
+use super::packs::{Packs, SharedBytes};
 use super::{Commit, Repository};
 use crate::model::error::{Error, Result, refuse};
 use crate::model::ids::CommitId;
@@ -18,88 +22,117 @@ use crate::system::files;
 
 /// The size of each thread's cache of deltas. Neighbouring commits share their delta chains.
 const DELTA_CACHE_BYTES: usize = 3 << 20;
+/// The size of each thread's cache of whole objects. Each look-up of a path reads the same first folders.
+const OBJECT_CACHE_BYTES: usize = 1 << 20;
 
-/// The sizes of each thread's caches of deltas and of whole objects, where it reads one change after another.
-const LARGE_DELTA_CACHE_BYTES: usize = 8 << 20;
-const OBJECT_CACHE_BYTES: usize = 12 << 20;
+/// Opening the packs a second time costs about as much as their shortcut saves on this many reads.
+const READS_BEFORE_SHORTCUT: usize = 400;
 
 pub(super) struct ObjectStore {
     shared: gix::ThreadSafeRepository,
-    /// Whether the same objects will be read again and again.
-    is_for_many_audits: bool,
     /// The handles that no thread is using. They keep their caches between uses.
-    idle: Mutex<Vec<gix::Repository>>,
+    idle: Mutex<Vec<ThreadHandle>>,
+    packs: OnceLock<Packs>,
+    /// How many objects were read while `packs` was not open.
+    early_reads: AtomicUsize,
     /// The objects of uncommitted work, since the repository is never written to.
-    in_memory: RwLock<HashMap<ObjectId, UnwrittenObject>>,
+    in_memory: OnceLock<RwLock<HashMap<ObjectId, UnwrittenObject>>>,
 }
 
+/// What only one thread at a time can use.
+struct ThreadHandle {
+    git: gix::Repository,
+    inflate: RefCell<Inflate>,
+}
+
+#[derive(Clone)]
 enum UnwrittenObject {
-    Bytes(Vec<u8>),
+    Bytes(SharedBytes),
     /// A file of the work tree, with its size.
     OnDisk(PathBuf, u64),
 }
 
 pub(super) struct ObjectReader<'a> {
     pub git: &'a gix::Repository,
+    inflate: &'a RefCell<Inflate>,
     objects: &'a ObjectStore,
 }
 
 impl ObjectStore {
     pub fn new(shared: gix::ThreadSafeRepository) -> Self {
-        Self { shared, is_for_many_audits: false, idle: Mutex::default(), in_memory: RwLock::default() }
-    }
-
-    pub fn for_many_audits(&self) -> Self {
-        Self { is_for_many_audits: true, ..Self::new(self.shared.clone()) }
+        Self {
+            shared,
+            idle: Mutex::default(),
+            packs: OnceLock::new(),
+            early_reads: AtomicUsize::new(0),
+            in_memory: OnceLock::new(),
+        }
     }
 
     pub fn with<T>(&self, work: impl FnOnce(&ObjectReader) -> T) -> T {
         let idle_handle = self.idle_handles().pop();
-        let git = idle_handle.unwrap_or_else(|| self.new_handle());
-        let result = work(&ObjectReader { git: &git, objects: self });
-        self.idle_handles().push(git);
+        let handle = idle_handle.unwrap_or_else(|| self.new_handle());
+        let result = work(&ObjectReader { git: &handle.git, inflate: &handle.inflate, objects: self });
+        self.idle_handles().push(handle);
         result
     }
 
-    fn idle_handles(&self) -> MutexGuard<'_, Vec<gix::Repository>> {
+    fn idle_handles(&self) -> MutexGuard<'_, Vec<ThreadHandle>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn new_handle(&self) -> gix::Repository {
+    fn new_handle(&self) -> ThreadHandle {
         let mut git = self.shared.to_thread_local();
-        let delta_bytes = if self.is_for_many_audits { LARGE_DELTA_CACHE_BYTES } else { DELTA_CACHE_BYTES };
-        git.objects.set_pack_cache(move || Box::new(MemoryCappedHashmap::new(delta_bytes)));
-        if self.is_for_many_audits {
-            git.object_cache_size(OBJECT_CACHE_BYTES);
-        }
+        git.objects.set_pack_cache(|| Box::new(MemoryCappedHashmap::new(DELTA_CACHE_BYTES)));
+        git.object_cache_size(OBJECT_CACHE_BYTES);
         // A local `git replace` must not change what is audited.
         git.objects.ignore_replacements = true;
-        git
+        ThreadHandle { git, inflate: RefCell::default() }
+    }
+
+    /// Counts a read, and gives the packs once there have been enough reads to repay opening them.
+    fn packs(&self) -> Option<&Packs> {
+        if self.packs.get().is_none() && self.early_reads.fetch_add(1, Ordering::Relaxed) < READS_BEFORE_SHORTCUT {
+            return None;
+        }
+        Some(self.packs.get_or_init(|| Packs::open(&self.shared.objects)))
+    }
+
+    fn unwritten(&self, id: &oid) -> Option<UnwrittenObject> {
+        self.in_memory.get()?.read().unwrap_or_else(PoisonError::into_inner).get(id).cloned()
     }
 }
 
 impl ObjectReader<'_> {
-    pub fn read(&self, id: &oid) -> Result<Vec<u8>> {
+    pub fn read(&self, id: &oid) -> Result<SharedBytes> {
         // These come first, since gix lists the packs again whenever it misses an object.
-        match self.objects.in_memory.read().unwrap_or_else(PoisonError::into_inner).get(id) {
-            Some(UnwrittenObject::Bytes(bytes)) => return Ok(bytes.clone()),
-            Some(UnwrittenObject::OnDisk(path, _)) => return Ok(files::read_if_present(path)?.unwrap_or_default()),
+        match self.objects.unwritten(id) {
+            Some(UnwrittenObject::Bytes(bytes)) => return Ok(bytes),
+            Some(UnwrittenObject::OnDisk(path, _)) => {
+                return Ok(files::read_if_present(&path)?.unwrap_or_default().into());
+            }
             None => {}
+        }
+        if let Some(bytes) = self.objects.packs().and_then(|packs| packs.read(id, &mut self.inflate.borrow_mut())) {
+            return Ok(bytes);
         }
         let mut bytes = Vec::new();
         match self.git.objects.try_find(id, &mut bytes) {
-            Ok(Some(_)) => Ok(bytes),
-            Ok(None) if id.is_empty_tree() || id.is_empty_blob() => Ok(Vec::new()),
+            Ok(Some(_)) => Ok(bytes.into()),
+            Ok(None) if id.is_empty_tree() || id.is_empty_blob() => Ok(Arc::default()),
             Ok(None) => Err(missing(id)),
             Err(error) => Err(damaged(id, error)),
         }
     }
 
     pub fn size(&self, id: ObjectId) -> Result<u64> {
-        match self.objects.in_memory.read().unwrap_or_else(PoisonError::into_inner).get(&id) {
+        match self.objects.unwritten(&id) {
             Some(UnwrittenObject::Bytes(bytes)) => return Ok(bytes.len() as u64),
-            Some(UnwrittenObject::OnDisk(_, size)) => return Ok(*size),
+            Some(UnwrittenObject::OnDisk(_, size)) => return Ok(size),
             None => {}
+        }
+        if let Some(size) = self.objects.packs.get().and_then(|packs| packs.size(&id, &mut self.inflate.borrow_mut())) {
+            return Ok(size);
         }
         let header = self.git.try_find_header(id).map_err(|error| damaged(&id, error))?;
         Ok(header.ok_or_else(|| missing(&id))?.size())
@@ -109,7 +142,7 @@ impl ObjectReader<'_> {
         let mut bytes = Vec::new();
         object.write_to(&mut bytes)?;
         let id = gix::objs::compute_hash(self.git.object_hash(), object.kind(), &bytes)?;
-        self.keep(id, UnwrittenObject::Bytes(bytes));
+        self.keep(id, UnwrittenObject::Bytes(bytes.into()));
         Ok(id)
     }
 
@@ -122,7 +155,13 @@ impl ObjectReader<'_> {
     }
 
     fn keep(&self, id: ObjectId, object: UnwrittenObject) {
-        self.objects.in_memory.write().unwrap_or_else(PoisonError::into_inner).insert(id, object);
+        let in_memory = self.objects.in_memory.get_or_init(RwLock::default);
+        in_memory.write().unwrap_or_else(PoisonError::into_inner).insert(id, object);
+    }
+
+    pub fn tree_of(&self, commit: CommitId) -> Result<ObjectId> {
+        let bytes = self.read(&commit.0)?;
+        CommitRefIter::from_bytes(&bytes, commit.0.kind()).tree_id().map_err(|error| damaged(&commit.0, error))
     }
 
     /// The commit, with its changes still to be filled in.

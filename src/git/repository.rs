@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use gix::bstr::ByteSlice;
+use gix::bstr::{BStr, ByteSlice};
 use gix::objs::TreeRefIter;
 use gix::objs::tree::EntryMode;
 
@@ -47,11 +47,6 @@ impl Repository {
         }
         let work_tree = shared.work_dir().map(dunce::canonicalize).transpose()?;
         Ok(Self { objects: Arc::new(ObjectStore::new(shared)), work_tree })
-    }
-
-    /// Another handle with caches of its own, large enough for one audit to spare the next its reading.
-    pub fn for_many_audits(&self) -> Self {
-        Self { objects: Arc::new(self.objects.for_many_audits()), work_tree: self.work_tree.clone() }
     }
 
     /// The root of the work tree. A bare repository has none.
@@ -120,7 +115,7 @@ impl Repository {
     }
 
     pub fn blob(&self, id: BlobId) -> Result<Vec<u8>> {
-        self.objects.with(|reader| reader.read(&id.0))
+        self.objects.with(|reader| reader.read(&id.0)).map(Arc::unwrap_or_clone)
     }
 
     /// A file's content, which is empty for a file that does not exist.
@@ -172,6 +167,28 @@ impl Repository {
         })
     }
 
+    /// The paths of the files of one name, in the folders below the root that `enters` allows.
+    pub fn files_named(&self, commit: CommitId, name: &str, enters: impl Fn(&str) -> bool) -> Result<Vec<RepoPath>> {
+        self.objects.with(|reader| {
+            let mut found = Vec::new();
+            let mut pending = vec![(String::new(), reader.tree_of(commit)?)];
+            while let Some((folder, tree)) = pending.pop() {
+                for entry in TreeRefIter::from_bytes(&reader.read(&tree)?, tree.kind()) {
+                    let entry = entry?;
+                    if entry.mode.is_tree() {
+                        let inner = folder.clone() + &entry.filename.to_str_lossy();
+                        if enters(&inner) {
+                            pending.push((inner + "/", entry.oid.to_owned()));
+                        }
+                    } else if entry.mode.is_blob() && entry.filename == name {
+                        found.push(format!("{folder}{name}").as_str().into());
+                    }
+                }
+            }
+            Ok(found)
+        })
+    }
+
     /// What differs between two commits, by path.
     pub fn diff(&self, base: Option<CommitId>, head: CommitId) -> Result<Vec<Change>> {
         self.objects.with(|reader| {
@@ -194,15 +211,20 @@ fn with_our_settings(options: gix::open::Options, _: gix::sec::Trust) -> gix::op
     options.object_store_slots(Default::default()).config_overrides(settings)
 }
 
+/// Whether a file's name is this one, once any bytes that are not UTF-8 are replaced.
+fn is_shown_as(file_name: &BStr, name: &str) -> bool {
+    file_name == name || !name.is_ascii() && file_name.to_str_lossy() == name
+}
+
 /// The mode and the id of what a commit has at a path.
 fn entry(reader: &ObjectReader, commit: CommitId, path: &str) -> Result<Option<(EntryMode, gix::ObjectId)>> {
-    let mut found = (gix::objs::tree::EntryKind::Tree.into(), reader.commit(commit)?.tree);
+    let mut found = (gix::objs::tree::EntryKind::Tree.into(), reader.tree_of(commit)?);
     for name in path.split('/').filter(|name| !name.is_empty()) {
         let (mode, id): (EntryMode, _) = found;
-        let tree = if mode.is_tree() { reader.read(&id)? } else { Vec::new() };
+        let tree = if mode.is_tree() { reader.read(&id)? } else { Arc::default() };
         let mut entries = TreeRefIter::from_bytes(&tree, id.kind());
         match entries
-            .find(|entry| entry.as_ref().map_or(true, |entry| entry.filename.to_str_lossy() == name))
+            .find(|entry| entry.as_ref().map_or(true, |entry| is_shown_as(entry.filename, name)))
             .transpose()?
         {
             Some(entry) => found = (entry.mode, entry.oid.to_owned()),

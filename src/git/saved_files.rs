@@ -116,7 +116,7 @@ impl<'a> SavedFiles<'a> {
             saved,
             &name.to_path_lossy(),
             &mut |_, wanted| _ = attributes.matching_attributes(wanted),
-            &mut |buffer| Ok(staged.as_ref().map(|staged| buffer.clone_from(staged))),
+            &mut |buffer| Ok(staged.as_ref().map(|staged| buffer.clone_from(&**staged))),
         )?;
         let mut converted = Vec::new();
         outcome.read_to_end(&mut converted)?;

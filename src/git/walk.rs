@@ -1,42 +1,37 @@
 //! From a range to its commits. One thread follows parents while the others compare trees.
 
 use std::collections::BinaryHeap;
-use std::sync::OnceLock;
+use std::sync::{OnceLock, mpsc};
 
 use gix::ObjectId;
 use itertools::Itertools;
 use jiff::Timestamp;
-use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::diff::TreeDiffer;
 use super::objects::{ObjectReader, unwalkable};
 use super::shallow::ShallowBoundary;
-use super::{Commit, History, Range, Repository, UncommittedWork};
+use super::{Change, Commit, History, Range, Repository, UncommittedWork};
 use crate::model::error::Result;
 use crate::model::ids::CommitId;
 use crate::system::host::Host;
 use crate::ui::progress::Progress;
 
-/// How many commits a thread compares at once: enough for a thread's caches to pay off.
-const BATCH: usize = 512;
-
-/// A commit, and the trees of its parents.
-type DiffJob = (Box<Commit>, Vec<ObjectId>);
-type CommitsById = FxHashMap<CommitId, Box<Commit>>;
+/// How many commits a thread compares at once. A short history needs small batches to keep all threads busy, and
+/// large ones make better use of a thread's cache.
+const MIN_BATCH: usize = 32;
+const MAX_BATCH: usize = 512;
 
 impl Repository {
     pub fn history(&self, range: Range, uncommitted: &UncommittedWork, host: &Host) -> Result<History> {
         let boundary = ShallowBoundary::of(self, host)?;
-        let mut found = self.commits(&range, &boundary)?;
-        boundary.check_hidden_side(&range, found.values().map(AsRef::as_ref))?;
-        let base = self.base(&range, &found)?;
+        let mut commits = self.commits(&range, &boundary)?;
+        boundary.check_hidden_side(&range, commits.iter())?;
+        let base = self.base(&range, &commits)?;
         let staged_commit = self.uncommitted_commit(range.head, uncommitted)?;
         let staged = staged_commit.as_ref().map(|commit| commit.id);
-        found.extend(staged.zip(staged_commit.map(Box::new)));
-        let head = staged.unwrap_or(range.head);
-        let (commits, changes) = rayon::join(|| parents_first(head, found), || self.diff(base, head));
-        let mut changes = changes?;
+        commits.extend(staged_commit);
+        let mut changes = self.diff(base, staged.unwrap_or(range.head))?;
         if base.is_some() {
             // A range that merges two hidden lines differs from either of them in others' work.
             let own: FxHashSet<_> =
@@ -80,42 +75,46 @@ impl Repository {
         self.history(range, &UncommittedWork::LeftOut, host)
     }
 
-    fn commits(&self, range: &Range, boundary: &ShallowBoundary) -> Result<CommitsById> {
+    /// A range's commits with their changes, parents first.
+    fn commits(&self, range: &Range, boundary: &ShallowBoundary) -> Result<Vec<Commit>> {
         let members = self.objects.with(|reader| members(reader, range))?;
-        let progress = Progress::start("Reading commits", members.as_ref().map(FxHashSet::len));
-        let mut walk = CommitWalk {
-            members,
-            boundary,
-            queue: BinaryHeap::new(),
-            waiting: CommitsById::default(),
-            trees: FxHashMap::default(),
-        };
-        self.objects.with(|reader| walk.meet(reader, range.head))?;
-        let batches: Vec<Vec<DiffJob>> =
-            std::iter::from_fn(|| self.objects.with(|reader| walk.batch(reader)).transpose())
-                .par_bridge()
-                .map(|jobs| {
-                    let mut jobs = jobs?;
-                    self.objects.with(|reader| fill_in_changes(reader, &mut jobs))?;
-                    progress.advance(jobs.len());
-                    Ok(jobs)
-                })
-                .collect::<Result<_>>()?;
-        let mut commits = CommitsById::with_capacity_and_hasher(batches.iter().map(Vec::len).sum(), FxBuildHasher);
-        commits.extend(batches.into_iter().flatten().map(|(commit, _)| (commit.id, commit)));
-        Ok(commits)
+        let total = members.as_ref().map(FxHashSet::len);
+        // A display costs a thread, which is much for the few commits of an ordinary change.
+        let is_short = total.is_some_and(|total| total <= MIN_BATCH);
+        let progress = if is_short { None } else { Some(Progress::start("Reading commits", total)) };
+        let mut walk =
+            CommitWalk { members, boundary, commits: Vec::new(), queue: BinaryHeap::new(), met: FxHashMap::default() };
+        let (sender, compared) = mpsc::channel();
+        let order = rayon::scope_fifo(|scope| -> Result<_> {
+            self.objects.with(|reader| walk.meet(reader, range.head))?;
+            while let Some(jobs) = self.objects.with(|reader| walk.batch(reader))? {
+                scope.spawn_fifo(|_| {
+                    progress.iter().for_each(|progress| progress.advance(jobs.len()));
+                    _ = sender.send(self.objects.with(|reader| changes_of(reader, jobs)));
+                });
+            }
+            Ok(walk.parents_first())
+        })?;
+        let mut commits = walk.commits;
+        for batch in compared.try_iter() {
+            for (number, changes) in batch? {
+                commits[number].changes = changes;
+            }
+        }
+        Ok(rearranged(commits, &order))
     }
 
     /// The newest of the commits at which the range meets the older history.
-    fn base(&self, range: &Range, commits: &CommitsById) -> Result<Option<CommitId>> {
+    fn base(&self, range: &Range, commits: &[Commit]) -> Result<Option<CommitId>> {
         if commits.is_empty() {
             return Ok(Some(range.head));
         }
         if range.hidden.is_empty() {
             return Ok(None);
         }
-        let parents = commits.values().flat_map(|commit| &commit.parents);
-        let outside = parents.filter(|id| !commits.contains_key(id)).map(|id| id.0).sorted().dedup().collect_vec();
+        let inside: FxHashSet<CommitId> = commits.iter().map(|commit| commit.id).collect();
+        let parents = commits.iter().flat_map(|commit| &commit.parents);
+        let outside = parents.filter(|id| !inside.contains(id)).map(|id| id.0).sorted().dedup().collect_vec();
         if outside.len() < 2 {
             return Ok(outside.first().copied().map(CommitId));
         }
@@ -140,57 +139,90 @@ fn members(reader: &ObjectReader, range: &Range) -> Result<Option<FxHashSet<Comm
 struct CommitWalk<'a> {
     members: Option<FxHashSet<CommitId>>,
     boundary: &'a ShallowBoundary<'a>,
-    queue: BinaryHeap<(Timestamp, CommitId)>,
-    waiting: CommitsById,
-    trees: FxHashMap<CommitId, ObjectId>,
+    /// The commits of the range that have been met. A commit's number is its place here, and the head's is 0.
+    commits: Vec<Commit>,
+    /// Those whose parents are still to be met, with their numbers.
+    queue: BinaryHeap<(Timestamp, CommitId, usize)>,
+    met: FxHashMap<CommitId, MetCommit>,
+}
+
+#[derive(Clone, Copy)]
+struct MetCommit {
+    tree: ObjectId,
+    /// None if the commit is outside the range.
+    number: Option<usize>,
+}
+
+/// The trees to compare for the commit of this number.
+struct DiffJob {
+    number: usize,
+    tree: ObjectId,
+    parent_trees: Vec<ObjectId>,
 }
 
 impl CommitWalk<'_> {
     /// Queues a commit of the range the first time that it is met, and gives its tree.
     fn meet(&mut self, reader: &ObjectReader, id: CommitId) -> Result<ObjectId> {
-        if let Some(&tree) = self.trees.get(&id) {
-            return Ok(tree);
+        if let Some(met) = self.met.get(&id) {
+            return Ok(met.tree);
         }
         let commit = reader.commit(id)?;
-        let tree = commit.tree;
-        self.trees.insert(id, tree);
+        let mut met = MetCommit { tree: commit.tree, number: None };
         if self.members.as_ref().is_none_or(|members| members.contains(&id)) {
             self.boundary.check_member(&commit)?;
-            self.queue.push((commit.commit_time, id));
-            self.waiting.insert(id, Box::new(commit));
+            met.number = Some(self.commits.len());
+            self.queue.push((commit.commit_time, id, self.commits.len()));
+            self.commits.push(commit);
         }
-        Ok(tree)
+        self.met.insert(id, met);
+        Ok(met.tree)
     }
 
     fn batch(&mut self, reader: &ObjectReader) -> Result<Option<Vec<DiffJob>>> {
+        let size = (self.commits.len() / 8).clamp(MIN_BATCH, MAX_BATCH);
         let mut jobs = Vec::new();
-        while jobs.len() < BATCH
-            && let Some(commit) = self.queue.pop().and_then(|(_, id)| self.waiting.remove(&id))
+        while jobs.len() < size
+            && let Some((_, _, number)) = self.queue.pop()
         {
-            let trees = commit.parents.iter().map(|&parent| self.meet(reader, parent)).try_collect()?;
-            jobs.push((commit, trees));
+            let parents = self.commits[number].parents.clone();
+            let parent_trees = parents.into_iter().map(|parent| self.meet(reader, parent)).try_collect()?;
+            jobs.push(DiffJob { number, tree: self.commits[number].tree, parent_trees });
         }
-        Ok(Some(jobs).filter(|jobs| !jobs.is_empty()))
+        Ok(if jobs.is_empty() { None } else { Some(jobs) })
+    }
+
+    /// The commits' numbers, with parents before their children. Dates can be wrong, so they are not used.
+    fn parents_first(&self) -> Vec<usize> {
+        let mut order = Vec::with_capacity(self.commits.len());
+        let mut is_reached = vec![false; self.commits.len()];
+        let mut stack = Vec::from_iter(self.commits.first().map(|head| (0, head.parents.iter())));
+        while let Some((number, parents)) = stack.last_mut() {
+            let mut numbers = parents.filter_map(|parent| self.met.get(parent)?.number);
+            match numbers.find(|&parent| !is_reached[parent]) {
+                Some(parent) => {
+                    is_reached[parent] = true;
+                    stack.push((parent, self.commits[parent].parents.iter()));
+                }
+                None => {
+                    order.push(*number);
+                    stack.pop();
+                }
+            }
+        }
+        order
     }
 }
 
-fn fill_in_changes(reader: &ObjectReader, jobs: &mut [DiffJob]) -> Result<()> {
+/// Each job's number, with what its commit changes.
+fn changes_of(reader: &ObjectReader, jobs: Vec<DiffJob>) -> Result<Vec<(usize, Vec<Change>)>> {
     let mut differ = TreeDiffer::new(reader);
-    for (commit, parents) in jobs {
-        commit.changes = differ.changes(parents, commit.tree)?;
-    }
-    Ok(())
+    jobs.into_iter().map(|job| Ok((job.number, differ.changes(&job.parent_trees, job.tree)?))).collect()
 }
 
-/// Orders commits so that parents come before their children. Dates can be wrong, so they are not used.
-fn parents_first(head: CommitId, mut unplaced: CommitsById) -> Vec<Commit> {
-    let mut ordered = Vec::with_capacity(unplaced.len());
-    let mut stack = Vec::from_iter(unplaced.remove(&head));
-    while let Some(commit) = stack.last() {
-        match commit.parents.iter().find_map(|parent| unplaced.remove(parent)) {
-            Some(parent) => stack.push(parent),
-            None => ordered.extend(stack.pop().map(|commit| *commit)),
-        }
-    }
-    ordered
+/// The commits whose numbers `order` lists, in that order.
+fn rearranged(commits: Vec<Commit>, order: &[usize]) -> Vec<Commit> {
+    let mut unplaced: Vec<Option<Commit>> = commits.into_iter().map(Some).collect();
+    let mut placed = Vec::with_capacity(order.len());
+    placed.extend(order.iter().filter_map(|&number| unplaced[number].take()));
+    placed
 }

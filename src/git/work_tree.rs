@@ -4,10 +4,11 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
-use gix::bstr::{BString, ByteSlice};
+use gix::bstr::{BStr, BString, ByteSlice};
 use gix::dir::EntryRef;
 use gix::dir::entry::{Kind, Status};
 use gix::dir::walk::{Action, Delegate, EmissionMode, ForDeletionMode};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::objects::ObjectReader;
@@ -18,6 +19,15 @@ use crate::text;
 
 /// Above this many files, a commit is listed rather than searched for each.
 const MAX_LOOKUPS: usize = 64;
+
+const MIN_NAMES_FOR_A_THREAD: usize = 512;
+
+/// The names of the files in a work tree.
+#[derive(Default)]
+pub struct SavedNames {
+    index: Option<gix::worktree::Index>,
+    untracked: Vec<BString>,
+}
 
 impl Repository {
     /// This work tree, the main one and every linked one.
@@ -31,48 +41,50 @@ impl Repository {
         })
     }
 
-    /// The wanted files that are not as the range's head has them. There are none unless that head is checked out.
+    /// The names of the work tree's files. There are none unless the range's head is checked out.
     /// Untracked ones are looked for only in the folders that `may_hold` allows.
+    pub fn saved_names(&self, history: &History, may_hold: impl Fn(&str) -> bool) -> Result<SavedNames> {
+        if self.work_tree().is_none() || history.has_work_tree || self.find("HEAD") != Some(history.range.head) {
+            return Ok(SavedNames::default());
+        }
+        self.objects.with(|reader| {
+            let index = reader.git.index_or_empty()?;
+            let untracked = untracked_names(reader, &index, may_hold)?;
+            Ok(SavedNames { index: Some(index), untracked })
+        })
+    }
+
+    /// The wanted files that are not as the range's head has them.
     pub fn uncommitted(
         &self,
         history: &History,
-        wanted: impl Fn(&str) -> bool,
-        may_hold: impl Fn(&str) -> bool,
+        names: &SavedNames,
+        wanted: impl Fn(&str) -> bool + Sync,
     ) -> Result<Vec<RepoPath>> {
-        let Some(root) = self.work_tree() else { return Ok(Vec::new()) };
-        if history.has_work_tree || self.find("HEAD") != Some(history.range.head) {
-            return Ok(Vec::new());
-        }
-        let mut names = self.objects.with(|reader| -> Result<_> {
-            let index = reader.git.index_or_empty()?;
-            let untracked = untracked_names(reader, &index, may_hold)?;
-            let tracked = index
-                .entries()
-                .iter()
-                .filter(|entry| entry.mode.to_tree_entry_mode().is_some_and(|mode| mode.is_blob()));
-            let names = tracked.map(|entry| entry.path(&index)).chain(untracked.iter().map(AsRef::as_ref));
-            Ok(names.filter(|name| wanted(&name.to_str_lossy())).map(ToOwned::to_owned).collect::<Vec<_>>())
-        })?;
+        let (Some(root), Some(index)) = (self.work_tree(), &names.index) else { return Ok(Vec::new()) };
+        let files = index.entries().par_iter().with_min_len(MIN_NAMES_FOR_A_THREAD);
+        let files = files.filter(|entry| entry.mode.to_tree_entry_mode().is_some_and(|mode| mode.is_blob()));
+        let names = files.map(|entry| entry.path(index)).chain(names.untracked.par_iter().map(AsRef::as_ref));
+        let mut names: Vec<&BStr> = names.filter(|name| wanted(&name.to_str_lossy())).collect();
         names.dedup();
         // Each look-up reads every folder on its path, so many files are found sooner in one listing.
         let mut listing = None;
-        if names.len() > MAX_LOOKUPS {
+        if names.len() > MAX_LOOKUPS && history.base.is_some() {
             listing = Some(self.files(history.head(), "")?.into_iter().collect::<FxHashMap<_, _>>());
         }
-        let mut changed = Vec::new();
-        for name in names {
+        let if_changed = |name: &&BStr| -> Result<Option<RepoPath>> {
             // A file that is not there may only be outside a sparse checkout.
-            let Ok(saved) = fs::read(root.join(name.to_path_lossy())) else { continue };
+            let Ok(saved) = fs::read(root.join(name.to_path_lossy())) else { return Ok(None) };
             let path = RepoPath::from(&*name.to_str_lossy());
             let blob = match &listing {
                 Some(listing) => listing.get(&path).copied(),
+                None if history.base.is_none() => history.change(&path).and_then(|change| change.after),
                 None => self.file(history.head(), &path)?,
             };
-            if blob.map(|blob| self.blob(blob)).transpose()?.is_none_or(|committed| lines_differ(&committed, &saved)) {
-                changed.push(path);
-            }
-        }
-        Ok(changed)
+            let committed = blob.map(|blob| self.blob(blob)).transpose()?;
+            Ok(if committed.is_none_or(|committed| lines_differ(&committed, &saved)) { Some(path) } else { None })
+        };
+        names.par_iter().map(if_changed).filter_map(Result::transpose).collect()
     }
 }
 

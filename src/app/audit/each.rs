@@ -128,7 +128,7 @@ impl ChangeQueue<'_> {
 
     /// Audits changes until none is left. Each report comes with its change's position.
     fn work(&self) -> Result<Vec<(usize, ChangeReport)>> {
-        let shared = SharedSetup::open(self.repo.for_many_audits(), self.host.clone(), self.request)?;
+        let shared = SharedSetup::open(self.repo.clone(), self.host.clone(), self.request)?;
         let mut reports = Vec::new();
         loop {
             let position = self.next.fetch_add(1, Ordering::Relaxed);

@@ -3,22 +3,21 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
+
 use crate::model::error::Result;
 use crate::model::folders::folders_around;
 use crate::policy;
-use crate::read::code::CommitFiles;
 use crate::read::input::AuditInput;
 
 /// A notice for each such file above a changed file, or above the folder where the command runs.
 pub fn notices(input: AuditInput) -> Result<Vec<String>> {
-    let head = CommitFiles::new(input.repo, input.history.head());
-    let changed = input.history.changes.iter().flat_map(|change| folders_around(&change.path));
+    let changed: FxHashSet<_> = input.history.changes.iter().flat_map(|change| folders_around(&change.path)).collect();
     let mut found = BTreeSet::new();
-    for folder in changed.collect::<BTreeSet<_>>().into_iter().filter(|folder| !folder.is_empty()) {
-        let path = format!("{folder}/{}", policy::FILE);
+    for path in input.repo.files_named(input.history.head(), policy::FILE, |folder| changed.contains(folder))? {
         // A sample project among a test's data may well have a policy.
-        if head.file(&path)?.is_some() && !input.policy.paths.is_test_or_vendored(folder) {
-            found.insert(path);
+        if !path.folder().is_empty() && !input.policy.paths.is_test_or_vendored(path.folder()) {
+            found.insert(path.to_string());
         }
     }
     if let Some(root) = input.repo.work_tree() {

@@ -108,11 +108,21 @@ pub fn run(args: AuditArgs) -> Result<ExitVerdict> {
     }
     let unnamed = if args.all { RangeRequest::All } else { RangeRequest::Automatic };
     let selection = args.range.map_or(unnamed, RangeRequest::Revisions);
+    let request = AuditRequest { fail_on: args.fail_on, ..args.scope.request(selection) };
     // Freeing a long history takes time, and the process is about to end.
-    let report =
-        ManuallyDrop::new(audit::run(&AuditRequest { fail_on: args.fail_on, ..args.scope.request(selection) })?);
+    let report = ManuallyDrop::new(with_this_thread_working(|| audit::run(&request))?);
     args.outputs.write(&*report)?;
     Ok(ExitVerdict::of(report.passed))
+}
+
+/// Makes this thread one of those that share parallel work. Otherwise it would wake another thread for each step
+/// and wait for it. A thread can do so only once.
+fn with_this_thread_working<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    // On Windows, the first thread has only half the stack of the others.
+    if cfg!(windows) {
+        return work();
+    }
+    rayon::ThreadPoolBuilder::new().use_current_thread().build()?.install(work)
 }
 
 fn run_each(args: AuditArgs) -> Result<ExitVerdict> {

@@ -4,7 +4,6 @@
 mod links;
 
 use std::cmp::Ordering;
-use std::rc::Rc;
 
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
@@ -14,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::Change;
 use super::objects::{ObjectReader, damaged};
+use super::packs::SharedBytes;
 use crate::model::error::{Result, refuse};
 use crate::model::ids::BlobId;
 
@@ -48,7 +48,7 @@ pub(super) struct TreeDiffer<'a> {
     reader: &'a ObjectReader<'a>,
     entries: EntryFilter,
     /// Recently read trees. A commit's old side is the new side of its parent, which is compared next.
-    trees: FxHashMap<ObjectId, Rc<Vec<u8>>>,
+    trees: FxHashMap<ObjectId, SharedBytes>,
     cached_bytes: usize,
     path: Vec<u8>,
     found: Vec<Change>,
@@ -83,8 +83,8 @@ impl<'a> TreeDiffer<'a> {
         Ok(self.found.drain(..).collect())
     }
 
-    fn tree(&mut self, id: Option<ObjectId>) -> Result<Rc<Vec<u8>>> {
-        let Some(id) = id else { return Ok(Rc::default()) };
+    fn tree(&mut self, id: Option<ObjectId>) -> Result<SharedBytes> {
+        let Some(id) = id else { return Ok(SharedBytes::default()) };
         if let Some(tree) = self.trees.get(&id) {
             return Ok(tree.clone());
         }
@@ -92,7 +92,7 @@ impl<'a> TreeDiffer<'a> {
             self.trees.clear();
             self.cached_bytes = 0;
         }
-        let tree = Rc::new(self.reader.read(&id)?);
+        let tree = self.reader.read(&id)?;
         self.cached_bytes += tree.capacity();
         self.trees.insert(id, tree.clone());
         Ok(tree)

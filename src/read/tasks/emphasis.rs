@@ -15,7 +15,10 @@ pub fn after_strike(text: &str) -> Option<&str> {
 
 /// A task's words without bold marks, and without the marks that close what `before` them has opened.
 pub fn without_marks(before: &str, words: &str) -> String {
-    let mut words = words.replace("**", "");
+    let mut words = if words.contains('*') { words.replace("**", "") } else { words.to_owned() };
+    if !before.contains(['~', '<', '_', '*']) {
+        return words;
+    }
     let mut before = before.replace("**", "");
     for (opening, closing) in STRIKES {
         if is_left_open(&before, opening, closing) {

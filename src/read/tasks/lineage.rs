@@ -3,9 +3,10 @@
 use std::collections::hash_map::Entry;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::list_paths::ListPaths;
+use super::list_paths::ListCommit;
 use super::opening::ItemText;
 use super::{names, sources};
 use crate::git::{Change, Commit};
@@ -34,15 +35,13 @@ pub struct Lineage {
 
 type ListFile = (RepoPath, BlobId);
 
-pub fn find(input: AuditInput, paths: &ListPaths) -> Result<Vec<Lineage>> {
+pub fn find(input: AuditInput, commits: &[ListCommit]) -> Result<Vec<Lineage>> {
     let mut lineages: Vec<Lineage> = Vec::new();
     let mut by_path: FxHashMap<RepoPath, usize> = FxHashMap::default();
     let mut by_feature: FxHashMap<String, RepoPath> = FxHashMap::default();
-    for commit in &input.history.commits {
-        let kept = commit.changes.iter().filter(|change| change.after.is_some());
-        let lists = kept.filter(|change| paths.is_list(&change.path)).collect_vec();
-        let added = lists.iter().copied().filter(|change| parents(change).next().is_none()).collect_vec();
-        let mut sources = moved_from(input, commit, &added)?;
+    let moved: Vec<_> = commits.par_iter().map(|commit| moved_from(input, commit)).collect();
+    for (ListCommit { commit, lists }, sources) in commits.iter().zip(moved) {
+        let mut sources = sources?;
         let mut originals = Originals::default();
         for change in lists {
             let Some(after) = change.after else { continue };
@@ -90,7 +89,8 @@ fn without_date(name: &str) -> &str {
 }
 
 /// For each added list, the Markdown file that the commit deleted to make it.
-fn moved_from(input: AuditInput, commit: &Commit, added: &[&Change]) -> Result<FxHashMap<RepoPath, ListFile>> {
+fn moved_from(input: AuditInput, ListCommit { commit, lists }: &ListCommit) -> Result<FxHashMap<RepoPath, ListFile>> {
+    let added = lists.iter().filter(|change| change.after.is_some() && parents(change).next().is_none()).collect_vec();
     let mut sources = FxHashMap::default();
     if added.is_empty() {
         return Ok(sources);

@@ -1,9 +1,10 @@
 //! Which files hold task lists: those that the policy names, and those that a link with such a name leads to.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{marks, sources};
-use crate::git::Change;
+use crate::git::{Change, Commit, History};
 use crate::model::error::Result;
 use crate::model::path::RepoPath;
 use crate::policy::Policy;
@@ -11,6 +12,7 @@ use crate::read::input::AuditInput;
 
 /// A chain of links that is longer than this is taken for a loop.
 const MAX_LINKS: usize = 40;
+const MIN_COMMITS_FOR_A_THREAD: usize = 64;
 const DOCUMENT_EXTENSIONS: [&str; 4] = ["md", "markdown", "mdx", "txt"];
 
 pub struct ListPaths<'a> {
@@ -19,13 +21,24 @@ pub struct ListPaths<'a> {
     links_to: FxHashMap<String, Vec<RepoPath>>,
 }
 
+/// A commit that changes or deletes lists.
+pub struct ListCommit<'a> {
+    pub commit: &'a Commit,
+    pub lists: Vec<&'a Change>,
+}
+
 impl<'a> ListPaths<'a> {
     /// Finds the links to lists. A new link to something that is not in the repository is reported as a gap.
     pub fn find(input: AuditInput<'a>) -> Result<Self> {
         let AuditInput { repo, history, policy, .. } = input;
         let mut paths = Self { policy, links_to: FxHashMap::default() };
-        let mut new_links = repo.changed_links(history.base, history.head())?;
-        new_links.retain(|link| link.after.is_some() && policy.is_task_list(&link.path));
+        let changed_links = repo.changed_links(history.base, history.head())?;
+        let is_new_list = |link: &&Change| link.after.is_some() && policy.is_task_list(&link.path);
+        let new_links: Vec<&Change> = changed_links.iter().filter(is_new_list).collect();
+        // With no base, these are all the links that there are.
+        if history.base.is_none() && changed_links.is_empty() {
+            return Ok(paths);
+        }
         // Finding the older links means listing the whole tree, which most ranges have no need of.
         if new_links.is_empty() && !changes_ticked_document(input)? {
             return Ok(paths);
@@ -46,7 +59,7 @@ impl<'a> ListPaths<'a> {
                 None => false,
             };
             if !leads_to_file {
-                input.gaps.add(link.path, "is a symbolic link to no committed file: commit the list itself");
+                input.gaps.add(&link.path, "is a symbolic link to no committed file: commit the list itself");
             }
         }
         Ok(paths)
@@ -54,6 +67,17 @@ impl<'a> ListPaths<'a> {
 
     pub fn is_list(&self, path: &str) -> bool {
         self.policy.is_task_list(path) || self.linked_name(path).is_some()
+    }
+
+    pub fn lists_among<'c>(&self, changes: &'c [Change]) -> Vec<&'c Change> {
+        changes.iter().filter(|change| self.is_list(&change.path)).collect()
+    }
+
+    /// The commits that touch a list, in the history's order.
+    pub fn commits_of<'h>(&self, history: &'h History) -> Vec<ListCommit<'h>> {
+        let commits = history.commits.par_iter().with_min_len(MIN_COMMITS_FOR_A_THREAD);
+        let commits = commits.map(|commit| ListCommit { commit, lists: self.lists_among(&commit.changes) });
+        commits.filter(|found| !found.lists.is_empty()).collect()
     }
 
     /// The name by which the policy knows a list: its own, or its path through a link.

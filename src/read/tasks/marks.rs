@@ -1,7 +1,5 @@
 //! The marks, symbols and words that say whether a task is done.
 
-use crate::text::pattern;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BoxStatus {
     Open,
@@ -97,6 +95,23 @@ pub fn starts_with_box(text: &str) -> bool {
 
 /// Whether a document holds anything that could be a tick.
 pub fn may_hold_tick(source: &str) -> bool {
-    DONE_SYMBOLS.iter().any(|symbol| source.contains(symbol))
-        || pattern!(r"(?i-u)\[x\\?\]|[\[|][ *]*(?:done|completed?)[ *]*[\]|]").is_match(source)
+    let bytes = source.as_bytes();
+    let has_symbol = DONE_SYMBOLS.iter().any(|symbol| memchr::memmem::find(bytes, symbol.as_bytes()).is_some());
+    has_symbol || memchr::memchr2_iter(b'[', b'|', bytes).any(|start| starts_with_tick(&source[start..]))
+}
+
+/// Whether a text that starts with `[` or `|` goes on as `[x]`, `[done]` or `| **Complete** |` does.
+fn starts_with_tick(text: &str) -> bool {
+    if after_any_case(text, "[x]").or(after_any_case(text, "[x\\]")).is_some() {
+        return true;
+    }
+    let inside = text[1..].trim_start_matches([' ', '*']);
+    let rest = ["done", "completed", "complete"].iter().find_map(|word| after_any_case(inside, word));
+    rest.is_some_and(|rest| rest.trim_start_matches([' ', '*']).starts_with([']', '|']))
+}
+
+/// What follows `start`, if the text starts with that in any letter case.
+fn after_any_case<'a>(text: &'a str, start: &str) -> Option<&'a str> {
+    let (first, rest) = text.split_at_checked(start.len())?;
+    if first.eq_ignore_ascii_case(start) { Some(rest) } else { None }
 }

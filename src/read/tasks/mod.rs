@@ -70,12 +70,13 @@ pub const MAX_LIST_BYTES: u64 = 8 << 20;
 pub const UNREAD: &str = "holds a task with no status that can be read, or one inside a fence or comment";
 
 pub fn read(input: AuditInput) -> Result<TaskLists> {
-    let paths = ListPaths::find(input)?;
-    let uncommitted = || {
-        let may_hold = |folder: &str| !input.policy.paths.is_test_or_vendored(folder);
-        input.repo.uncommitted(input.history, |path| paths.is_list(path), may_hold)
-    };
-    let (lists, uncommitted) = rayon::join(|| replay_all(input, &paths), uncommitted);
+    let may_hold = |folder: &str| !input.policy.paths.is_test_or_vendored(folder);
+    let (replayed, saved_names) = rayon::join(
+        || ListPaths::find(input).map(|paths| (replay_all(input, &paths), paths)),
+        || input.repo.saved_names(input.history, may_hold),
+    );
+    let (lists, paths) = replayed?;
+    let uncommitted = input.repo.uncommitted(input.history, &saved_names?, |path| paths.is_list(path));
     for path in uncommitted? {
         if !is_checked_out_from_lfs(input, &path)? {
             input.gaps.add(path, "has uncommitted changes: commit them, or stage them and pass --staged");
@@ -94,14 +95,15 @@ fn is_checked_out_from_lfs(input: AuditInput, path: &str) -> Result<bool> {
 }
 
 fn replay_all(input: AuditInput, paths: &ListPaths) -> Result<Vec<AuditedList>> {
-    let lineages = lineage::find(input, paths)?;
+    let commits = paths.commits_of(input.history);
+    let lineages = lineage::find(input, &commits)?;
     if lineages.is_empty() {
         return Ok(Vec::new());
     }
     let context = ReplayContext {
         lexicon: Lexicon::new(input.policy),
         files: NamedFileLookup::new(input),
-        moves: Moves::new(input, paths),
+        moves: Moves::new(input, paths, commits),
         paths,
     };
     let progress = progress::Progress::start("Reading task lists", Some(lineages.len()));

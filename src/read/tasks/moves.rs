@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::keywords::Lexicon;
 use super::list::Task;
-use super::list_paths::ListPaths;
+use super::list_paths::{ListCommit, ListPaths};
 use super::parser::ListParser;
 use super::{names, sources};
 use crate::git::{Change, Repository};
@@ -27,15 +27,10 @@ pub struct Moves<'a> {
 }
 
 impl<'a> Moves<'a> {
-    pub fn new(input: AuditInput<'a>, paths: &ListPaths) -> Self {
-        let mut by_commit = FxHashMap::default();
-        for commit in &input.history.commits {
-            let lists = ListChanges::among(&commit.changes, paths);
-            if lists.changes.len() > 1 {
-                by_commit.insert(commit.id, lists);
-            }
-        }
-        Self { repo: input.repo, by_commit, in_range: ListChanges::among(&input.history.changes, paths) }
+    pub fn new(input: AuditInput<'a>, paths: &ListPaths, commits: Vec<ListCommit<'a>>) -> Self {
+        let with_several_lists = commits.into_iter().filter(|found| found.lists.len() > 1);
+        let by_commit = with_several_lists.map(|found| (found.commit.id, ListChanges::new(found.lists))).collect();
+        Self { repo: input.repo, by_commit, in_range: ListChanges::new(paths.lists_among(&input.history.changes)) }
     }
 
     /// Whether the commit took this line out of some list.
@@ -79,11 +74,8 @@ struct ListChanges<'a> {
 }
 
 impl<'a> ListChanges<'a> {
-    fn among(changes: &'a [Change], paths: &ListPaths) -> Self {
-        Self {
-            changes: changes.iter().filter(|change| paths.is_list(&change.path)).collect(),
-            removed: OnceLock::new(),
-        }
+    fn new(changes: Vec<&'a Change>) -> Self {
+        Self { changes, removed: OnceLock::new() }
     }
 
     fn removes(&self, repo: &Repository, line: &str) -> Result<bool> {

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash};
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
-use super::keywords::Lexicon;
+use super::keywords::{KeywordMatch, Lexicon};
 use super::sentence::{PathArea, Sentence, is_unspaced};
 use crate::languages::without_test_affixes;
 use crate::model::path::last_written_name;
@@ -25,14 +25,32 @@ pub struct TaskNames {
     pub subject: Vec<u64>,
 }
 
+/// The parts of a sentence that its names are made from. Fewer than half of all lines are ever asked for their names.
+#[derive(Debug)]
+pub struct NameSources {
+    prose: LowerCaseText,
+    hits: Vec<KeywordMatch>,
+    lead_end: usize,
+    files: Vec<Box<str>>,
+    /// The first symbols. Later clauses name what a task uses or checks, more than what it is.
+    symbols: Vec<Box<str>>,
+}
+
+impl NameSources {
+    pub fn of(sentence: Sentence) -> Self {
+        let Sentence { prose, hits, lead_end, mentions, symbols, lead_symbols, .. } = sentence;
+        let files = mentions.iter().filter(|mention| mention.is_file && mention.place != PathArea::Chores);
+        let files = files.take(MAX_SYMBOLS).map(|mention| mention.path.into()).collect();
+        let telling = if lead_symbols > 0 { lead_symbols.min(MAX_SYMBOLS) } else { 2 };
+        let symbols = symbols.iter().take(telling).map(|&symbol| symbol.into()).collect();
+        Self { prose, hits, lead_end, files, symbols }
+    }
+}
+
 impl TaskNames {
-    pub fn read(sentence: &Sentence, lexicon: &Lexicon) -> Self {
-        let files = sentence.mentions.iter().filter(|mention| mention.is_file && mention.place != PathArea::Chores);
-        let stems = files.take(MAX_SYMBOLS).map(|mention| parts(&stem(mention.path), lexicon)).collect_vec();
-        // Later clauses name what a task uses or checks, more than what it is.
-        let telling = if sentence.lead_symbols > 0 { sentence.lead_symbols.min(MAX_SYMBOLS) } else { 2 };
-        let symbols =
-            sentence.symbols.iter().take(telling).filter(|symbol| !lexicon.whole(symbol).has(KeywordClass::Filler));
+    pub fn read(sentence: &NameSources, lexicon: &Lexicon) -> Self {
+        let stems = sentence.files.iter().map(|path| parts(&stem(path), lexicon)).collect_vec();
+        let symbols = sentence.symbols.iter().filter(|symbol| !lexicon.whole(symbol).has(KeywordClass::Filler));
         let symbols = symbols.map(|symbol| parts(symbol, lexicon)).collect_vec();
         let whole = |name: &Vec<NamePart>| {
             let is_telling =
@@ -88,7 +106,7 @@ fn parts(name: &str, lexicon: &Lexicon) -> Vec<NamePart> {
 
 /// The unlisted words of the first clause, or of all the text if that has none. In a script with no
 /// spaces, each pair of characters stands for a word.
-fn lead_words(sentence: &Sentence) -> Vec<u64> {
+fn lead_words(sentence: &NameSources) -> Vec<u64> {
     let words_until = |end: usize| {
         let mut words = Vec::new();
         let mut start = 0;

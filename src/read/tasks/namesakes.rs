@@ -1,5 +1,7 @@
 //! Which tests, of some group, name which implementation tasks.
 
+use std::cell::LazyCell;
+
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -47,7 +49,7 @@ impl TaskNamesakes {
     /// The tests that name a task by a file's stem. Across a whole list, nothing less is sure enough.
     pub fn by_stem(tasks: &[Task], tests: &[usize], code: &[usize], lexicon: &Lexicon) -> Self {
         let names = |index: usize| tasks[index].wording.names(lexicon);
-        let by_stem = NameIndex::new(code, |index| &names(index).stems);
+        let by_stem = LazyCell::new(|| NameIndex::new(code, |index| &names(index).stems));
         let mut found = Self::default();
         for &test in tests.iter().filter(|&&test| tasks[test].story.is_none()) {
             for index in by_stem.sharers(&names(test).exact).dedup() {

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use super::emphasis;
 use super::hints::{TaskHint, WordingCase};
 use super::keywords::{KeywordClasses, Lexicon};
-use super::names::{self, TaskNames};
+use super::names::{self, NameSources, TaskNames};
 use super::opening::{self, Opening, StoryTag};
 use super::sentence::{PathArea, Sentence};
 use super::work;
@@ -54,6 +54,7 @@ pub struct Wording {
     /// The ranges of ids, first and last, that the line says it waits for.
     pub depends: Vec<(Box<str>, Box<str>)>,
     heading_story: OnceCell<Option<StoryTag>>,
+    name_sources: NameSources,
     names: OnceCell<TaskNames>,
 }
 
@@ -90,6 +91,7 @@ impl Wording {
             is_upkeep: work::is_upkeep(&sentence, case.hint, rest),
             depends: if mentions_dependency(&sentence, rest) { depends(rest, lexicon) } else { Vec::new() },
             heading_story: OnceCell::new(),
+            name_sources: NameSources::of(sentence),
             names: OnceCell::new(),
         }
     }
@@ -101,7 +103,7 @@ impl Wording {
 
     /// The task's own words, on one line.
     pub fn text(&self) -> String {
-        emphasis::without_marks(&self.source[..self.body_start], self.body()).split_whitespace().join(" ")
+        emphasis::without_marks(&self.source[..self.body_start], self.body()).split_whitespace().collect_vec().join(" ")
     }
 
     /// The task's words, without what ticking adds or an editor changes.
@@ -120,13 +122,16 @@ impl Wording {
     }
 
     pub fn names(&self, lexicon: &Lexicon) -> &TaskNames {
-        self.names.get_or_init(|| TaskNames::read(&Sentence::read(self.body(), lexicon), lexicon))
+        self.names.get_or_init(|| TaskNames::read(&self.name_sources, lexicon))
     }
 }
 
 /// The case of the order in `**Review backfill**: Add a lock`, whose label only says where the task came from.
 /// The marks that open the label are no part of `text`.
 fn case_after_label(text: &str, tags: KeywordClasses, lexicon: &Lexicon) -> Option<&'static WordingCase> {
+    if !text.contains('*') {
+        return None;
+    }
     let (label, order) = text.split_once("**:").or_else(|| text.split_once(":**"))?;
     if label.len() > MAX_LABEL_BYTES || label.contains('*') {
         return None;
