@@ -212,6 +212,23 @@ fn changes_are_counted_by_month_folder_and_agent() {
 }
 
 #[test]
+fn a_rare_warning_is_drawn_wide_enough_to_see_but_does_not_outgrow_a_short_bar() {
+    let repo = Repo::default();
+    for number in 0..60 {
+        repo.commit(&[("billing/fee.py", &format!("# Note {number}\n"))]);
+    }
+    repo.commit(&[("billing/fee.py", "RATE = 1\n")]);
+    repo.commit(&[("till/tip.py", "RATE = 2\n")]);
+    let page = repo.tool(&["--each", "main", "--format", "html"]).out;
+    let warned_bar = |folder: &str| {
+        let row = page.split_once(&format!("<span>{folder}</span>")).expect(folder).1;
+        row.split_once("width=\"").expect("a bar").1.split_once('%').expect("a width").0.to_owned()
+    };
+    // One change is 1.64% of the longest bar.
+    assert_eq!([warned_bar("billing/"), warned_bar("till/")], ["2.00", "1.64"]);
+}
+
+#[test]
 fn a_folder_counts_every_change_to_it_and_not_only_those_with_findings() {
     let repo = Repo::default();
     repo.commit(&[("tests/test_fee.py", FEE_TEST), ("docs/fee.md", "Fees\n")]);

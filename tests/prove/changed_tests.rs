@@ -129,3 +129,11 @@ fn a_test_that_names_a_source_file_to_run_it_is_proven() {
         "\n\ndef test_cap():\n    import runpy\n    assert runpy.run_path('shop/fee.py')['fee'](800) == 40\n";
     assert_eq!(verdicts(&prove_edits(&shop_with(&[]), &[CAP, (TESTS, END, runs_file)])), ["test_cap proven"]);
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_beside_a_change_of_types_alone_draws_no_error() {
+    let types = (FEE, "def fee(cents):", "def fee(cents: int) -> int:");
+    let test = (TESTS, END, "\n\ndef test_small_fee():\n    assert shop.fee(10) == 1\n");
+    assert_eq!(findings(&prove_edits(&shop_with(&[]), &[types, test])), ["test-proves-nothing warning null"]);
+}

@@ -219,6 +219,20 @@ fn an_installed_package_gets_the_workspace_package_of_the_run() {
     repo.write("node_modules/plugin/index.js", "export { fee } from 'fees';\n");
     symlink("../packages/fees", repo.path.join("node_modules/fees")).unwrap();
     expect_verdicts(&repo, &["rounds up proven"]);
+
+    // A loader of plugins imports packages that it does not declare.
+    repo.write("node_modules/plugin/package.json", r#"{ "type": "module" }"#);
+    expect_verdicts(&repo, &["rounds up proven"]);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_test_of_the_sources_text_is_seen_beside_an_import() {
+    let repo = project("node --test");
+    let test = "const text = (await import('node:fs')).readFileSync('fee.js', 'utf8');\n\
+        it('rounds up', () => assert.match(text, /ceil/));\n";
+    repo.commit(&[("fee.js", FIXED), ("fee.test.js", &[NODE, test].concat())]);
+    expect_verdicts(&repo, &["rounds up passes-without-change"]);
 }
 
 #[test]
