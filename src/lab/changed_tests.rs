@@ -85,7 +85,9 @@ impl Lab<'_> {
         self.try_on_old_code(bench, &mut passing)?;
         let may_draw_error = self.changes_production() && passing.iter().any(|trial| trial.changed.asks_more);
         if may_draw_error && passing.iter().all(|trial| trial.on_old_code == TestOutcome::Passed) {
-            // The test of a race may pass by chance, and that must not become an error.
+            // The test of a race may pass by chance, and an installed package may have loaded the checkout's code.
+            // Neither must become an error.
+            bench.expect_undeclared_imports();
             bench.start_afresh();
             self.try_on_old_code(bench, &mut passing)?;
         }

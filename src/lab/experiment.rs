@@ -67,6 +67,11 @@ impl<'a> Bench<'a> {
         self.shown = None;
     }
 
+    /// Has later sides keep every installed package from the checkout's code. That is slow, so it is not the default.
+    pub fn expect_undeclared_imports(&mut self) {
+        self.scratch.expects_undeclared_imports = true;
+    }
+
     /// Gives one outcome for each test.
     pub fn run_tests(&mut self, experiment: Experiment) -> Result<Vec<TestOutcome>> {
         let Experiment { code, tests, limits } = experiment;

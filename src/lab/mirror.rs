@@ -19,7 +19,7 @@ pub fn is_composer_folder(folder: &Path) -> bool {
     folder.ends_with("vendor") && folder.join(COMPOSER).is_dir()
 }
 
-/// Whether a package in one of these `node_modules` folders depends on a package of the workspace.
+/// Whether a package in one of these `node_modules` folders depends on a package of the workspace, or may.
 pub fn has_dependent_package(scratch: &Scratch, folders: &[&Path]) -> bool {
     let mut members = HashSet::new();
     let mut installed = Vec::new();
@@ -30,7 +30,10 @@ pub fn has_dependent_package(scratch: &Scratch, folders: &[&Path]) -> bool {
             installed.push(path);
         }
     }
-    !members.is_empty() && installed.iter().any(|package| depends_on_any(package, &members))
+    if members.is_empty() {
+        return false;
+    }
+    scratch.expects_undeclared_imports || installed.iter().any(|package| depends_on_any(package, &members))
 }
 
 /// The name and the place of each package, those in pnpm's store too.

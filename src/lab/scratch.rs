@@ -27,6 +27,8 @@ pub struct Scratch<'a> {
     pub head: &'a Snapshot,
     /// The side that is shown.
     pub files: Arc<Snapshot>,
+    /// Whether any installed package may import a package of the workspace, even one that it does not declare.
+    pub expects_undeclared_imports: bool,
     variables: BTreeMap<OsString, OsString>,
     /// The time on each file of the first side that no test has written to.
     first_written: Option<SystemTime>,
@@ -50,6 +52,7 @@ impl<'a> Scratch<'a> {
             tree,
             head,
             files: Arc::new(head.clone()),
+            expects_undeclared_imports: false,
             variables: BTreeMap::new(),
             first_written: None,
             root,

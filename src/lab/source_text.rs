@@ -52,9 +52,9 @@ impl Lab<'_> {
     fn sources_named_in(&self, test_file: &RepoPath) -> Result<Vec<&RepoPath>> {
         let text = self.text_in(self.head, test_file)?;
         let imports = &patterns_of(test_file).lines.imports;
-        let code = text.lines().filter(|line| !has_any_word(line, imports)).join("\n");
         let sources = self.code.packages.iter().flat_map(|package| &package.changed_sources);
-        Ok(sources.filter(|source| Language::of(source).is_some() && code.contains(source.file_name())).collect())
+        let parsed = sources.filter(|source| Language::of(source).is_some());
+        Ok(parsed.filter(|source| text.lines().any(|line| names_file(line, source.file_name(), imports))).collect())
     }
 
     fn with_new_text_as_comments(&self, sources: Vec<&RepoPath>) -> Result<Snapshot> {
@@ -79,8 +79,13 @@ impl Lab<'_> {
     }
 }
 
-fn has_any_word(line: &str, words: &[String]) -> bool {
-    line.split([' ', '\t', '(']).any(|word| words.iter().any(|wanted| wanted == word))
+/// Whether a line names a file without importing it. An import's keyword opens its line, or comes just before the path.
+fn names_file(line: &str, file_name: &str, import_words: &[String]) -> bool {
+    let Some((before_name, _)) = line.split_once(file_name) else { return false };
+    let before_path = before_name.rsplit_once(['"', '\'']).map_or(before_name, |(before, _)| before);
+    let mut words = before_path.split([' ', '\t', '(']).filter(|word| !word.is_empty());
+    let outer_words = [words.next(), words.next_back()];
+    !import_words.iter().any(|word| outer_words.contains(&Some(word)))
 }
 
 /// A test of the text fails when a piece is undone, which does not show that the piece's behaviour is needed.

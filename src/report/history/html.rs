@@ -17,8 +17,10 @@ const MONTH_LABELS: usize = 4;
 const MIN_COLUMNS: usize = 6;
 /// The name of a month needs this percentage of a chart's width, on a phone.
 const LABEL_WIDTH: f64 = 16.0;
-/// No part of a bar is shorter than this percentage, so that one failure among hundreds of changes can be seen.
+/// A part of a bar is stretched to this percentage, so that one failure among hundreds of changes can be seen.
 const MIN_LENGTH: f64 = 2.0;
+/// It is never stretched beyond this share of its own bar, which would mislead.
+const MAX_STRETCHED_SHARE: f64 = 0.1;
 /// The part of a month's room that its column fills.
 const COLUMN_SHARE: f64 = 0.8;
 
@@ -102,11 +104,13 @@ fn segments(group: &GroupTotal, most: usize) -> Vec<BarSegment> {
         (ChangeOutcome::Clean, group.clean()),
     ];
     let mut segments = Vec::new();
+    let whole = percent(group.changes, most);
+    let least = MIN_LENGTH.min(whole * MAX_STRETCHED_SHARE);
     let mut so_far = 0;
     let mut start = 0.0;
     for (outcome, count) in parts.into_iter().filter(|(_, count)| *count > 0) {
         so_far += count;
-        let end = percent(so_far, most).max(start + MIN_LENGTH).min(100.0);
+        let end = percent(so_far, most).max(start + least).min(whole);
         segments.push(BarSegment { outcome, start, length: end - start });
         start = end;
     }

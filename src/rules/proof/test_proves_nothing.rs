@@ -54,6 +54,8 @@ fn finding(facts: &AuditFacts, package: &PackageChange, proof: &Proof) -> Option
             Level::Warning,
             "this build leaves the change out; run --prove on the platform or with the feature that has it",
         )
+    } else if changes_nothing_that_runs(package, facts) {
+        (Level::Warning, "no running test can see a change to types or names alone; check that the test is wanted")
     } else {
         (Level::Error, "add a test that fails on the old code")
     };
@@ -66,6 +68,13 @@ fn finding(facts: &AuditFacts, package: &PackageChange, proof: &Proof) -> Option
 fn is_left_out_of_build(package: &PackageChange, proof: &Proof) -> bool {
     let pieces = proof.all_pieces().iter().filter(|proof| proof.piece.package == package.folder).collect_vec();
     !pieces.is_empty() && pieces.iter().all(|piece| piece.why_not_tried == Some(WhyNotTried::NotInBuild))
+}
+
+/// Whether a package's change has no piece to undo and needs no test, as when only its types change.
+fn changes_nothing_that_runs(package: &PackageChange, facts: &AuditFacts) -> bool {
+    let change = &facts.code.pieces;
+    let has_pieces = change.pieces.iter().any(|piece| piece.package == package.folder);
+    !has_pieces && package.needing_tests.is_empty() && !package.loses_function && !change.only_removes_code()
 }
 
 /// Whether a test is in a package, or reaches one of its changed files from a package that depends on it.
