@@ -25,7 +25,7 @@ pub fn scan(
     let openers = quotes.iter().chain(&patterns.block_comment).map(|quote| &quote.open).chain([&patterns.line_comment]);
     let matters = byte_set(openers.filter_map(|open| open.bytes().next()).chain(*b"\n()[]{}"));
     // Every quote has one of these among its first two bytes. That spares trying the quotes at each bracket and `r`.
-    let quote_marks = byte_set(quotes.iter().flat_map(|quote| quote.open.bytes().take(2).last()));
+    let quote_marks = byte_set(quotes.iter().flat_map(|quote| quote.open.bytes().take(2).next_back()));
     let mut lines = Vec::new();
     let mut open: Option<LogicalLine> = None;
     let mut at = 0;
