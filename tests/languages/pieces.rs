@@ -19,8 +19,13 @@ fn side(change: &str, left_out: char) -> String {
     lines.map(|line| line.get(2..).unwrap_or_default().to_owned() + "\n").collect()
 }
 
-/// Gives each distinct text of the source file that a test ran on, but for the base's and the head's.
-fn undone_texts(language: Language, base: &str, head: &str) -> Vec<String> {
+fn change_in(language: Language) -> String {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/pieces/{}.diff", language.name()));
+    fs::read_to_string(&path).unwrap_or_else(|_| panic!("each language needs {}", path.display()))
+}
+
+/// Checks the pieces of a change. Gives each distinct text that a test ran on, other than the base's and the head's.
+fn undone_texts(language: Language, base: &str, head: &str, wanted_pieces: &[&str]) -> Vec<String> {
     let sample = Sample::of(language);
     let source = &sample.source_path;
     let framework = &sample.frameworks[0];
@@ -33,7 +38,7 @@ fn undone_texts(language: Language, base: &str, head: &str) -> Vec<String> {
     let report = repo.audit(&["--prove"]).json();
     let pieces = report["pieces"].as_array().expect("a list of pieces");
     let found = pieces.iter().map(|piece| format!("{} {}", piece["kind"], piece["function"]).replace(['"', '?'], ""));
-    assert_eq!(found.collect_vec(), PIECES, "in {}", language.name());
+    assert_eq!(found.collect_vec(), wanted_pieces, "in {}", language.name());
     assert_eq!(report["shown"]["tested"], 1, "in {}", language.name());
     let seen = fs::read_to_string(repo.home.join("seen")).expect("the command ran");
     seen.split(SEPARATOR).filter(|text| ![base, head, ""].contains(text)).unique().map(Into::into).collect()
@@ -49,10 +54,9 @@ fn parses(language: Language, text: &str) -> bool {
 fn a_change_has_the_same_pieces_in_every_language_and_each_is_undone() {
     let mut edits = String::new();
     for language in Language::all() {
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/pieces/{}.diff", language.name()));
-        let change = fs::read_to_string(&path).unwrap_or_else(|_| panic!("each language needs {}", path.display()));
+        let change = change_in(language);
         let head = side(&change, '-');
-        let texts = undone_texts(language, &side(&change, '+'), &head);
+        let texts = undone_texts(language, &side(&change, '+'), &head, &PIECES);
         // The first is the base with the new function gutted.
         assert_eq!(texts.len(), 1 + PIECES.len(), "in {}: {texts:#?}", language.name());
         edits += &format!("# {}\n", language.name());
@@ -66,4 +70,61 @@ fn a_change_has_the_same_pieces_in_every_language_and_each_is_undone() {
         }
     }
     insta::assert_snapshot!("undone", edits);
+}
+
+/// The branch of `levy` as the fixtures spell it, then with no `else`, and then the `else` that it can take.
+const BRANCHES: [(&str, &str, &str); 6] = [
+    ("{ return 50; }", "{ return 50; }", " else { note(); }"),
+    ("{ return 50 }", "{ return 50 }", " else { note() }"),
+    ("500) return 50", "500) return 50", " else note()"),
+    ("500:\n        return 50", "500:\n        return 50", "\n    else:\n        note()"),
+    ("return 50 unless n <= 500", "if n > 500\n      return 50\nELSE\n    end", "    else\n      note"),
+    ("if n > 500, do: 50, else: n * 3", "if n > 500 do\n      50\nELSE\n    end", "    else\n      note()"),
+];
+
+#[test]
+fn a_new_else_is_a_piece_in_every_language_and_is_taken_out() {
+    for language in Language::all() {
+        let code = side(&change_in(language), '-');
+        let (written, plain, otherwise) = BRANCHES.iter().find(|row| code.contains(row.0)).expect("a known branch");
+        let with_place = if plain.contains("ELSE") { plain.to_string() } else { format!("{plain}ELSE") };
+        let code = code.replace(written, &with_place);
+        let base = code.replace("ELSE", "");
+        let texts = undone_texts(language, &base, &code.replace("ELSE", otherwise), &["function levy", "branch levy"]);
+        assert!(!texts.is_empty(), "in {}", language.name());
+        for text in texts {
+            assert!(text.split_whitespace().eq(base.split_whitespace()), "in {}:\n{text}", language.name());
+        }
+    }
+}
+
+#[test]
+fn braces_around_one_statement_are_no_piece() {
+    let respellings = [
+        ("500) { return 50; }", "500) return 50;"),
+        ("500) return 50\n", "500) { return 50 }\n"),
+        ("=> 5,", "=> { 5 }"),
+        ("case 1: return 5;", "case 1: { return 5; }"),
+    ];
+    for language in Language::all() {
+        let base = side(&change_in(language), '-');
+        let has_block_arms = ["rust", "scala"].contains(&language.name());
+        let mut head = base.clone();
+        for (written, respelt) in respellings {
+            // Elsewhere, braces after an arrow make an object.
+            if has_block_arms || !written.starts_with("=>") {
+                head = head.replace(written, respelt);
+            }
+        }
+        if head != base {
+            undone_texts(language, &base, &head, &[]);
+        }
+    }
+}
+
+#[test]
+fn braces_that_stop_an_arrow_function_from_returning_are_a_piece() {
+    let javascript = Language::of("fee.js").expect("a language");
+    let base = "export function toll(all) {\n  return all.map((n) => n * 2);\n}\n";
+    undone_texts(javascript, base, &base.replace("n * 2", "{ n * 2 }"), &["function toll"]);
 }

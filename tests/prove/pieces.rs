@@ -200,3 +200,37 @@ fn a_piece_whose_undoing_hangs_is_needed() {
     let run = prove_edits(&repo, &[CAP, CAP_TEST, TIP]);
     assert_eq!(pieces(&run), ["function fee needed", "function tip unneeded"]);
 }
+
+#[test]
+fn an_else_that_the_compiler_needs_is_made_to_fail() {
+    let repo = broken_crate();
+    let code = "pub fn fee(cents: u32) -> u32 {\n    if cents < 500 { cents / 10 } else { 50 }\n}\n";
+    let run = prove_edits(&repo, &[("src/lib.rs", BROKEN, code), ("tests/fee.rs", END, TAKES_A_TENTH)]);
+    assert_eq!(pieces(&run), ["function fee needed", "branch fee needed", "branch fee unneeded"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_change_of_imports_alone_is_a_piece() {
+    let rounding =
+        [(FEE, "def fee", "from math import floor as whole\n\n\ndef fee"), (FEE, "cents // 10", "whole(cents / 10)")];
+    let rounds_up = (FEE, "import floor", "import ceil");
+    let run = prove_edits(&shop_with(&rounding), &[rounds_up]);
+    assert_eq!(pieces(&run), ["other null unneeded"]);
+    assert_eq!(run.json()["shown"]["tested"], 0);
+
+    let test = (TESTS, END, "\n\ndef test_up():\n    assert shop.fee(51) == 6\n");
+    assert_eq!(pieces(&prove_edits(&shop_with(&rounding), &[rounds_up, test])), ["other null needed"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn imports_that_are_sorted_dropped_or_there_for_types_are_no_pieces() {
+    let imports = (FEE, "def fee", "import os\nfrom math import floor, ceil, pi\n\n\ndef fee");
+    let edits = [
+        (FEE, "import os\n", "from typing import Optional\n"),
+        (FEE, "floor, ceil, pi", "ceil, floor"),
+        (FEE, "def fee(cents):", "def fee(cents) -> Optional[int]:"),
+    ];
+    assert_eq!(pieces(&prove_edits(&shop_with(&[imports]), &edits)), [""; 0]);
+}
