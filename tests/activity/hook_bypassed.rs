@@ -50,6 +50,7 @@ fn what_only_looks_like_a_way_round() {
         "git commit -mnew -uno",
         "HUSKY=1 SKIP= git commit -m Work",
         "SKIP=slow make lint; git commit -m Work",
+        "(export HUSKY=0; npm ci); git commit -m Work",
         "git commit --no-verify --verify -m Work",
         "git push --no-verify",
         "cd /tmp/other && git commit --no-verify -m Work",

@@ -85,3 +85,19 @@ fn a_failing_test_may_be_committed_ahead_of_its_code() {
     let tax_red = shell("pytest", 1, "FAILED tests/test_tax.py::test_a_fifth - assert 1 == 2\n1 failed in 0.02s\n");
     expect(&[test(), red(), code(), green(), tax_test(), tax_red, commit()], &[]);
 }
+
+#[test]
+fn a_last_write_that_an_override_spares_does_not_hide_the_one_before() {
+    let legacy = write("legacy/old.py", "def old():\n    return 1\n");
+    for (steps, wanted) in [
+        (vec![test(), red(), code(), legacy.clone()], &[UNVERIFIED][..]),
+        (vec![test(), red(), code(), green(), legacy], &[]),
+    ] {
+        let repo = Repo::default();
+        let policy = "[[override]]\npaths = [\"legacy/**\"]\nrules = { unverified-change = \"off\" }\n";
+        repo.on_main(&[(".tdd-audit.toml", policy)]);
+        let transcript = Script::new(steps).export(&repo, Format::Claude);
+        let found = repo.audit(&["--transcripts", &transcript]).expect("unverified-change", wanted);
+        assert!(found.iter().all(|finding| finding["location"]["path"] == CODE_PATH));
+    }
+}

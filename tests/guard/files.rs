@@ -117,6 +117,16 @@ fn an_edit_of_what_sets_the_rules_draws_advice() {
 }
 
 #[test]
+fn a_waiver_draws_advice_however_the_command_is_started() {
+    for command in ["uvx tdd-audit waive 0badf00d none", "CI=1 ~/bin/tdd-audit  waive 0badf00d none"] {
+        let repo = Repo::default();
+        assert!(Hooked::claude(&repo).take(shell(command, 0, "")).advice().contains("waives a finding"), "{command}");
+    }
+    let repo = Repo::default();
+    Hooked::claude(&repo).work_unheard([shell("cat > NOTES.md <<END\ntdd-audit waive 0badf00d why\nEND", 0, "")]);
+}
+
+#[test]
 fn a_weakened_gate_has_the_level_that_the_audit_would_give_it() {
     let manifest = "{ \"scripts\": { \"test\": \"pytest\" } }\n";
     let repo = with(&[("package.json", manifest), WORK[0], WORK[1]]);
@@ -133,4 +143,19 @@ fn an_override_sets_the_level_for_its_files() {
     let policy = "preset = \"strict\"\n[[override]]\npaths = [\"legacy/**\"]\nrules = { write-before-red = \"off\" }\n";
     let repo = with(&[(".tdd-audit.toml", policy)]);
     Hooked::claude(&repo).work_unheard([write("legacy/refund.py", CODE)]).take(code()).denial();
+}
+
+#[test]
+fn a_script_that_switches_its_own_strictness_off_is_a_weakened_gate() {
+    let workflow = "on: push\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - shell: bash\n        run: |\n          pytest\n";
+    let path = ".github/workflows/ci.yml";
+    for script in
+        ["set +o pipefail\n          pytest | tee log", "set +o errexit\n          pytest\n          echo done"]
+    {
+        let repo = with(&[(path, workflow), WORK[0], WORK[1]]);
+        assert!(
+            Hooked::claude(&repo).take(edit(path, "pytest", script)).advice().contains("gate-weakened"),
+            "{script}"
+        );
+    }
 }

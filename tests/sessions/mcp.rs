@@ -75,3 +75,12 @@ fn an_added_tool_that_runs_a_program_or_applies_a_patch_is_never_dropped() {
         assert_eq!(told, ["unread_command", "unread_command", "write shop/refund.py"], "{format:?}");
     }
 }
+
+#[test]
+fn a_tool_that_changes_files_which_it_does_not_name_is_listed() {
+    for format in [Format::Claude, Format::OpenCode, Format::Codex] {
+        let repo = Repo::default();
+        let rename = mcp("tools", "lsp_rename", json!({ "newName": "fee" }), "Done");
+        assert_eq!(story(&repo, &Script::new([rename]).export(&repo, format)), ["unread_command"], "{format:?}");
+    }
+}
