@@ -12,8 +12,8 @@ pub struct PiecePatterns {
     pub is_compiled: bool,
     /// Whether a function gives a value without a `return`.
     pub returns_last_value: bool,
-    /// Nodes that only name or declare a type.
-    pub types: Vec<String>,
+    /// Nodes that only declare a type or a member. With no compiler, the `types` of `[behaviour]` count too.
+    pub declarations: Vec<String>,
     /// Nodes that say a type for their first child.
     pub casts: Vec<String>,
     /// Nodes that give a name a value with no `=` and no literal that the grammar knows.
@@ -56,9 +56,17 @@ pub struct PiecePatterns {
 
 impl PiecePatterns {
     pub(super) fn node_entries(&self) -> impl Iterator<Item = &String> {
-        [&self.types, &self.casts, &self.constants, &self.groups, &self.conditionals, &self.arms, &self.import_lists]
-            .into_iter()
-            .flatten()
+        [
+            &self.declarations,
+            &self.casts,
+            &self.constants,
+            &self.groups,
+            &self.conditionals,
+            &self.arms,
+            &self.import_lists,
+        ]
+        .into_iter()
+        .flatten()
     }
 }
 

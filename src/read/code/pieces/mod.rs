@@ -4,6 +4,7 @@
 
 mod edits;
 mod gutted;
+mod imports;
 mod split;
 mod stubs;
 mod transplant;
@@ -89,6 +90,11 @@ enum PieceSource {
         part: usize,
         branch: usize,
     },
+    /// The imports of a file in which nothing else changes. `part` is the first import that is new.
+    Imports {
+        part: usize,
+        only_adds: bool,
+    },
     WholeFile,
 }
 
@@ -98,7 +104,8 @@ impl PieceSource {
             Self::Changed { part, .. }
             | Self::NewFunction { part }
             | Self::NewStatement { part }
-            | Self::Branch { part, .. } => Some(part),
+            | Self::Branch { part, .. }
+            | Self::Imports { part, .. } => Some(part),
             Self::WholeFile => None,
         }
     }
@@ -108,13 +115,18 @@ impl Piece {
     /// Whether a test that cannot load its code, once the piece is undone, shows that it needs the piece. With no
     /// compiler, loading runs the code. But old code that is put back may fail to load for want of other old code.
     pub fn is_needed_if_loading_fails(&self) -> bool {
-        let is_new = matches!(self.source, PieceSource::NewFunction { .. } | PieceSource::NewStatement { .. });
+        let is_new = matches!(
+            self.source,
+            PieceSource::NewFunction { .. }
+                | PieceSource::NewStatement { .. }
+                | PieceSource::Imports { only_adds: true, .. }
+        );
         is_new && !patterns_of(&self.path).pieces.is_compiled
     }
 
     /// Whether it is undone by putting back what the base has.
     pub fn has_old_version(&self) -> bool {
-        matches!(self.source, PieceSource::Changed { .. } | PieceSource::WholeFile)
+        matches!(self.source, PieceSource::Changed { .. } | PieceSource::Imports { .. } | PieceSource::WholeFile)
     }
 }
 
@@ -136,11 +148,8 @@ impl ChangePieces {
 
     /// Whether undoing one piece gives the base's behaviour in every source file.
     pub fn is_one_change(&self) -> bool {
-        let ([file], Ok(piece)) =
-            (&self.files[..], self.pieces.iter().filter(|piece| piece.holder.is_none()).exactly_one())
-        else {
-            return false;
-        };
+        let [file] = &self.files[..] else { return false };
+        let Ok(piece) = self.pieces.iter().filter(|piece| piece.holder.is_none()).exactly_one() else { return false };
         piece.has_old_version() && file.old.unpaired().chain(file.new.unpaired()).next().is_none()
     }
 }

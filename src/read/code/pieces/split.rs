@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::transplant::{WordSet, is_mentioned};
 use super::undo::switched_off;
 use super::versions::SplitFile;
-use super::{Piece, PieceKind, PieceSource};
+use super::{Piece, PieceKind, PieceSource, imports};
 use crate::read::code::syntax::{BranchSite, CodePart, PartRole, words};
 use crate::text::{digest, line_at};
 
@@ -18,8 +18,12 @@ pub fn pieces(files: &[SplitFile]) -> Vec<Piece> {
         if file.language.is_none() {
             splitter.add(position, PieceSource::WholeFile, &(0..file.new.text.trim_end().len()), None);
         }
+        let pieces_before = splitter.pieces.len();
         for part in 0..file.new.parts.len() {
             splitter.add_part(position, part);
+        }
+        if splitter.pieces.len() == pieces_before {
+            splitter.add_imports(position);
         }
     }
     splitter.pieces
@@ -32,6 +36,8 @@ struct PieceSplitter<'a> {
     removed_behaviours: FxHashSet<u64>,
     /// The words that the head's new and changed functions and statements use.
     used_words: WordSet<'a>,
+    /// The names that a file defines at the head, and did not at the base.
+    new_names: WordSet<'a>,
     pieces: Vec<Piece>,
 }
 
@@ -42,10 +48,12 @@ impl<'a> PieceSplitter<'a> {
             vacated: Vec::new(),
             removed_behaviours: FxHashSet::default(),
             used_words: WordSet::default(),
+            new_names: WordSet::default(),
             pieces: Vec::new(),
         };
         for SplitFile { old, new, .. } in files {
             splitter.removed_behaviours.extend(old.unpaired().map(|part| old.parts[part].behaviour));
+            splitter.new_names.extend(new.unpaired().filter_map(|part| new.parts[part].name()));
             for (part, counterpart) in old.parts.iter().zip(&old.counterparts) {
                 if counterpart.is_none_or(|other| new.parts[other].behaviour != part.behaviour) {
                     splitter.vacated.push(part);
@@ -77,6 +85,13 @@ impl<'a> PieceSplitter<'a> {
             if !self.was_moved(site, split, position) && !switched_off(split, site).is_empty() {
                 self.add(file, PieceSource::Branch { part: position, branch }, &site.bytes, Some(holder));
             }
+        }
+    }
+
+    fn add_imports(&mut self, file: usize) {
+        let split = &self.files[file];
+        if let Some(source @ PieceSource::Imports { part, .. }) = imports::piece_of(split, &self.new_names) {
+            self.add(file, source, &split.new.parts[part].bytes, None);
         }
     }
 

@@ -63,8 +63,7 @@ impl Transplant<'_> {
     /// An import without the entries that `into` has already. With `wanted`, also without those that bring none of
     /// these names. None if nothing is left.
     pub fn import_text(&self, import: usize, wanted: Option<&WordSet>) -> Option<String> {
-        let imports = (0..self.into.parts.len()).filter(|&part| self.into.parts[part].role == PartRole::Import);
-        let imported: WordSet = imports.flat_map(|part| words(self.into.text_of(part))).collect();
+        let imported = self.into.imported_words();
         let part = &self.from.parts[import];
         if part.entries.is_empty() {
             let text = self.from.text_of(import);

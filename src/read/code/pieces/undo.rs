@@ -6,7 +6,7 @@ use super::edits::{self, SourceEdit};
 use super::stubs::{self, Gutting};
 use super::transplant::{Transplant, WordSet, is_mentioned};
 use super::versions::SplitFile;
-use super::{ChangePieces, FileTexts, Piece, PieceSource};
+use super::{ChangePieces, FileTexts, Piece, PieceSource, imports};
 use crate::languages::TextRewrite;
 use crate::read::code::syntax::{BranchForm, BranchSite, words};
 
@@ -61,7 +61,9 @@ impl ChangePieces {
         let file = &self.files[piece.file];
         let part = &file.new.parts[piece.source.part()?];
         let edits = match piece.source {
-            PieceSource::Branch { branch, .. } if part.branches[branch].form != BranchForm::Arm => {
+            PieceSource::Branch { branch, .. }
+                if matches!(part.branches[branch].form, BranchForm::If | BranchForm::Unless) =>
+            {
                 vec![SourceEdit::replace(&part.branches[branch].switch, stubs::UNDEFINED_CALL)]
             }
             _ => stubs::gut(&file.new.text, part, Gutting::Unbuildable, file.patterns()),
@@ -128,6 +130,7 @@ impl ChangePieces {
 fn spellings(file: &SplitFile, source: PieceSource) -> Vec<Vec<SourceEdit>> {
     match source {
         PieceSource::WholeFile => vec![vec![SourceEdit::replace(&(0..file.new.text.len()), &file.old.text)]],
+        PieceSource::Imports { .. } => vec![imports::put_back(file)],
         PieceSource::NewFunction { part } => vec![gut(file, part, Gutting::Default), gut(file, part, Gutting::Failure)],
         PieceSource::NewStatement { part } => {
             vec![vec![SourceEdit::replace(&file.new.parts[part].bytes, &file.patterns().empty_statement)]]
@@ -181,6 +184,10 @@ pub fn switched_off(file: &SplitFile, site: &BranchSite) -> Vec<SourceEdit> {
         BranchForm::If => vec![TextRewrite::apply_first(&patterns.never, text)],
         BranchForm::Unless => vec![TextRewrite::apply_first(&patterns.always, text)],
         BranchForm::Arm => vec![Some(String::new()), TextRewrite::apply_first(&patterns.failing_arm, text)],
+        BranchForm::Else if patterns.is_compiled => {
+            vec![Some(String::new()), Some(format!("else {{ {}; }}", patterns.failure))]
+        }
+        BranchForm::Else => vec![Some(String::new())],
     };
     replacements.into_iter().flatten().map(|text| SourceEdit::replace(&site.switch, text)).collect()
 }

@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 use std::hash::Hash;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::languages::{Language, PiecePatterns};
 use crate::model::path::RepoPath;
 use crate::read::code::changed::ChangedFile;
-use crate::read::code::syntax::{CodePart, PartRole, SourceFile};
+use crate::read::code::syntax::{CodePart, PartRole, SourceFile, words};
 use crate::read::input::AuditInput;
 
 #[derive(Debug)]
@@ -38,6 +38,15 @@ impl SplitVersion {
 
     pub fn text_of(&self, part: usize) -> &str {
         &self.text[self.parts[part].bytes.clone()]
+    }
+
+    /// The positions of the imports.
+    pub fn imports(&self) -> impl Iterator<Item = usize> {
+        (0..self.parts.len()).filter(|&part| self.parts[part].role == PartRole::Import)
+    }
+
+    pub fn imported_words(&self) -> FxHashSet<&str> {
+        self.imports().flat_map(|part| words(self.text_of(part))).collect()
     }
 
     /// The positions of the parts that the other version lacks.

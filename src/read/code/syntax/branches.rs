@@ -12,11 +12,11 @@ use crate::languages::{Field, NodeKind, PiecePatterns};
 #[derive(Clone, Debug)]
 pub struct BranchSite {
     pub form: BranchForm,
-    /// The condition, or the whole of an arm.
+    /// The condition, or the whole of an arm or of an `else`.
     pub switch: Range<usize>,
     /// From the condition to the end of the code that it guards.
     pub bytes: Range<usize>,
-    /// A digest of the condition, or of an arm's pattern.
+    /// A digest of the condition, of an arm's pattern, or of the condition that an `else` follows.
     pub condition: u64,
     /// A digest of the code that it guards.
     pub guarded: u64,
@@ -27,23 +27,27 @@ pub enum BranchForm {
     If,
     Unless,
     Arm,
+    Else,
 }
 
 /// In the order of the text. Those inside `left_out` are not given.
 pub fn read(root: Node, left_out: &[Node], patterns: &PiecePatterns) -> Vec<BranchSite> {
     let mut sites = Vec::new();
     for node in root.descendants() {
-        let site = if node.is_listed(&patterns.conditionals) {
-            conditional(node, patterns)
-        } else if node.is_listed(&patterns.arms) {
-            arm(node, patterns)
-        } else {
-            None
-        };
-        if site.is_some() && !left_out.iter().any(|other| other.contains(node)) {
-            sites.extend(site);
+        let is_conditional = node.is_listed(&patterns.conditionals);
+        let is_branch = is_conditional || node.is_listed(&patterns.arms);
+        if !is_branch || left_out.iter().any(|other| other.contains(node)) {
+            continue;
+        }
+        if !is_conditional {
+            sites.extend(arm(node, patterns));
+        } else if let Some(site) = conditional(node, patterns) {
+            let otherwise = else_branch(node, &site, patterns);
+            sites.push(site);
+            sites.extend(otherwise);
         }
     }
+    sites.sort_by_key(|site| site.bytes.start);
     sites
 }
 
@@ -89,6 +93,44 @@ fn guarded_node<'a>(branch: Node<'a>, condition: &[Node]) -> Option<Node<'a>> {
     let is_other = |child: &Node| child.text() != "if" && !condition.iter().any(|part| child.contains(*part));
     let block = branch.children().find(|child| child.is_code_block());
     branch.field(Field::Consequence).or(block).or_else(|| branch.children().find(is_other))
+}
+
+/// The `else` of an `if`. One that is empty, or leads straight to another `if`, is no choice of its own.
+fn else_branch(branch: Node, if_site: &BranchSite, patterns: &PiecePatterns) -> Option<BranchSite> {
+    if if_site.form != BranchForm::If || !matches!(leaves(branch).next()?.text(), "if" | "elsif") {
+        return None;
+    }
+    let start = child_that_starts_with_else(branch).or_else(|| {
+        // In Elixir, it lies in the `do` block.
+        let block = branch.all_children().last().filter(|last| last.kind() == NodeKind::Closure)?;
+        child_that_starts_with_else(block)
+    })?;
+    // Some grammars have a node for the whole clause. In others, the keyword and the code are children of the `if`.
+    let clause = match start.is_leaf() {
+        true => branch.all_children().skip_while(|child| *child != start).collect_vec(),
+        false => vec![start],
+    };
+    let mut code = clause.iter().flat_map(|&node| leaves(node)).skip(1);
+    if code.find(|leaf| !matches!(leaf.text(), "{" | "}" | ":"))?.text() == "if" {
+        return None;
+    }
+    let bytes = start.bytes().start..clause.last()?.bytes().end;
+    Some(BranchSite {
+        form: BranchForm::Else,
+        switch: bytes.clone(),
+        bytes,
+        condition: tokens::digest([BranchForm::Else as u64, if_site.condition]),
+        guarded: tokens::digest(clause.iter().map(|&node| behaviour::digest(node, patterns))),
+    })
+}
+
+fn child_that_starts_with_else(parent: Node<'_>) -> Option<Node<'_>> {
+    parent.all_children().find(|&child| leaves(child).next().is_some_and(|first| first.text() == "else"))
+}
+
+/// The words and symbols of a node, without its comments.
+fn leaves(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    node.descendants().filter(|leaf| leaf.is_leaf() && leaf.kind() != NodeKind::Comment)
 }
 
 /// An arm that stands alone, or takes what the others leave, is no choice of its own.

@@ -116,7 +116,7 @@ impl PartReader {
                 continue;
             }
             let is_scope = node.kind() == NodeKind::Scope && node.body().is_some();
-            if node.is_listed(&self.patterns.types) {
+            if behaviour::only_declares(node, self.patterns) {
                 passed = Some(node);
             } else if is_function(node) || is_scope || node.is_listed(&self.patterns.groups) {
                 passed = Some(node);
@@ -267,8 +267,9 @@ fn statement_name(item: Node<'_>) -> Option<Node<'_>> {
 
 /// Whether a statement holds a value or a call, and so more than a name and its type.
 fn does_something(item: Node, patterns: &PiecePatterns) -> bool {
-    let is_type = item.descendants().any(|node| node.is_listed(&patterns.types) && ends_with(item, node));
-    let has_value = item.descendants().any(|node| {
+    let is_type = item.descendants().any(|node| node.is_listed(&patterns.declarations) && ends_with(item, node));
+    let mut code = item.descendants().filter(|&node| !behaviour::only_declares(node, patterns));
+    let has_value = code.any(|node| {
         let acts = matches!(node.kind(), NodeKind::Literal | NodeKind::Text | NodeKind::Call | NodeKind::Return);
         acts || node.kind() == NodeKind::Symbol && matches!(node.text(), "=" | "=>")
     });
