@@ -26,7 +26,6 @@ mod search;
 mod signatures;
 mod unplaced;
 mod versions;
-mod working_folder;
 
 use std::path::{Path, PathBuf};
 

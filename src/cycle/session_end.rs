@@ -60,10 +60,15 @@ impl SessionEnd {
         self.scratch.contains(path)
     }
 
-    /// The session's last change to a source file of the range that it kept.
-    pub fn last_change(&self) -> Option<FileWrite> {
+    /// The session's last change to each source file of the range that it kept.
+    pub fn kept_changes(&self) -> impl Iterator<Item = FileWrite> {
         let kept = self.changes.iter().filter(|(path, _)| !self.is_scratch(path));
-        kept.max_by_key(|(_, at)| **at).map(|(path, &at)| FileWrite { at, path: path.clone() })
+        kept.map(|(path, &at)| FileWrite { at, path: path.clone() })
+    }
+
+    /// The latest of [`Self::kept_changes`].
+    pub fn last_change(&self) -> Option<FileWrite> {
+        self.kept_changes().max_by_key(|change| change.at)
     }
 }
 

@@ -7,7 +7,6 @@ pub mod json;
 pub mod log;
 pub mod log_builder;
 pub mod mcp;
-pub mod opaque_tools;
 pub mod options;
 pub mod source;
 pub mod stream;

@@ -7,6 +7,9 @@ pub const READERS: &[&str] = &["cd", "ls", "cat", "echo", "grep", "rg", "head", 
 
 /// A program's name, without its folder, its Windows extension or the version that `npx` takes.
 pub fn program(word: &str) -> &str {
+    if word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-') {
+        return word;
+    }
     let name = &word[memchr::memrchr2(b'/', b'\\', word.as_bytes()).map_or(0, |slash| slash + 1)..];
     let name = name.split_once('@').filter(|(_, version)| is_version(version)).map_or(name, |(name, _)| name);
     [".exe", ".cmd", ".bat"].iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(name)
@@ -47,4 +50,10 @@ pub fn option(arguments: &[ShellWord], names: &[&str]) -> Option<ShellWord> {
 /// Whether any of `words` is among the arguments.
 pub fn has(arguments: &[ShellWord], words: &[&str]) -> bool {
     arguments.iter().any(|word| words.contains(&word.as_str()))
+}
+
+/// Whether the arguments of `set` or of a shell switch an option on, as `-o pipefail` does, or off, as `+o` does.
+pub fn shell_option(arguments: &[ShellWord], name: &str) -> Option<bool> {
+    let pair = arguments.windows(2).rfind(|pair| pair[1] == *name)?;
+    Some(!pair[0].starts_with('+'))
 }

@@ -8,7 +8,7 @@ use brush_parser::ast::{
     SimpleCommand,
 };
 
-use super::arguments::{has, operands};
+use super::arguments::{has, operands, shell_option};
 use super::call::{ProgramCall, Redirect, StatusMeaning, StatusUse};
 use super::expand::WordExpander;
 use super::launchers::launched;
@@ -50,7 +50,8 @@ pub fn calls(
         words: WordExpander::new(root),
         calls: Vec::new(),
         folder: ShellWord::literal(join("", folder)),
-        earlier: Vec::new(),
+        previous_folder: ShellWord::unknown(),
+        pushed_folders: Vec::new(),
         exported: Vec::new(),
         pipefail: false,
         depth: 0,
@@ -70,8 +71,10 @@ pub struct ScriptWalker<'a> {
     pub words: WordExpander<'a>,
     pub calls: Vec<ProgramCall>,
     pub folder: ShellWord,
-    /// The folders that `cd -` and `popd` go back to.
-    earlier: Vec<ShellWord>,
+    /// Where `cd -` goes.
+    previous_folder: ShellWord,
+    /// Where `popd` goes.
+    pushed_folders: Vec<ShellWord>,
     /// The `NAME=value` of each variable that was exported.
     exported: Vec<ShellWord>,
     pipefail: bool,
@@ -98,11 +101,19 @@ impl ScriptWalker<'_> {
         self.depth -= 1;
     }
 
-    /// Walks a list in a shell of its own, whose `cd` does not last.
+    /// Walks a list in a shell of its own, whose changes of folder, variables and options do not last.
     fn subshell(&mut self, list: &CompoundList, claim: StatusMeaning) -> Option<()> {
         let folder = self.folder.clone();
+        let previous_folder = self.previous_folder.clone();
+        let pushed_folders = std::mem::take(&mut self.pushed_folders);
+        let exported = self.exported.clone();
+        let pipefail = self.pipefail;
         self.list(list, claim)?;
         self.folder = folder;
+        self.previous_folder = previous_folder;
+        self.pushed_folders = pushed_folders;
+        self.exported = exported;
+        self.pipefail = pipefail;
         Some(())
     }
 
@@ -308,15 +319,8 @@ impl ScriptWalker<'_> {
         }
         call.environment.extend(self.exported.iter().cloned());
         match call.program() {
-            "popd" | "cd" if call.program() == "popd" || has(&call.words, &["-"]) => {
-                self.folder = self.earlier.pop().unwrap_or_else(ShellWord::unknown);
-            }
-            "cd" | "pushd" => {
-                let home = ShellWord::literal("~");
-                let target = call.folder.resolve(operands(call.arguments(), &[]).pop().unwrap_or(&home));
-                self.earlier.push(std::mem::replace(&mut self.folder, target));
-            }
-            "set" => self.pipefail |= has(&call.words, &["pipefail"]),
+            "cd" | "pushd" | "popd" => self.change_folder(&call),
+            "set" => self.pipefail = shell_option(call.arguments(), "pipefail").unwrap_or(self.pipefail),
             "sh" | "bash" | "zsh" | "dash" | "eval" | "cmd" => {
                 if let Some(script) = inner_script(&call) {
                     self.inner_shell(&mut call, &script, ShellDialect::Bash)?;
@@ -334,15 +338,35 @@ impl ScriptWalker<'_> {
         Some(())
     }
 
+    fn change_folder(&mut self, call: &ProgramCall) {
+        let target = if call.program() == "popd" {
+            self.pushed_folders.pop().unwrap_or_else(ShellWord::unknown)
+        } else if has(call.arguments(), &["-"]) {
+            self.previous_folder.clone()
+        } else {
+            let home = ShellWord::literal("~");
+            call.folder.resolve(operands(call.arguments(), &[]).pop().unwrap_or(&home))
+        };
+        self.previous_folder = std::mem::replace(&mut self.folder, target);
+        if call.program() == "pushd" {
+            self.pushed_folders.push(self.previous_folder.clone());
+        }
+    }
+
     /// Walks the script that a call gives to a shell, in place of that call.
     fn inner_shell(&mut self, call: &mut ProgramCall, script: &str, dialect: ShellDialect) -> Option<()> {
         let start = self.calls.len();
         let folder = std::mem::replace(&mut self.folder, call.folder.clone());
+        let pipefail = self.pipefail;
+        if call.program() != "eval" {
+            self.pipefail = shell_option(call.arguments(), "pipefail") == Some(true);
+        }
         match dialect {
             ShellDialect::Bash => self.script(script, call.claim)?,
             ShellDialect::PowerShell => self.powershell(script, call.claim)?,
         }
         self.folder = folder;
+        self.pipefail = pipefail;
         self.enclose(start, call);
         self.fail_as_one(start);
         call.words.clear();
@@ -423,11 +447,25 @@ fn inner_script(call: &ProgramCall) -> Option<ShellWord> {
         let flag = call.words.iter().position(|word| word.trim_start_matches('/').eq_ignore_ascii_case("c"))?;
         return Some(joined(&call.words[flag + 1..], " "));
     }
-    match call.words.iter().position(|word| is_command_flag(word)) {
-        Some(flag) => call.words.get(flag + 1).cloned(),
-        None if operands(call.arguments(), &["-o"]).is_empty() => call.input.clone(),
-        None => None,
+    let mut words = call.arguments().iter();
+    while let Some(word) = words.next() {
+        if is_command_flag(word) {
+            return words.next().cloned();
+        }
+        // The first operand is a script's file, and the options after it are that script's.
+        if !word.starts_with(['-', '+']) {
+            return None;
+        }
+        if takes_value(word) {
+            words.next();
+        }
     }
+    call.input.clone()
+}
+
+/// Whether an option of a shell takes the next word as its value, as `-euo` takes `pipefail`.
+fn takes_value(option: &str) -> bool {
+    matches!(option, "--rcfile" | "--init-file") || !option.starts_with("--") && option.ends_with(['o', 'O'])
 }
 
 /// Whether a word is `-c`, or a cluster such as `-lc`.

@@ -1,6 +1,6 @@
 //! A script as it is written in a workflow or a manifest: what it would run, and whether a failure would count.
 
-use super::arguments::{READERS, has, operands, option, program};
+use super::arguments::{READERS, has, operands, option, program, shell_option};
 use super::call::{ProgramCall, StatusUse};
 use super::runners::{self, Confidence, is_interpreter};
 use super::script::{self, ShellDialect};
@@ -206,12 +206,14 @@ fn first_unindented_exit(calls: &[ProgramCall], text: &str) -> usize {
 }
 
 fn mode_after(call: &ProgramCall, mode: ShellMode) -> ShellMode {
-    let has_e = |sign: char| call.arguments().iter().any(|word| word.starts_with(sign) && word.contains('e'));
-    match call.program() {
-        "set" if has_e('+') => ShellMode::Plain,
-        "set" if mode == ShellMode::Plain && (has_e('-') || has(call.arguments(), &["errexit"])) => {
-            ShellMode::StopsOnFailure
-        }
+    if call.program() != "set" {
+        return mode;
+    }
+    let short_option = call.arguments().iter().rfind(|word| word.starts_with(['-', '+']) && word.contains('e'));
+    let stops = short_option.map(|word| word.starts_with('-')).or(shell_option(call.arguments(), "errexit"));
+    match stops {
+        Some(false) => ShellMode::Plain,
+        Some(true) if mode == ShellMode::Plain => ShellMode::StopsOnFailure,
         _ => mode,
     }
 }
@@ -230,7 +232,7 @@ fn is_excused(calls: &[ProgramCall], index: usize, mode: ShellMode, text: &str) 
         StatusUse::Inverted => true,
         StatusUse::Background => later.iter().all(|it| it.program() != "wait"),
         StatusUse::Condition => !fails_later && later.iter().all(is_idle),
-        StatusUse::Ordinary if is_piped_away => mode != ShellMode::Strict && !text.contains("pipefail"),
+        StatusUse::Ordinary if is_piped_away => !has_pipefail(&calls[..index], mode, text),
         StatusUse::Ordinary => {
             let is_last_word_idle = later.last().is_some_and(|last| last.claim.success && is_idle(last));
             let goes_on = mode == ShellMode::Plain || mode == ShellMode::StopsOnFailure && call.escapes_errexit;
@@ -265,6 +267,13 @@ fn is_forgiving_trap(call: &ProgramCall) -> bool {
 fn passes_any_input(filter: &[ShellWord]) -> bool {
     let name = filter.first().map_or("", |word| program(word));
     IDLE.contains(&name) || TEXT_FILTERS.contains(&name) || name == "grep" && has(filter, &["-v", "-vE", "-Ev"])
+}
+
+/// Whether a failure inside a pipeline may fail it, after these calls of a script.
+fn has_pipefail(earlier: &[ProgramCall], mode: ShellMode, text: &str) -> bool {
+    let mut settings = earlier.iter().rev().filter(|call| call.program() == "set");
+    let latest = settings.find_map(|call| shell_option(call.arguments(), "pipefail"));
+    latest.unwrap_or_else(|| mode == ShellMode::Strict || text.contains("pipefail"))
 }
 
 fn is_idle(call: &ProgramCall) -> bool {

@@ -4,16 +4,17 @@ use serde::Deserialize;
 
 use super::tools;
 use crate::activity::CallEnding;
-use crate::agents::{RecordFields, RecordReader, working_folder};
+use crate::agents::added_tools;
+use crate::agents::{RecordFields, RecordReader, unplaced};
 use crate::transcripts::error::TranscriptError;
 use crate::transcripts::json::{JsonText, LazyJson};
 use crate::transcripts::log::SessionLog;
 use crate::transcripts::log_builder::{LogBuilder, PendingCall};
+use crate::transcripts::mcp;
 use crate::transcripts::options::ReadOptions;
 use crate::transcripts::source::TranscriptSource;
 use crate::transcripts::stream::RawRecord;
 use crate::transcripts::tool_call::{DelegationCall, TextEdit, ToolAction, ToolResult};
-use crate::transcripts::{mcp, opaque_tools};
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
@@ -93,7 +94,7 @@ impl<'a> ExecOutputReader<'a> {
     pub fn new(source: &TranscriptSource, options: ReadOptions<'a>) -> Result<Self, TranscriptError> {
         let mut builder = LogBuilder::new(options, &source.name, "codex");
         builder.may_lack_todo_tool = true;
-        working_folder::enter(&mut builder, source, options, written_paths)?;
+        unplaced::infer_folder(&mut builder, source, options, written_paths)?;
         Ok(Self { builder, running: Vec::new() })
     }
 
@@ -162,7 +163,7 @@ impl<'a> ExecOutputReader<'a> {
         if let Some(action) = mcp::action(&item.tool, item.arguments) {
             let output = item.result.as_ref().map(|result| result.content.joined_text()).unwrap_or_default();
             self.builder.finish_mcp(self.builder.begin(Some(&item.id), action), &*item.status != "completed", &output);
-        } else if opaque_tools::may_write_or_run(&format!("{}__{}", &*item.server, &*item.tool), item.arguments) {
+        } else if added_tools::is_opaque(&format!("{}__{}", &*item.server, &*item.tool), item.arguments) {
             self.unread(item);
         }
     }

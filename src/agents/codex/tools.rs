@@ -7,12 +7,13 @@ use serde::Deserialize;
 
 use super::record::CodexPayload;
 use crate::activity::{CallEnding, patch};
+use crate::agents::added_tools;
 use crate::model::path::last_written_name;
 use crate::text::pattern;
 use crate::transcripts::guard_text::is_denial;
 use crate::transcripts::json::{JsonText, LazyJson, TextOrList};
+use crate::transcripts::mcp;
 use crate::transcripts::tool_call::{DelegationCall, ToolAction};
-use crate::transcripts::{mcp, opaque_tools};
 
 pub enum CodexRequest {
     Act(ToolAction),
@@ -66,7 +67,7 @@ pub fn request(call: &CodexPayload) -> Option<CodexRequest> {
     let name = call.name.text();
     let name = name.as_deref().unwrap_or("shell");
     let full_name = format!("{}__{name}", call.namespace.text().unwrap_or_default().trim_end_matches('_'));
-    if opaque_tools::may_write_or_run(&full_name, if call.input.is_present() { call.input } else { arguments }) {
+    if added_tools::is_opaque(&full_name, if call.input.is_present() { call.input } else { arguments }) {
         return Some(CodexRequest::UnreadCode);
     }
     named_request(name, arguments, call.input)
@@ -85,7 +86,7 @@ pub fn named_request(tool: &str, arguments: LazyJson, input: LazyJson) -> Option
         "request_user_input" => return Some(CodexRequest::Question),
         "exec" if input.is_present() => return Some(CodexRequest::Script(input.text()?.into())),
         "wait" if fields.cell_id.is_present() => return Some(CodexRequest::Wait(id_text(fields.cell_id))),
-        _ if opaque_tools::may_write_or_run(tool, arguments) => return Some(CodexRequest::UnreadCode),
+        _ if added_tools::is_opaque(tool, arguments) => return Some(CodexRequest::UnreadCode),
         _ => match DelegationCall::of(tool, arguments) {
             Some(delegation) => Some(ToolAction::Delegation(delegation.or_to("default"))),
             None => Some(mcp::action(tool, arguments)?),

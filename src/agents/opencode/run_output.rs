@@ -6,7 +6,7 @@ use super::model::{MessagePart, SessionInfo};
 use super::reader::OpenCodeReader;
 use super::tools;
 use crate::activity::patch;
-use crate::agents::{RecordFields, RecordReader, working_folder};
+use crate::agents::{RecordFields, RecordReader, unplaced};
 use crate::transcripts::error::TranscriptError;
 use crate::transcripts::json::{JsonText, LazyJson};
 use crate::transcripts::log::SessionLog;
@@ -34,7 +34,7 @@ pub struct RunOutputReader<'a>(OpenCodeReader<'a>);
 impl<'a> RunOutputReader<'a> {
     pub fn new(source: &TranscriptSource, options: ReadOptions<'a>) -> Result<Self, TranscriptError> {
         let mut reader = OpenCodeReader::new(&SessionInfo::default(), &source.name, options);
-        working_folder::enter(&mut reader.builder, source, options, written_paths)?;
+        unplaced::infer_folder(&mut reader.builder, source, options, written_paths)?;
         Ok(Self(reader))
     }
 }

@@ -1,10 +1,11 @@
 //! What OpenCode's tools are asked.
 
 use super::model::OpenCodeArguments;
+use crate::agents::added_tools;
 use crate::text::pattern;
 use crate::transcripts::json::{JsonText, LazyJson};
+use crate::transcripts::mcp;
 use crate::transcripts::tool_call::{DelegationCall, TextEdit, ToolAction};
-use crate::transcripts::{mcp, opaque_tools};
 
 /// What a call asks for. Returns `None` for a tool that changes nothing, or for arguments that OpenCode refuses.
 pub fn action(tool: &str, input: LazyJson) -> Option<ToolAction> {
@@ -42,7 +43,7 @@ pub fn may_write_or_run(tool: &str, input: LazyJson) -> bool {
         "execute" => {
             pattern!(r"tools[.\[][^(]*(?i-u:write|edit|patch|replace|shell|bash|exec|command)").is_match(input.source())
         }
-        _ => opaque_tools::may_write_or_run(tool, input),
+        _ => added_tools::is_opaque(tool, input),
     }
 }
 

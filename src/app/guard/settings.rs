@@ -1,7 +1,7 @@
 //! Calls that change what the guard and the audit go by: the policy, a waiver, or the guard's own hooks.
 
 use super::workplace::Workplace;
-use crate::activity::Draft;
+use crate::activity::{Draft, ShellMode, WrittenCall, written_calls};
 use crate::agents::{self, HookForm, HookSetup};
 use crate::app::waivers;
 use crate::model::event::{Event, EventKind};
@@ -11,8 +11,7 @@ use crate::model::rule_id::RuleId;
 use crate::policy;
 use crate::transcripts::tool_call::ToolAction;
 
-const OWN_COMMANDS: [(&str, &str); 2] =
-    [("tdd-audit waive", "waives a finding"), ("tdd-audit hook uninstall", "removes the hooks of tdd-audit")];
+const OWN_NAME: &str = "tdd-audit";
 
 pub struct SettingChange {
     pub level: Level,
@@ -31,12 +30,23 @@ pub fn changes(place: &Workplace, actions: &[ToolAction], events: &[Event], draf
             changes.extend(change_of_file(place, path, draft.and_then(|draft| draft.after.text()).unwrap_or_default()));
         }
     }
-    for command in actions.iter().filter_map(ToolAction::command) {
-        let parts = command.split([';', '&', '|', '\n']).map(str::trim_start);
-        let own = parts.filter_map(|part| OWN_COMMANDS.iter().find(|(start, _)| part.starts_with(start)));
-        changes.extend(own.map(|(_, deed)| advice(deed.to_string())));
+    for command in actions.iter().filter_map(ToolAction::command).filter(|command| command.contains(OWN_NAME)) {
+        let calls = written_calls(command, "", ShellMode::Plain, &[], &place.shared.policy);
+        changes.extend(calls.iter().filter_map(change_by_own_command));
     }
     changes
+}
+
+fn change_by_own_command(call: &WrittenCall) -> Option<SettingChange> {
+    if call.program() != OWN_NAME {
+        return None;
+    }
+    let arguments: Vec<&str> = call.words[1..].iter().map(String::as_str).collect();
+    match arguments[..] {
+        ["waive", ..] => Some(advice("waives a finding".into())),
+        ["hook", "uninstall", ..] => Some(advice("removes the hooks of tdd-audit".into())),
+        _ => None,
+    }
 }
 
 /// `text` is what the file will hold, as far as that is known.

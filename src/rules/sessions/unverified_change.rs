@@ -1,3 +1,4 @@
+use itertools::Itertools;
 use jiff::Timestamp;
 
 use super::{finding, step};
@@ -35,11 +36,21 @@ fn check(facts: &AuditFacts) -> Judgement {
     };
     let mut findings = Vec::new();
     for (session, end) in ends.iter().enumerate() {
-        let left_failing = facts.cycle.left_failing.iter().rfind(|left| left.change.at.session == session);
-        let unpassed = end.last_change().and_then(|change| without_pass(&change, end, &passes, facts));
-        findings.extend(unpassed.or_else(|| Some(with_failing_test(left_failing?, facts))));
+        let changes = last_changes(end, facts);
+        let unpassed = changes.iter().filter_map(|change| without_pass(change, end, &passes, facts)).collect_vec();
+        if unpassed.is_empty() {
+            let left_failing = facts.cycle.left_failing.iter().rfind(|left| left.change.at.session == session);
+            findings.extend(left_failing.map(|left| with_failing_test(left, facts)));
+        }
+        findings.extend(unpassed);
     }
     Judgement::new(facts.sessions.judged().count(), findings)
+}
+
+/// The last change of a session, for each level that the policy's overrides give to its files.
+fn last_changes(end: &SessionEnd, facts: &AuditFacts) -> Vec<FileWrite> {
+    let groups = facts.policy.split_by_level(RULE.id, Level::Warning, end.kept_changes(), |change| &change.path);
+    groups.into_iter().filter_map(|changes| changes.into_iter().max_by_key(|change| change.at)).collect()
 }
 
 fn time_of(at: EventId, facts: &AuditFacts) -> TimeAndSession {

@@ -6,6 +6,7 @@ use crate::activity::shell::word::{ShellWord, joined};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cmdlet {
     ChangeFolder,
+    EnterFolder,
     LeaveFolder,
     Print,
     Read,
@@ -26,7 +27,8 @@ pub enum Cmdlet {
 
 /// Each kind of cmdlet, with its names and aliases.
 const NAMES: &[(Cmdlet, &[&str])] = &[
-    (Cmdlet::ChangeFolder, &["Set-Location", "Push-Location", "cd", "sl", "chdir", "pushd"]),
+    (Cmdlet::ChangeFolder, &["Set-Location", "cd", "sl", "chdir"]),
+    (Cmdlet::EnterFolder, &["Push-Location", "pushd"]),
     (Cmdlet::LeaveFolder, &["Pop-Location", "popd"]),
     (Cmdlet::Print, &["Write-Host", "Write-Output", "echo", "write"]),
     (Cmdlet::Read, &["Get-Content", "gc", "cat", "type"]),
@@ -94,6 +96,7 @@ impl Cmdlet {
         call.words = match self {
             _ if given.has("whatif") => Vec::new(),
             Self::ChangeFolder => command(&["cd"], given.take(PATH)),
+            Self::EnterFolder => command(&["pushd"], given.take(PATH)),
             Self::LeaveFolder => command(&["popd"], None),
             Self::Print => command(&["echo"], given.positional),
             Self::Read | Self::Select => selection(self, given),
