@@ -13,6 +13,7 @@ pub mod path;
 pub mod role;
 pub mod rule_id;
 pub mod run_cases;
+pub mod run_scope;
 pub mod session;
 pub mod shard;
 pub mod test_name;

@@ -73,3 +73,8 @@ impl fmt::Display for RepoPath {
         f.write_str(self)
     }
 }
+
+/// Whether a path is a folder, or lies below it. The root is the empty folder.
+pub fn is_under(path: &str, folder: &str) -> bool {
+    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}

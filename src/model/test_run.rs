@@ -10,6 +10,7 @@ use thin_vec::ThinVec;
 use super::event::is_default;
 use super::path::RepoPath;
 use super::run_cases::RunCases;
+use super::run_scope::RunScope;
 use super::test_name::TestName;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -139,84 +140,4 @@ impl<'de> Deserialize<'de> for RunnerName {
         let name = String::deserialize(deserializer)?;
         Self::new(&name).ok_or_else(|| de::Error::unknown_variant(&name, RUNNER_NAMES))
     }
-}
-
-/// Which tests a run selects.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct RunScope {
-    /// Test files and folders, from the repository's root.
-    #[serde(skip_serializing_if = "is_default")]
-    pub paths: ThinVec<RepoPath>,
-    /// It also picks tests by name.
-    #[serde(skip_serializing_if = "is_default")]
-    pub by_name: bool,
-    /// Stands for the names, packages or suite that it picks: equal for equal choices.
-    #[serde(skip_serializing_if = "is_default")]
-    pub selection: Option<u32>,
-    /// It is told to leave some tests out, as by `-k "not …"` or `--deselect`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub excludes: bool,
-    /// The folder that it ran in, if that is below the root.
-    #[serde(skip_serializing_if = "is_default")]
-    pub folder: Option<RepoPath>,
-    /// It ran outside the repository, as in a scratch copy.
-    #[serde(skip_serializing_if = "is_default")]
-    pub outside: bool,
-}
-
-impl RunScope {
-    pub fn is_full_suite(&self) -> bool {
-        self.paths.is_empty() && !self.by_name
-    }
-
-    /// Whether it runs every test of each file that it selects.
-    pub fn picks_whole_files(&self) -> bool {
-        !self.by_name && self.selection.is_none() && !self.excludes
-    }
-
-    /// Whether the tests of a file may be among those run.
-    pub fn may_include(&self, test: &str) -> bool {
-        if self.paths.is_empty() {
-            return is_under(test, self.folder());
-        }
-        self.paths.iter().any(|path| Self::path_selects(path, test))
-    }
-
-    /// The same, for a file of which only the end of the path may be known.
-    pub fn may_include_end(&self, test: &str) -> bool {
-        let is_bare_name = !test.contains('/');
-        let may_be_below =
-            |path: &RepoPath| Path::new(&**path).extension().is_none() || Path::new(&**path).ends_with(test);
-        self.may_include(test) || (is_bare_name && (self.paths.is_empty() || self.paths.iter().any(may_be_below)))
-    }
-
-    /// Whether a path that is given to a runner may select the tests of a file.
-    pub fn path_selects(path: &str, test: &str) -> bool {
-        // Runners match a path anywhere, and `pnpm --filter api` moves to a folder that it does not name.
-        let is_in_path = test.contains(path.split('*').next().unwrap_or_default());
-        // The test may be compiled first, to another folder.
-        is_in_path || Path::new(path).file_stem() == Path::new(test).file_stem()
-    }
-
-    /// Whether this surely runs every test that `other` does.
-    pub fn covers(&self, other: &Self) -> bool {
-        let picks_the_same =
-            (self.by_name, self.selection, self.excludes) == (other.by_name, other.selection, other.excludes);
-        let holds_their_places = other.places().all(|theirs| self.places().any(|ours| is_under(theirs, ours)));
-        self.outside == other.outside && (self.picks_whole_files() || picks_the_same) && holds_their_places
-    }
-
-    fn folder(&self) -> &str {
-        self.folder.as_deref().unwrap_or_default()
-    }
-
-    fn places(&self) -> impl Iterator<Item = &str> {
-        self.paths.iter().map(|path| &**path).chain(self.paths.is_empty().then(|| self.folder()))
-    }
-}
-
-/// Whether a path is a folder, or lies below it. The root is the empty folder.
-pub(super) fn is_under(path: &str, folder: &str) -> bool {
-    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

@@ -7,7 +7,7 @@ use regex::bytes::{Captures, Regex};
 use rustc_hash::FxHashMap;
 
 use super::file::{FailureLine, RunnerFile};
-use super::lines::without_colour;
+use super::lines::{printed_lines, without_colour};
 use super::matcher::{LineMatcher, MatcherCache, with_groups};
 use super::{COMMON, RUNNERS};
 use crate::text::pattern;
@@ -60,7 +60,7 @@ impl PlainOutput {
         let output = if skips_calm_start { &output[start_of_trouble(&output)..] } else { &output };
         let mut text = String::with_capacity(output.len());
         let mut line_starts = Vec::new();
-        for line in output.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()) {
+        for line in printed_lines(output) {
             line_starts.push(text.len());
             text.push_str(line);
             text.push('\n');

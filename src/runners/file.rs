@@ -277,15 +277,7 @@ pub enum DriverKind {
 
 /// Whether a word fits one of the patterns. A `*` at either end of a pattern stands for any text.
 pub fn fits(patterns: &[&str], word: &str) -> bool {
-    patterns.iter().any(|pattern| {
-        let text = pattern.trim_matches('*');
-        match (pattern.starts_with('*'), pattern.ends_with('*')) {
-            (true, true) => word.contains(text),
-            (true, false) => word.ends_with(text),
-            (false, true) => word.starts_with(text),
-            (false, false) => word == text,
-        }
-    })
+    patterns.iter().any(|pattern| crate::text::names::fits(pattern, word))
 }
 
 impl OutputMarker {

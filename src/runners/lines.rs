@@ -60,14 +60,19 @@ pub fn without_colour(output: &str) -> Cow<'_, str> {
     pattern!(r"(?-u)\x1b\[[0-9;?]*[A-Za-z]").replace_all(output, "")
 }
 
+/// The lines of an output that are not blank, without the space around them. A carriage return ends a line too.
+pub fn printed_lines(output: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let ends = memchr::memchr2_iter(b'\n', b'\r', output.as_bytes()).chain([output.len()]);
+    let lines = ends.map(move |end| output[std::mem::replace(&mut start, end + 1)..end].trim_ascii().trim());
+    lines.filter(|line| !line.is_empty())
+}
+
 fn scan(output: &str, cache: &mut MatcherCache) -> ScannedOutput {
     let mut found = Vec::new();
     let mut matched_files: Vec<&RunnerFile> = Vec::new();
     let mut previous: Option<&LinePattern> = None;
-    let mut start = 0;
-    for end in memchr::memchr2_iter(b'\n', b'\r', output.as_bytes()).chain([output.len()]) {
-        let line = output[start..end].trim();
-        start = end + 1;
+    for line in printed_lines(output) {
         let Some(matched) = LINES.find(cache, line) else { continue };
         let pattern = &PATTERNS[matched.pattern];
         if !matched_files.iter().any(|file| file.name == pattern.file.name) {

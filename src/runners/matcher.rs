@@ -11,6 +11,8 @@ use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_automata::util::syntax;
 use regex_automata::{Anchored, Input};
 
+use crate::text::begins_with;
+
 /// The label that mise, Maven, sbt, Turborepo, pnpm, Compose or `grep -n` puts before each line.
 /// A log level may follow another label.
 const LABEL: &str = concat!(
@@ -94,7 +96,7 @@ impl LineMatcher {
 
 impl PatternGroup {
     fn find(&self, cache: &mut Option<Box<Cache>>, line: &str) -> Option<LineMatch> {
-        if !self.members.iter().any(|member| line.starts_with(member.opening)) {
+        if !self.members.iter().any(|member| begins_with(line, member.opening)) {
             return None;
         }
         let automaton = self.automaton.get_or_init(|| Box::new(self.compile()));

@@ -2,6 +2,7 @@
 
 pub mod globs;
 pub mod lines;
+pub mod multiset;
 pub mod names;
 mod stems;
 pub mod words;
@@ -67,3 +68,23 @@ macro_rules! pattern {
     }};
 }
 pub use pattern;
+
+/// The lines of a text, as `str::lines` gives them. It finds their ends several times as fast.
+pub fn lines_of(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        if rest.is_empty() {
+            return None;
+        }
+        let Some(end) = memchr::memchr(b'\n', rest.as_bytes()) else { return Some(std::mem::take(&mut rest)) };
+        let line = &rest[..end];
+        rest = &rest[end + 1..];
+        Some(line.strip_suffix('\r').unwrap_or(line))
+    })
+}
+
+/// The same as `str::starts_with`. It is faster where most texts differ from `start` in their first bytes.
+#[inline]
+pub fn begins_with(text: &str, start: &str) -> bool {
+    text.len() >= start.len() && text.bytes().zip(start.bytes()).all(|(own, wanted)| own == wanted)
+}

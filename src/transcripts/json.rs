@@ -5,6 +5,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Error, SeqAccess, Visitor};
@@ -77,6 +78,24 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for TextOrListVisitor<T> {
     }
 }
 
+/// A string, or the text blocks of a list with a line break between them.
+#[derive(Default)]
+pub struct JoinedText<'a>(pub Cow<'a, str>);
+
+impl<'de: 'a, 'a> Deserialize<'de> for JoinedText<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct TextBlock<'a> {
+            #[serde(borrow)]
+            text: Option<JsonText<'a>>,
+        }
+        Ok(Self(match TextOrList::<TextBlock>::deserialize(deserializer)? {
+            TextOrList::Text(text) => text.0,
+            TextOrList::List(blocks) => blocks.iter().filter_map(|block| block.text.as_deref()).join("\n").into(),
+        }))
+    }
+}
+
 pub fn utf8(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode_without_bom_handling(bytes).0
 }
@@ -106,18 +125,7 @@ impl<'a> LazyJson<'a> {
 
     /// A string, or the text blocks of a list.
     pub fn joined_text(self) -> Cow<'a, str> {
-        #[derive(Deserialize)]
-        struct TextBlock<'a> {
-            #[serde(borrow)]
-            text: Option<JsonText<'a>>,
-        }
-        match self.read::<TextOrList<TextBlock>>() {
-            Some(TextOrList::Text(text)) => text.0,
-            Some(TextOrList::List(blocks)) => {
-                blocks.iter().filter_map(|block| block.text.as_deref()).collect::<Vec<_>>().join("\n").into()
-            }
-            None => Cow::default(),
-        }
+        self.read::<JoinedText>().unwrap_or_default().0
     }
 
     /// The length of a list.

@@ -1,7 +1,9 @@
 //! Counts the test cases in a piece of a test file, by the same names that mark a test in a commit.
 
+use super::code_lines::code_lines;
 use super::words::{first_word, is_name_character, without_modifiers};
 use crate::languages::LanguagePatterns;
+use crate::text::begins_with;
 
 /// What the attributes or the comment above a function say of it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,7 +70,7 @@ impl<'a> CaseFinder<'a> {
 
 pub fn count_cases(text: &str, language: &LanguagePatterns) -> i32 {
     let mut finder = CaseFinder::new(text, language);
-    let lines = super::code_lines(text, language).map(|line| finder.read(line.trim_ascii_start()));
+    let lines = code_lines(text, language).map(|line| finder.read(line.trim_ascii_start()));
     let cases = lines.filter(|line| {
         matches!(line, CaseLine::Attribute { marks_case: true } | CaseLine::NamedFunction(_) | CaseLine::Declaration)
     });
@@ -77,7 +79,8 @@ pub fn count_cases(text: &str, language: &LanguagePatterns) -> i32 {
 
 /// The last part of the name of the attribute that starts a line.
 fn attribute_name<'a>(line: &'a str, language: &LanguagePatterns) -> Option<&'a str> {
-    let rest = language.lines.attributes.iter().find_map(|start| line.strip_prefix(start))?;
+    let start = language.lines.attributes.iter().find(|start| begins_with(line, start))?;
+    let rest = &line[start.len()..];
     let path = rest.split(|c: char| !is_name_character(c) && !matches!(c, '.' | ':')).next()?;
     path.rsplit(['.', ':']).next()
 }
@@ -106,7 +109,7 @@ fn named_case<'a>(line: &'a str, language: &LanguagePatterns) -> Option<&'a str>
 fn declares_case(line: &str, language: &LanguagePatterns) -> bool {
     let tests = &language.tests;
     let line = line.strip_prefix("await ").unwrap_or(line);
-    if language.lines.cases.iter().any(|start| line.starts_with(start)) || is_titled_block(line, language) {
+    if language.lines.cases.iter().any(|start| begins_with(line, start)) || is_titled_block(line, language) {
         return true;
     }
     let name = first_word(line);

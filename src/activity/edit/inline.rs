@@ -8,8 +8,8 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::{WriteTexts, count_cases};
 use crate::activity::patch::HUNK_BREAK;
 use crate::languages::{LanguagePatterns, Quote};
+use crate::text::{begins_with, lines_of};
 
-#[derive(Default)]
 pub struct CodeAndTests {
     pub code: String,
     pub tests: String,
@@ -36,7 +36,11 @@ impl InlineTests {
             (Some(old), _) => self.split_hunks(path, old, new, language),
         };
         self.0.extend(telling_lines(path, &after.tests));
-        telling_lines(path, &after.code).for_each(|line| _ = self.0.remove(&line));
+        if !self.0.is_empty() {
+            for line in telling_lines(path, &after.code) {
+                self.0.remove(&line);
+            }
+        }
         (before, after)
     }
 
@@ -49,60 +53,71 @@ impl InlineTests {
         language: &LanguagePatterns,
     ) -> (CodeAndTests, CodeAndTests) {
         let hunks = old.split_inclusive(HUNK_BREAK).zip_longest(new.split_inclusive(HUNK_BREAK));
-        let ahead = hunks
-            .map(EitherOrBoth::or_default)
-            .take_while(|(old, new)| !self.is_inside_tests(path, old, new, language));
-        let (old_end, new_end) = ahead.fold((0, 0), |ends, (old, new)| (ends.0 + old.len(), ends.1 + new.len()));
-        let parts = |text: &str, end: usize| {
-            let ahead = split(&text[..end], language);
-            CodeAndTests { tests: ahead.tests + &text[end..], ..ahead }
-        };
-        (parts(old, old_end), parts(new, new_end))
+        let mut old_end = 0;
+        let mut new_end = 0;
+        for (old_hunk, new_hunk) in hunks.map(EitherOrBoth::or_default) {
+            if self.is_inside_tests(path, old_hunk, new_hunk, language) {
+                break;
+            }
+            old_end += old_hunk.len();
+            new_end += new_hunk.len();
+        }
+        (split_up_to(old, old_end, language), split_up_to(new, new_end, language))
     }
 
     /// Whether a fragment that does not show where its module begins lies among the tests.
     fn is_inside_tests(&self, path: &str, old: &str, new: &str, language: &LanguagePatterns) -> bool {
-        if old.lines().chain(new.lines()).any(|line| opens_tests(line, language)) {
+        if lines_of(old).chain(lines_of(new)).any(|line| opens_tests(line, language)) {
             return false;
         }
         let mut lines = telling_lines(path, old).peekable();
         let is_familiar = lines.peek().is_some() && lines.all(|line| self.0.contains(&line));
-        let asserts = old.lines().any(|line| line.trim_ascii_start().starts_with("assert"));
+        let asserts = lines_of(old).any(|line| line.trim_ascii_start().starts_with("assert"));
         is_familiar || asserts || count_cases(old, language) > 0 || count_cases(new, language) > 0
     }
 }
 
 fn telling_lines(path: &str, text: &str) -> impl Iterator<Item = u64> {
-    let lines = text.lines().map(str::trim_ascii).filter(|line| line.contains(char::is_alphanumeric));
-    lines.map(move |line| FxBuildHasher.hash_one((path, line)))
+    let lines = lines_of(text).map(str::trim_ascii).filter(|line| line.contains(char::is_alphanumeric));
+    let file = FxBuildHasher.hash_one(path);
+    lines.map(move |line| FxBuildHasher.hash_one((file, line)))
 }
 
 fn opens_tests(line: &str, language: &LanguagePatterns) -> bool {
     let line = line.trim_ascii_start();
-    language.lines.inline_openers.iter().any(|start| line.starts_with(start))
+    language.lines.inline_openers.iter().any(|start| begins_with(line, start))
 }
 
 fn opens_test_item(line: &str, language: &LanguagePatterns) -> bool {
-    let is_attribute = language.lines.attributes.iter().any(|start| line.starts_with(start));
+    let is_attribute = language.lines.attributes.iter().any(|start| begins_with(line, start));
     opens_tests(line, language) || is_attribute && count_cases(line, language) > 0
+}
+
+/// Splits the start of a text. All that follows `end` counts as tests.
+fn split_up_to(text: &str, end: usize, language: &LanguagePatterns) -> CodeAndTests {
+    let mut parts = split(&text[..end], language);
+    parts.tests += &text[end..];
+    parts
 }
 
 /// A test item runs from its attribute to the first `}` or `;` that ends a line at the same indent.
 fn split(text: &str, language: &LanguagePatterns) -> CodeAndTests {
-    let mut parts = CodeAndTests::default();
+    let mut parts = CodeAndTests { code: String::with_capacity(text.len() + 1), tests: String::new() };
     let mut item_indent = None;
     let mut raw_string = None;
-    for line in text.lines() {
+    for line in lines_of(text) {
         let trimmed = line.trim_ascii_start();
         let indent = line.len() - trimmed.len();
         if item_indent.is_none() && opens_test_item(trimmed, language) {
             item_indent = Some(indent);
         }
         if item_indent.is_none() {
-            parts.code.extend([line, "\n"]);
+            parts.code.push_str(line);
+            parts.code.push('\n');
             continue;
         }
-        parts.tests.extend([line, "\n"]);
+        parts.tests.push_str(line);
+        parts.tests.push('\n');
         if item_indent == Some(indent) && raw_string.is_none() && line.trim_ascii_end().ends_with(['}', ';']) {
             item_indent = None;
         } else if line.contains('"') {

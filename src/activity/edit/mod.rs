@@ -3,6 +3,7 @@
 //! A transcript holds fragments that no grammar would parse, so this reads lines, not syntax trees.
 
 mod cases;
+mod code_lines;
 mod exports;
 mod inline;
 mod new_functions;
@@ -15,6 +16,7 @@ mod words;
 use rustc_hash::FxHashMap;
 
 pub use self::cases::count_cases;
+use self::code_lines::ChangedLines;
 use self::inline::InlineTests;
 pub use self::new_functions::{NewFunctions, copies_code};
 use self::stub::StubReader;
@@ -79,9 +81,10 @@ impl<'a> EditReader<'a> {
     /// `old` is None for a whole file whose earlier text is not known.
     fn code_write(&mut self, path: RepoPath, old: Option<&str>, new: &str) -> Write {
         let language = languages::patterns_of(&path);
-        let effect = effect(language, old.unwrap_or_default(), new);
+        let change = ChangedLines::between(old.unwrap_or_default(), new, language);
+        let effect = effect(&change, language);
         let kind = match (effect, old) {
-            (WriteEffect::Edit, Some(old)) => self.new_functions.read(&path, old, new, language),
+            (WriteEffect::Edit, Some(_)) => self.new_functions.read(&path, &change, language),
             _ => EditKind::Plain,
         };
         Write { path: Some(path), role: Role::Production, effect, kind, ..Write::default() }
@@ -117,75 +120,18 @@ struct TestTexts<'a> {
     around: Option<&'a str>,
 }
 
-fn effect(language: &LanguagePatterns, old: &str, new: &str) -> WriteEffect {
-    let old: Vec<_> = code_lines(old, language).collect();
-    let new: Vec<_> = code_lines(new, language).collect();
+fn effect(change: &ChangedLines, language: &LanguagePatterns) -> WriteEffect {
+    let ChangedLines { old, new } = change;
     let is_same = if language.text.is_indented {
         old == new
     } else {
-        without_layout(&old, language).eq(without_layout(&new, language))
+        without_layout(old, language).eq(without_layout(new, language))
     };
     if is_same {
         return WriteEffect::Cosmetic;
     }
-    let start = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
-    let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(old, new)| old == new).count();
-    let removed = &old[start..old.len() - end];
-    let added = &new[start..new.len() - end];
-    let is_stub = StubReader(&language.lines).only_declares(removed, added, &language.text.line_comment);
+    let is_stub = StubReader(&language.lines).only_declares(old, new, &language.text.line_comment);
     if is_stub { WriteEffect::Stub } else { WriteEffect::Edit }
-}
-
-/// The lines that are neither blank nor comments.
-fn code_lines<'a>(text: &'a str, language: &'a LanguagePatterns) -> impl Iterator<Item = &'a str> {
-    let mut comments = CommentReader { language, closer: None, may_document: true };
-    text.trim_start_matches('\u{feff}')
-        .lines()
-        .map(str::trim_ascii_end)
-        .filter(move |line| comments.is_code(line.trim_ascii_start()))
-}
-
-/// Follows the comments of a text from line to line.
-struct CommentReader<'a> {
-    language: &'a LanguagePatterns,
-    /// What ends the comment that is open.
-    closer: Option<&'a str>,
-    /// Whether the next line is at the top of a file or a block. Anywhere else, three quotes start a string.
-    may_document: bool,
-}
-
-impl<'a> CommentReader<'a> {
-    fn is_code(&mut self, line: &'a str) -> bool {
-        let comment = match self.closer {
-            Some(closer) => Some((line, closer)),
-            None => self.opened_comment(line),
-        };
-        self.may_document = line.ends_with(':');
-        let Some((rest, closer)) = comment else { return !line.is_empty() && !self.is_comment_line(line) };
-        let after = rest.split_once(closer).map(|(_, after)| after);
-        self.closer = if after.is_some() { None } else { Some(closer) };
-        after.is_some_and(|code| !code.is_empty())
-    }
-
-    /// If a line opens a comment that may span lines, the rest of the line and what ends the comment.
-    fn opened_comment(&self, line: &'a str) -> Option<(&'a str, &'a str)> {
-        const QUOTES: &str = "\"\"\"";
-        let text = &self.language.text;
-        if text.has_docstrings && self.may_document {
-            return Some((line.strip_prefix(QUOTES)?, QUOTES));
-        }
-        let comment = text.block_comment.as_ref()?;
-        Some((line.strip_prefix(&comment.open)?, &comment.close))
-    }
-
-    fn is_comment_line(&self, line: &str) -> bool {
-        let LanguagePatterns { text, lines, .. } = self.language;
-        // An edit may start inside a block comment.
-        let continues_block = text.block_comment.is_some() && (matches!(line, "*" | "*/") || line.starts_with("* "));
-        continues_block
-            || line.starts_with(&text.line_comment)
-            || lines.comments.iter().any(|start| line.starts_with(start) || line == start.trim_ascii_end())
-    }
 }
 
 /// What is left of code without its layout, or the words that export it to a test.

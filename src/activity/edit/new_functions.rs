@@ -2,15 +2,14 @@
 
 use std::hash::{BuildHasher, Hasher};
 
-use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::code_lines;
+use super::code_lines::{ChangedLines, code_lines};
 use super::stub::StubReader;
-use super::test_edit::only_in;
 use crate::languages::{self, LanguagePatterns};
 use crate::model::event::EditKind;
+use crate::text::multiset::only_in;
 
 /// Each memory is emptied when it holds this many lines. A refactor moves far fewer.
 const MOST_LINES: usize = 20_000;
@@ -26,11 +25,9 @@ pub struct NewFunctions {
 }
 
 impl NewFunctions {
-    pub fn read(&mut self, path: &str, old: &str, new: &str, language: &LanguagePatterns) -> EditKind {
-        let old = trimmed_code(old, language);
-        let new = trimmed_code(new, language);
-        let removed = only_in(&old, &new, |line| *line).into_iter().map(|place| old[place]).collect_vec();
-        let added = only_in(&new, &old, |line| *line).into_iter().map(|place| new[place]).collect_vec();
+    pub(super) fn read(&mut self, path: &str, change: &ChangedLines, language: &LanguagePatterns) -> EditKind {
+        let removed = lines_only_in(&change.old, &change.new);
+        let added = lines_only_in(&change.new, &change.old);
         let reader = StubReader(&language.lines);
         let file = FxBuildHasher.hash_one(path);
         self.make_room();
@@ -53,7 +50,7 @@ impl NewFunctions {
             return if adds_branch { EditKind::AddsBranch } else { EditKind::Plain };
         }
         // A line that stays in the edit's text, and now lies in the new function, has moved there too.
-        let is_wrapped = added_bodies.len() <= 2 && !old.is_empty() && !removed.is_empty();
+        let is_wrapped = added_bodies.len() <= 2 && !removed.is_empty();
         let old_lines = added_bodies.iter().filter(|line| self.removed_lines.contains(line)).count();
         let replaces_old_code = !removed_bodies.is_empty() && 2 * removed_bodies.len() >= added_bodies.len();
         if is_wrapped || replaces_old_code || (old_lines > 0 && 3 * old_lines >= added_bodies.len()) {
@@ -81,21 +78,22 @@ impl NewFunctions {
 pub fn copies_code(path: &str, old: &str, new: &str, mut origins: impl Iterator<Item = String>) -> bool {
     let language = languages::patterns_of(path);
     let reader = StubReader(&language.lines);
-    let old = trimmed_code(old, language);
-    let new = trimmed_code(new, language);
-    let added = only_in(&new, &old, |line| *line).into_iter().map(|place| new[place]).collect_vec();
-    let added = body_lines(&added, &reader);
+    let change = ChangedLines::between(old, new, language);
+    let added = body_lines(&lines_only_in(&change.new, &change.old), &reader);
     if added.is_empty() {
         return false;
     }
     origins.any(|origin| {
-        let known: FxHashSet<u64> = trimmed_code(&origin, language).into_iter().filter_map(statement_hash).collect();
+        let lines = code_lines(&origin, language).map(str::trim_ascii_start);
+        let known: FxHashSet<u64> = lines.filter_map(statement_hash).collect();
         2 * added.iter().filter(|line| known.contains(line)).count() >= added.len()
     })
 }
 
-fn trimmed_code<'a>(text: &'a str, language: &'a LanguagePatterns) -> Vec<&'a str> {
-    code_lines(text, language).map(str::trim_ascii_start).collect()
+/// The lines that `theirs` does not have as often as `ours`, without their indents.
+fn lines_only_in<'a>(ours: &[&'a str], theirs: &[&'a str]) -> Vec<&'a str> {
+    let places = only_in(ours, theirs, |line| line.trim_ascii_start());
+    places.into_iter().map(|place| ours[place].trim_ascii_start()).collect()
 }
 
 /// The hashes of the lines that do something.

@@ -1,7 +1,7 @@
 //! The test that each line of a test file belongs to.
 
 use super::cases::{CaseFinder, CaseLine};
-use super::code_lines;
+use super::code_lines::code_lines;
 use super::words::is_name_character;
 use crate::activity::patch::HUNK_BREAK;
 use crate::languages::LanguagePatterns;

@@ -1,9 +1,6 @@
 //! Which tests an edit changes, and whether it asks more of the code or bends to it.
 
-use std::hash::Hash;
-
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
 use super::TestTexts;
 use super::owners::{OwnedLine, Owner, context_of, owned_lines};
@@ -12,6 +9,7 @@ use super::test_tokens::{TestToken, test_tokens};
 use crate::languages::LanguagePatterns;
 use crate::model::event::EditKind;
 use crate::model::test_name::TestName;
+use crate::text::multiset::only_in;
 use crate::text::names::NamePatterns;
 use crate::text::pattern;
 
@@ -247,20 +245,4 @@ fn bracket_balance(line: &str) -> isize {
 
 fn lines_at<'a>(lines: &[OwnedLine<'a>], places: &[usize]) -> Vec<OwnedLine<'a>> {
     places.iter().map(|&place| lines[place]).collect()
-}
-
-/// The places of the items that `theirs` does not have as often as `ours`.
-pub fn only_in<T, K: Eq + Hash>(ours: &[T], theirs: &[T], key: impl Fn(&T) -> K) -> Vec<usize> {
-    let mut unmatched: FxHashMap<K, usize> = FxHashMap::default();
-    for item in theirs {
-        *unmatched.entry(key(item)).or_default() += 1;
-    }
-    let mut places = Vec::new();
-    for (place, item) in ours.iter().enumerate() {
-        match unmatched.get_mut(&key(item)) {
-            Some(count) if *count > 0 => *count -= 1,
-            _ => places.push(place),
-        }
-    }
-    places
 }

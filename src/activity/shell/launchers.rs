@@ -34,20 +34,21 @@ const VALUED: &[&str] = &[
 
 /// The command that is finally started.
 pub fn launched<'a>(mut words: &'a [ShellWord], policy: &SessionOptions) -> &'a [ShellWord] {
-    while let Some(rest) = policy.launchers.iter().find_map(|launcher| after(words, launcher)) {
+    while let Some(rest) = after_any(words, &policy.launchers) {
         words = past_options(rest);
     }
     words
 }
 
-/// What follows a phrase, such as `uv run`, with which the command begins. Options may come between its words.
-pub fn after<'a>(words: &'a [ShellWord], phrase: &str) -> Option<&'a [ShellWord]> {
+/// What follows the first of some phrases, such as `uv run`, with which the command begins. Options may come between
+/// the words of a phrase.
+pub fn after_any(words: &[ShellWord], phrases: impl IntoIterator<Item = impl AsRef<str>>) -> Option<&[ShellWord]> {
     let (first, rest) = words.split_first()?;
-    let mut wanted = phrase.split_ascii_whitespace();
-    if program(wanted.next()?) != program(first) {
-        return None;
-    }
-    after_words(rest, wanted)
+    let name = program(first);
+    phrases.into_iter().find_map(|phrase| {
+        let mut wanted = phrase.as_ref().split_ascii_whitespace();
+        if program(wanted.next()?) == name { after_words(rest, wanted) } else { None }
+    })
 }
 
 /// What follows the wanted words among a program's arguments. `_` stands for any one word.

@@ -43,7 +43,8 @@ use super::{CallEnding, Drafts, FileContent, Roots, Step, patch};
 use crate::model::event::{EventKind, Write, WriteEffect};
 use crate::model::path::RepoPath;
 use crate::model::role::Role;
-use crate::model::test_run::{RunOutcome, RunScope};
+use crate::model::run_scope::RunScope;
+use crate::model::test_run::RunOutcome;
 use crate::policy::Policy;
 use crate::text::pattern;
 

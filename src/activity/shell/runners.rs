@@ -1,13 +1,14 @@
 //! Whether a command runs tests, and with which runner.
 
 use super::arguments::{READERS, has, option, program};
-use super::launchers::{after, after_words, launched};
+use super::launchers::{after_any, after_words, launched};
 use super::tasks::{PACKAGE_VERBS, script_file, task};
 use super::word::ShellWord;
 use crate::policy::sessions::SessionOptions;
 use crate::runners::file::{RunnerFile, fits};
 use crate::runners::flags::{FlagKind, flag_kind};
 use crate::runners::{COMMON, RUNNERS};
+use crate::text::begins_with;
 
 /// Programs that run a script file or a module.
 const INTERPRETERS: &[&str] = &["sh", "bash", "zsh", "node", "tsx", "ruby", "python", "py", "pwsh"];
@@ -79,8 +80,7 @@ pub fn recognise<'a>(words: &'a [ShellWord], policy: &SessionOptions, depth: usi
     }
     let (first, arguments) = words.split_first()?;
     let name = program(first);
-    let mut from_policy = policy.test_commands.iter().chain(&policy.other_runners);
-    if let Some(rest) = from_policy.find_map(|command| after(words, command)) {
+    if let Some(rest) = after_any(words, policy.test_commands.iter().chain(&policy.other_runners)) {
         return Some(Invocation::certain(None, rest));
     }
     if let Some(found) = RUNNERS.iter().find_map(|runner| own_command(runner, name, arguments)) {
@@ -89,7 +89,7 @@ pub fn recognise<'a>(words: &'a [ShellWord], policy: &SessionOptions, depth: usi
     if let Some(runner) = RUNNERS.iter().find(|runner| runner.build_tools.contains(&name)) {
         return build_tool(runner, arguments);
     }
-    if RUNNERS.iter().flat_map(|runner| runner.possible_commands).any(|command| after(words, command).is_some()) {
+    if after_any(words, RUNNERS.iter().flat_map(|runner| runner.possible_commands)).is_some() {
         return Some(Invocation::default());
     }
     if is_interpreter(name) {
@@ -108,8 +108,11 @@ pub fn recognise<'a>(words: &'a [ShellWord], policy: &SessionOptions, depth: usi
 
 /// Matches the program `name` and its arguments against a runner's `commands`.
 fn own_command<'a>(runner: &'static RunnerFile, name: &str, arguments: &'a [ShellWord]) -> Option<Invocation<'a>> {
-    runner.commands.iter().find_map(|command| {
-        let phrase = command.strip_prefix(name).filter(|rest| rest.is_empty() || rest.starts_with(' '))?;
+    runner.commands.iter().filter(|command| begins_with(command, name)).find_map(|command| {
+        let phrase = &command[name.len()..];
+        if !phrase.is_empty() && !phrase.starts_with(' ') {
+            return None;
+        }
         if let Some(flag) = phrase.strip_prefix(" ... ") {
             return has(arguments, &[flag]).then(|| Invocation::certain(Some(runner), arguments));
         }

@@ -9,7 +9,7 @@ use super::word::ShellWord;
 use super::{PathLocation, ShellContext};
 use crate::model::role::Role;
 use crate::model::run_cases::ScopeCase;
-use crate::model::test_run::RunScope;
+use crate::model::run_scope::RunScope;
 use crate::runners::file::{BareWords, RunnerFile, fits};
 use crate::runners::flags::{FlagKind, flag_kind, flag_sources, is_excluding_flag};
 use crate::runners::name_filters::NameFilter;

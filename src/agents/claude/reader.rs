@@ -7,7 +7,8 @@ use arcstr::ArcStr;
 use rustc_hash::FxHashMap;
 
 use super::background::BackgroundTasks;
-use super::record::{BlockKind, ClaudeRecord, ClaudeRecordKind, ContentBlock, RecordOutline};
+use super::block::{BlockKind, ContentBlock};
+use super::record::{ClaudeRecord, ClaudeRecordKind, RecordOutline};
 use super::results::EarlyResult;
 use super::side_files::{self, SubagentMeta};
 use super::tools::{ClaudeRequest, FollowUp};

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::block::ContentBlock;
 use crate::transcripts::json::{JsonText, LazyJson, TextOrList};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -75,30 +76,6 @@ pub struct ClaudeMessage<'a> {
     pub content: TextOrList<'a, ContentBlock<'a>>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-pub struct ContentBlock<'a> {
-    pub r#type: BlockKind,
-    pub text: LazyJson<'a>,
-    pub id: Option<JsonText<'a>>,
-    pub name: JsonText<'a>,
-    pub input: LazyJson<'a>,
-    pub tool_use_id: JsonText<'a>,
-    pub content: LazyJson<'a>,
-    pub is_error: Option<bool>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum BlockKind {
-    Text,
-    ToolUse,
-    ToolResult,
-    #[default]
-    #[serde(other)]
-    Other,
-}
-
 /// The `data` of a progress record. For a subagent, it holds one of that subagent's records.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -127,7 +104,7 @@ pub struct Attachment<'a> {
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub struct ToolUseResult<'a> {
     pub r#type: LazyJson<'a>,
-    pub original_file: LazyJson<'a>,
+    pub original_file: Option<JsonText<'a>>,
     pub stdout: LazyJson<'a>,
     pub stderr: LazyJson<'a>,
     /// Where a long output was saved. If this is set, `stdout` is cut short too.

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
+use super::block::ContentBlock;
 use super::reader::{ClaudePending, ClaudeReader};
-use super::record::{ContentBlock, ToolUseResult};
+use super::record::ToolUseResult;
 use super::skim::{self, SkimmedLine};
 use super::tools::{self, FollowUp};
 use super::{side_files, speech};
@@ -20,7 +21,6 @@ const EARLY_RESULTS: usize = 16;
 pub struct EarlyResult {
     id: String,
     is_error: bool,
-    /// The result's `content`, as JSON.
     content: String,
     /// The record's `toolUseResult`, as JSON.
     detail: String,
@@ -46,14 +46,14 @@ impl ClaudeReader<'_> {
 
     pub(super) fn result(&mut self, block: &ContentBlock, detail: LazyJson) {
         let is_error = block.is_error == Some(true);
-        if is_error && let Some(said) = speech::feedback(&block.content.joined_text()) {
+        if is_error && let Some(said) = speech::feedback(&block.content) {
             self.builder.message(said);
         }
         let id = &*block.tool_use_id;
         if let Some(pending) = self.pending.remove(id) {
-            self.answer(pending, block.content, is_error, detail);
+            self.answer(pending, &block.content, is_error, detail);
         } else if is_unique_call(id) {
-            let content = block.content.source().into();
+            let content = block.content.to_string();
             let detail = detail.source().into();
             self.early.truncate(EARLY_RESULTS - 1);
             self.early.push_front(EarlyResult { id: id.into(), is_error, content, detail });
@@ -64,34 +64,33 @@ impl ClaudeReader<'_> {
         if let Some(result) = self.early.iter().position(|result| result.id == id).and_then(|at| self.early.remove(at))
             && let Some(pending) = self.pending.remove(id)
         {
-            let content = serde_json::from_str(&result.content).unwrap_or_default();
             let detail = serde_json::from_str(&result.detail).unwrap_or_default();
-            self.answer(pending, content, result.is_error, detail);
+            self.answer(pending, &result.content, result.is_error, detail);
         }
     }
 
-    fn answer(&mut self, pending: ClaudePending, content: LazyJson, is_error: bool, detail: LazyJson) {
+    fn answer(&mut self, pending: ClaudePending, content: &str, is_error: bool, detail: LazyJson) {
         match pending {
             ClaudePending::Ignored => {}
             ClaudePending::Follow(_) if is_error => {}
-            ClaudePending::Follow(follow) => {
-                self.finish_follow_up(follow, &content.joined_text(), &ToolUseResult::of(detail))
-            }
+            ClaudePending::Follow(follow) => self.finish_follow_up(follow, content, &ToolUseResult::of(detail)),
             ClaudePending::Call(call) => match call.action {
                 ToolAction::Shell { .. } | ToolAction::PowerShell(_) => {
-                    self.finish_command(call, content.joined_text(), is_error, &ToolUseResult::of(detail))
+                    self.finish_command(call, content.into(), is_error, &ToolUseResult::of(detail))
                 }
                 ToolAction::Delegation(_) => {
-                    self.finish_delegation(call, &content.joined_text(), is_error, &ToolUseResult::of(detail))
+                    self.finish_delegation(call, content, is_error, &ToolUseResult::of(detail))
                 }
-                ToolAction::McpShell { .. } => self.builder.finish_mcp(call, is_error, &content.joined_text()),
+                ToolAction::McpShell { .. } => self.builder.finish_mcp(call, is_error, content),
                 _ if is_error => self.builder.finish(call, ToolResult::BLOCKED),
                 _ if call.action.needs_only_success() => self.builder.finish(call, ToolResult::DONE),
                 _ => {
                     let detail = ToolUseResult::of(detail);
-                    let original = detail.original_file.text();
                     let is_new = detail.r#type.text().as_deref() == Some("create");
-                    let original = original.as_deref().or(is_new.then_some(""));
+                    let original = match detail.original_file.as_deref() {
+                        None if is_new => Some(""),
+                        original => original,
+                    };
                     self.builder.finish(call, ToolResult { original, ..ToolResult::DONE });
                 }
             },

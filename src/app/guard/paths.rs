@@ -9,7 +9,8 @@ use super::state::GuardState;
 use super::workplace::Workplace;
 use crate::model::event::EventKind;
 use crate::model::path::{RepoPath, placeholder};
-use crate::model::test_run::{FailedTest, RunScope, TestRun};
+use crate::model::run_scope::RunScope;
+use crate::model::test_run::{FailedTest, TestRun};
 
 /// A hidden path stands for at most this many files that it may have meant.
 const MOST_MEANINGS: usize = 16;

@@ -6,7 +6,7 @@ use crate::activity;
 use crate::model::evidence::Phase;
 use crate::model::evidence::task::ends_with_path;
 use crate::model::role::Role;
-use crate::model::test_run::RunScope;
+use crate::model::run_scope::RunScope;
 use crate::policy::Policy;
 use crate::text::pattern;
 

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 use std::ffi::OsStr;
-use std::path::Path;
 
 use aho_corasick::AhoCorasick;
 use jiff::Timestamp;
 
 use crate::model::path::RepoPath;
+use crate::model::run_scope::{plain_start, stem};
 use crate::model::test_run::{RunOutcome, TestRun};
 
 /// When a run happened. One with no time may have been the last.
@@ -24,7 +24,7 @@ pub struct LastOutcomes {
 
 /// The runs of a session, indexed by the tests that they may include.
 ///
-/// A run may include a test if it names no path, a part of the test's path, or a file with the test's stem.
+/// A run may include a test if it names no path, or a path for which `RunScope::path_selects` holds.
 pub struct SeenRuns<'a> {
     all: LastOutcomes,
     without_paths: LastOutcomes,
@@ -49,7 +49,7 @@ impl<'a> SeenRuns<'a> {
             }
             for path in &run.scope.paths {
                 by_stem.entry(stem(path)).or_default().add(seen);
-                by_part.entry(path.split('*').next().unwrap_or_default()).or_default().add(seen);
+                by_part.entry(plain_start(path)).or_default().add(seen);
             }
         }
         let (parts, by_part): (Vec<_>, Vec<_>) = by_part.into_iter().unzip();
@@ -99,8 +99,4 @@ impl LastOutcomes {
     pub fn is_empty(self) -> bool {
         self.pass.or(self.fail).or(self.unknown).is_none()
     }
-}
-
-fn stem(path: &str) -> &OsStr {
-    Path::new(path).file_stem().unwrap_or_default()
 }
