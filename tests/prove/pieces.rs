@@ -204,8 +204,8 @@ fn a_piece_whose_undoing_hangs_is_needed() {
 #[test]
 fn an_else_that_the_compiler_needs_is_made_to_fail() {
     let repo = broken_crate();
-    let code = "pub fn fee(cents: u32) -> u32 {\n    if cents < 500 { cents / 10 } else { 50 }\n}\n";
-    let run = prove_edits(&repo, &[("src/lib.rs", BROKEN, code), ("tests/fee.rs", END, TAKES_A_TENTH)]);
+    let code = "pub fn fee(cents: u32) -> u32 {\n    if cents < 500 { cents.div_ceil(10) } else { 50 }\n}\n";
+    let run = prove_edits(&repo, &[("src/lib.rs", BROKEN, code), ("tests/fee.rs", END, ROUNDS_UP)]);
     assert_eq!(pieces(&run), ["function fee needed", "branch fee needed", "branch fee unneeded"]);
 }
 
