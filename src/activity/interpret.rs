@@ -78,7 +78,8 @@ impl<'a> Interpreter<'a> {
                 self.context.file_step(folder, &step).into_iter().map(EventKind::Write).collect()
             }
             Step::Shell { command, ending, output } | Step::PowerShell { command, ending, output } => {
-                let dialect = matches!(step, Step::PowerShell { .. }).then_some(ShellDialect::PowerShell);
+                let dialect =
+                    if matches!(step, Step::PowerShell { .. }) { Some(ShellDialect::PowerShell) } else { None };
                 let may_matter = self.filter.may_matter(command) || self.context.names_a_log(command);
                 let events = if may_matter {
                     self.context.command(folder, command, dialect, ending, output)

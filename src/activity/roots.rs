@@ -63,7 +63,7 @@ impl<'a> Roots<'a> {
             spellings.into_iter().flatten().find_map(|path| self.roots.iter().find_map(|root| below(path, root)))?;
         let in_work_tree = self.work_tree_folders.iter().find_map(|folder| below(rest, folder));
         let rest = in_work_tree.map_or(rest, |named| named.split_once('/').map_or("", |(_, rest)| rest));
-        below(rest, ".git").is_none().then_some(rest)
+        if below(rest, ".git").is_some() { None } else { Some(rest) }
     }
 }
 
@@ -78,7 +78,10 @@ pub fn join(folder: &str, path: &str) -> String {
     };
     let joined = Utf8UnixPath::new(folder).join(path).normalize().into_string();
     // On macOS, /tmp and /var are links into /private.
-    joined.strip_prefix("/private/").map_or_else(|| joined.clone(), |rest| format!("/{rest}"))
+    match joined.strip_prefix("/private/") {
+        Some(rest) => format!("/{rest}"),
+        None => joined,
+    }
 }
 
 /// WSL's `/mnt/c/shop`, as `join` spells `C:\shop`.
@@ -97,7 +100,7 @@ fn in_wsl_share(path: &str) -> Option<&str> {
 /// relative paths.
 fn below<'p>(path: &'p str, root: &str) -> Option<&'p str> {
     if root.is_empty() {
-        return (!path.starts_with('/')).then_some(path);
+        return if path.starts_with('/') { None } else { Some(path) };
     }
     let root = root.trim_end_matches('/');
     let (_, rest) = path.split_at_checked(root.len()).filter(|(start, _)| start.eq_ignore_ascii_case(root))?;

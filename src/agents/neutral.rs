@@ -41,13 +41,13 @@ struct RecordHeader {
     part: Option<u32>,
     #[serde(default)]
     session_length: usize,
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     named: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     files: Vec<RepoPath>,
     #[serde(skip_serializing_if = "Option::is_none")]
     policy: Option<String>,
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     partial: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     evidence: Option<EvidenceFacts>,
@@ -63,12 +63,8 @@ struct EventEnvelope {
     time: Option<Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
     call: Option<ArcStr>,
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     context: bool,
-}
-
-fn is_false(flag: &bool) -> bool {
-    !flag
 }
 
 /// An event whose facts are left for the audit to work out. `record` never writes these.
@@ -304,8 +300,8 @@ fn parse_strictly(fields: Map<String, Value>) -> serde_json::Result<EventKind> {
 /// Words a parse error without the value that serde quotes, which may be a user's message.
 fn fault(error: &serde_json::Error) -> String {
     let whole = error.to_string();
-    match whole.rsplit_once(", expected ").filter(|_| whole.starts_with("invalid")) {
-        Some((_, expected)) => format!("has a value that should be {expected}"),
-        None => format!("does not fit the format: {whole}"),
+    match whole.rsplit_once(", expected ") {
+        Some((_, expected)) if whole.starts_with("invalid") => format!("has a value that should be {expected}"),
+        _ => format!("does not fit the format: {whole}"),
     }
 }

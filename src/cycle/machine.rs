@@ -161,7 +161,8 @@ impl Cycle {
             self.leading.follow_edit(&file.path, names);
         }
         let edited = TestsOfFile { path: file.path.clone(), names: names.map(<[_]>::to_vec) };
-        self.reds.record_test_edit(&edited, (write.kind == EditKind::Bends).then_some(file.at));
+        let bend = if write.kind == EditKind::Bends { Some(file.at) } else { None };
+        self.reds.record_test_edit(&edited, bend);
         if self.newer_tests.len() < MOST_NEWER_TESTS && !self.newer_tests.contains(&file.path) {
             self.newer_tests.push(file.path);
         }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::changes::{ChangeIndex, CodeChangeLog};
 use super::inclusion::{Inclusion, failures, inclusion, may_be_in, names_every_failure};
 use super::leading_tests::{LeadingTests, TestsOfFile};
-use super::red::{Bend, BendingStep, Cure, LeftFailing, Red, RedState, RunInWork, WrittenSince, runner_and_scope};
+use super::red::{Bend, BendingStep, Cure, LeftFailing, Red, RedState, RunInWork, WrittenSince};
 use super::{EventId, FileWrite};
 use crate::model::path::RepoPath;
 use crate::model::test_run::{FailedTest, RunOutcome};
@@ -54,7 +54,7 @@ impl OpenReds {
             let earlier = self.0.iter().position(is_same).and_then(|place| self.0.remove(place));
             let mut red = earlier.unwrap_or_else(|| Red::new(RedState::Broken, test, failure));
             red.fail_again(failure);
-            red.run = runner_and_scope(failure.run);
+            red.run = failure.run.without_results();
             if !suspects.is_empty() {
                 let mut unpassed = suspects.clone();
                 unpassed.retain(|tests| failure.is_without_work || !leading.have_passed(&tests.path));

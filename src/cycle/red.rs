@@ -110,7 +110,7 @@ impl Red {
         Self {
             state,
             test,
-            run: runner_and_scope(failure.run),
+            run: failure.run.without_results(),
             thread: failure.thread.map(String::from),
             latest_failure: failure.at,
             suspects: Vec::new(),
@@ -194,8 +194,4 @@ impl Red {
             _ => None,
         }
     }
-}
-
-pub fn runner_and_scope(run: &TestRun) -> TestRun {
-    TestRun { runner: run.runner, scope: run.scope.clone(), ..TestRun::default() }
 }

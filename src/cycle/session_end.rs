@@ -56,7 +56,7 @@ impl SessionEnd {
         self.changes.insert(change.path.clone(), change.at);
     }
 
-    pub(super) fn is_scratch(&self, path: &RepoPath) -> bool {
+    fn is_scratch(&self, path: &RepoPath) -> bool {
         self.scratch.contains(path)
     }
 

@@ -65,7 +65,7 @@ impl Watchdog {
         heir.args(["-c", HEIR, "sh"]).arg(scratch).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut heir, 0);
-        let heir = cfg!(unix).then(|| heir.spawn()).transpose()?;
+        let heir = if cfg!(unix) { Some(heir.spawn()?) } else { None };
         known_children().spared = orphans::adopt();
         Ok(Self { heir })
     }

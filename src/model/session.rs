@@ -34,6 +34,21 @@ pub struct Session {
     pub showable_paths: FxHashSet<RepoPath>,
 }
 
+impl Session {
+    /// The id and the time of an event's call, which tell it from every other call. Fingerprints depend on them.
+    ///
+    /// The session's id changes when it is resumed, and some providers number their calls from 0 in every session.
+    pub fn call_identity<'a>(&'a self, event: &'a Event) -> (&'a str, String) {
+        let when = match (event.time, &event.call, event.line) {
+            (Some(time), ..) => time.as_second().to_string(),
+            // Only a record written by hand has calls with neither id nor time.
+            (None, None, Some(line)) => line.to_string(),
+            _ => String::new(),
+        };
+        (event.call.as_deref().unwrap_or(&self.id), when)
+    }
+}
+
 impl Sessions {
     pub fn judged(&self) -> impl Iterator<Item = &Session> {
         self.all.iter().filter(|session| session.events.iter().any(|event| event.in_range))

@@ -42,6 +42,13 @@ pub struct TestRun {
     pub decided_by: Option<RunCases>,
 }
 
+impl TestRun {
+    /// A run with the same runner and scope, and nothing else.
+    pub fn without_results(&self) -> Self {
+        Self { runner: self.runner, scope: self.scope.clone(), ..Self::default() }
+    }
+}
+
 /// A run equals its copy in a record, which lacks `decided_by`.
 impl PartialEq for TestRun {
     fn eq(&self, other: &Self) -> bool {

@@ -44,7 +44,7 @@ pub fn render(report: &Report) -> Result<String> {
     to_text(&document)
 }
 
-pub(super) fn to_text(document: &Value) -> Result<String> {
+pub(super) fn to_text(document: &impl serde::Serialize) -> Result<String> {
     Ok(safe::json(&serde_json::to_string_pretty(document)?) + "\n")
 }
 

@@ -118,7 +118,7 @@ fn indentation(line: &str) -> usize {
 }
 
 /// What was shown of a piece: `needed by test_fee`, `no test needs this branch`, `not tried: …`.
-pub fn finding_on(proof: &PieceProof) -> String {
+fn finding_on(proof: &PieceProof) -> String {
     let what = match proof.piece.kind {
         PieceKind::Function if proof.piece.has_old_version() => "the change to this function",
         PieceKind::Function => "this function",

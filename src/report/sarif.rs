@@ -36,7 +36,7 @@ pub fn render(report: &Report) -> Result<String> {
         run["properties"]["pieces"] = json!(proof.all_pieces());
     }
     let log = json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": [run] });
-    Ok(safe::json(&serde_json::to_string_pretty(&log)?) + "\n")
+    super::json::to_text(&log)
 }
 
 fn rule(rule: &Rule) -> Value {

@@ -37,7 +37,7 @@ impl Report {
     }
 
     /// How many of the changed source files are shown to be test-first.
-    pub fn test_first_count(&self) -> usize {
+    fn test_first_count(&self) -> usize {
         self.model.credits().iter().filter(|file| file.test_first.is_ok()).count()
     }
 

@@ -5,13 +5,13 @@ use itertools::Itertools;
 use crate::model::error::Result;
 use crate::read::tasks::{ListedTask, TaskKind, TaskListing, UNREAD};
 use crate::text::counted;
-use crate::ui::{safe, table};
+use crate::ui::table;
 
 const MAX_TEXT_CHARACTERS: usize = 60;
 const MAX_TESTS: usize = 4;
 
 pub fn json(listing: &TaskListing) -> Result<String> {
-    Ok(safe::json(&serde_json::to_string_pretty(listing)?) + "\n")
+    super::json::to_text(listing)
 }
 
 pub fn table(listing: &TaskListing) -> String {

@@ -89,7 +89,8 @@ impl Host {
             let default_branch = variable("CI_DEFAULT_BRANCH");
             Ok(Self { ci: Some(Ci::GitLab), event: gitlab_event(), default_branch })
         } else {
-            Ok(Self { ci: is_switched_on("CI").then_some(Ci::Other), ..Self::default() })
+            let ci = if is_switched_on("CI") { Some(Ci::Other) } else { None };
+            Ok(Self { ci, ..Self::default() })
         }
     }
 

@@ -32,16 +32,7 @@ pub fn holding<'a>(text: &'a str, part: &str) -> FxHashSet<&'a str> {
     lines
 }
 
-/// The lines of a text, without the space around them. On long texts, this is several times as fast as `str::lines`.
+/// The lines of a text, without the space around them.
 pub fn trimmed(text: &str) -> Vec<&str> {
-    let mut lines = Vec::new();
-    let mut start = 0;
-    for end in memchr::memchr_iter(b'\n', text.as_bytes()) {
-        lines.push(text[start..end].trim_ascii().trim());
-        start = end + 1;
-    }
-    if start < text.len() {
-        lines.push(text[start..].trim());
-    }
-    lines
+    super::lines_of(text).map(|line| line.trim_ascii().trim()).collect()
 }

@@ -78,17 +78,18 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for TextOrListVisitor<T> {
     }
 }
 
+#[derive(Deserialize)]
+struct TextBlock<'a> {
+    #[serde(borrow)]
+    text: Option<JsonText<'a>>,
+}
+
 /// A string, or the text blocks of a list with a line break between them.
 #[derive(Default)]
 pub struct JoinedText<'a>(pub Cow<'a, str>);
 
 impl<'de: 'a, 'a> Deserialize<'de> for JoinedText<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        struct TextBlock<'a> {
-            #[serde(borrow)]
-            text: Option<JsonText<'a>>,
-        }
         Ok(Self(match TextOrList::<TextBlock>::deserialize(deserializer)? {
             TextOrList::Text(text) => text.0,
             TextOrList::List(blocks) => blocks.iter().filter_map(|block| block.text.as_deref()).join("\n").into(),
@@ -126,6 +127,17 @@ impl<'a> LazyJson<'a> {
     /// A string, or the text blocks of a list.
     pub fn joined_text(self) -> Cow<'a, str> {
         self.read::<JoinedText>().unwrap_or_default().0
+    }
+
+    /// The texts that [`Self::joined_text`] joins.
+    pub fn text_blocks(self) -> Vec<String> {
+        match self.read::<TextOrList<TextBlock>>() {
+            Some(TextOrList::Text(text)) => vec![text.into()],
+            Some(TextOrList::List(blocks)) => {
+                blocks.into_iter().filter_map(|block| block.text).map(Into::into).collect()
+            }
+            None => Vec::new(),
+        }
     }
 
     /// The length of a list.

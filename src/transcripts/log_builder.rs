@@ -118,7 +118,7 @@ impl<'a> LogBuilder<'a> {
 
     pub fn check_out(&mut self, branch: &str) {
         if self.here.branch.as_deref() != Some(branch) {
-            self.here.branch = (!matches!(branch, "" | "HEAD")).then(|| branch.into());
+            self.here.branch = if matches!(branch, "" | "HEAD") { None } else { Some(branch.into()) };
         }
     }
 
@@ -161,10 +161,16 @@ impl<'a> LogBuilder<'a> {
                 self.interpret(&spot, folder.as_str(), Step::Shell { command, ending, output })
             }
             ToolAction::PowerShell(command) => interpret(Step::PowerShell { command, ending, output }),
-            ToolAction::Write { path, edits } | ToolAction::McpWrite { path, edits } => (edits.iter())
-                .map(|edit| (edit.old.as_deref(), edit.new.as_deref()))
-                .flat_map(|(old, new)| interpret(Step::Write { path, old, new, original: original.take(), blocked }))
-                .collect(),
+            ToolAction::Write { path, edits } | ToolAction::McpWrite { path, edits } => {
+                let mut kinds = Vec::new();
+                for edit in edits {
+                    let old = edit.old.as_deref();
+                    let new = edit.new.as_deref();
+                    // Only the first edit meets the file as it was.
+                    kinds.extend(interpret(Step::Write { path, old, new, original: original.take(), blocked }));
+                }
+                kinds
+            }
             ToolAction::Patch(text) => {
                 patch::files(text).iter().flat_map(|file| interpret(file.step(blocked))).collect()
             }
@@ -253,7 +259,9 @@ impl<'a> LogBuilder<'a> {
                 self.log.absolute_paths.insert(Utf8TypedPath::derive(folder).join(path).normalize().into_string());
             }
         }
-        self.created.extend(kinds.iter().filter(|_| creates).filter_map(written_by).cloned());
+        if creates {
+            self.created.extend(kinds.iter().filter_map(written_by).cloned());
+        }
         kinds.iter_mut().for_each(|kind| self.share_paths(kind));
         kinds
     }
@@ -270,7 +278,7 @@ impl<'a> LogBuilder<'a> {
         }
     }
 
-    /// A long session names the same few files over and over.
+    /// Keeps one copy of each path in memory. A long session names the same few files over and over.
     fn share_paths(&mut self, kind: &mut EventKind) {
         let (paths, failed) = match kind {
             EventKind::Write(write) => (write.path.as_mut_slice(), &mut [][..]),

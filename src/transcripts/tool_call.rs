@@ -71,6 +71,16 @@ impl<'a> ToolResult<'a> {
 }
 
 impl ToolAction {
+    /// A write, if the call names its file.
+    pub fn write(path: Option<JsonText>, edits: Vec<TextEdit>) -> Option<Self> {
+        Some(Self::Write { path: path?.into(), edits })
+    }
+
+    /// The deletion of a file, which only a patch can express.
+    pub fn delete(path: &str) -> Self {
+        Self::Patch(format!("*** Delete File: {path}"))
+    }
+
     /// The command line, if it runs one.
     pub fn command(&self) -> Option<&str> {
         match self {
@@ -127,7 +137,11 @@ impl DelegationCall {
         // An MCP server's name comes first. `tracker_create_task` looks the same, but has no prompt.
         let is_through_mcp = server.ends_with(['_', '.', '/']) && prompt.is_some();
         let is_named_whole = !tool.ends_with("_task") || tool.ends_with("delegate_task") || tool.ends_with("__task");
-        (server.is_empty() || is_through_mcp && is_named_whole).then(|| Self {
+        let is_delegation = server.is_empty() || is_through_mcp && is_named_whole;
+        if !is_delegation {
+            return None;
+        }
+        Some(Self {
             agent: first(&[given.agent, given.subagent_type, given.agent_type, given.name]),
             category: first(&[given.category]),
             prompt: Some(prompt.unwrap_or_default()).filter(|prompt| !prompt.starts_with(CIPHERTEXT)),

@@ -9,6 +9,8 @@ pub fn render<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = 
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(header.map(str::to_uppercase));
     table.add_rows(rows.into_iter().map(|row| row.map(|cell| safe::line(&cell))));
-    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 2));
+    }
     table.trim_fmt()
 }

@@ -20,15 +20,14 @@ mod skim;
 mod snapshots;
 mod tasks;
 mod word;
+mod writes;
 mod written;
 mod wsl;
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use self::call::ProgramCall;
 use self::failures::RecentFailures;
-use self::files::FileOperation;
 use self::git::{GitAction, GitCall, shows_commit};
 pub use self::hooks::HookWatch;
 use self::logs::RunLogs;
@@ -36,12 +35,11 @@ pub use self::logs::{RevisedRun, is_named_like_a_log};
 pub use self::script::ShellDialect;
 pub use self::skim::{CommandFilter, only_looks_around};
 use self::word::ShellWord;
+use self::writes::PathLocation;
 pub use self::written::{CallRole, CallTarget, ShellMode, WrittenCall, written_calls};
-use super::edit::{EditReader, WriteTexts};
-use super::roots::join;
-use super::{CallEnding, Drafts, FileContent, Roots, Step, patch};
+use super::edit::EditReader;
+use super::{CallEnding, Drafts, Roots};
 use crate::model::event::{EventKind, Write, WriteEffect};
-use crate::model::path::RepoPath;
 use crate::model::role::Role;
 use crate::model::run_scope::RunScope;
 use crate::model::test_run::RunOutcome;
@@ -73,12 +71,6 @@ pub struct ShellContext<'a> {
     pub drafts: Option<Drafts>,
 }
 
-enum PathLocation {
-    Inside(RepoPath),
-    Outside,
-    Unknown,
-}
-
 impl<'a> ShellContext<'a> {
     pub fn new(policy: &'a Policy, roots: &[String]) -> Self {
         Self {
@@ -97,23 +89,6 @@ impl<'a> ShellContext<'a> {
     /// Whether a command's text names the log of an earlier run.
     pub fn names_a_log(&self, command: &str) -> bool {
         self.logs.are_named_in(command)
-    }
-
-    /// The writes of a [`Step::Write`] or a [`Step::Delete`] that was taken in `folder`.
-    pub fn file_step(&mut self, folder: &str, step: &Step) -> Vec<Write> {
-        self.step_writes(&ShellWord::literal(join("", folder)), step)
-    }
-
-    fn step_writes(&mut self, folder: &ShellWord, step: &Step) -> Vec<Write> {
-        match *step {
-            Step::Write { path, old, new, original, blocked } => {
-                self.edit(&folder.resolve(&ShellWord::literal(path)), WriteTexts { old, new, original }, blocked)
-            }
-            Step::Delete { path, blocked } => {
-                vec![Write { blocked, ..self.delete(&folder.resolve(&ShellWord::literal(path))) }]
-            }
-            _ => Vec::new(),
-        }
     }
 
     /// The events of a command line that was typed in `folder`. With no dialect given, its text decides.
@@ -215,120 +190,6 @@ impl<'a> ShellContext<'a> {
             }
         }
         events
-    }
-
-    /// What a call does by running a script that the thread saved earlier.
-    fn saved_script(&self, call: &ProgramCall) -> Option<FileOperation> {
-        if self.scripts.is_empty() || !inline::runs_scripts(call.program()) {
-            return None;
-        }
-        let script = call.folder.resolve(arguments::operands(call.arguments(), &[]).first()?);
-        Some(FileOperation::Script(self.scripts.get(&script)?.clone()))
-    }
-
-    /// The event for putting back what `words` name. A word that is no file may be a branch or a folder, and so any file.
-    fn revert(&self, folder: &ShellWord, words: &[&ShellWord]) -> Option<EventKind> {
-        let files = words.iter().map(|word| self.write(&folder.resolve(word), WriteEffect::Edit));
-        let paths = files.filter(|file| file.role != Role::Other).filter_map(|file| file.path).collect_vec();
-        let are_all_files = !words.is_empty() && words.iter().all(|word| arguments::has_extension(word));
-        if paths.is_empty() && are_all_files {
-            return None;
-        }
-        Some(EventKind::Revert { paths })
-    }
-
-    fn operation_writes(&mut self, folder: &ShellWord, operation: FileOperation, blocked: bool) -> Vec<Write> {
-        let unknown = Write { effect: WriteEffect::Unknown, ..Write::default() };
-        match operation {
-            FileOperation::Write { path, text, appends } => {
-                let texts = WriteTexts { old: appends.then_some(""), new: text.as_deref(), original: None };
-                self.edit(&folder.resolve(&path), texts, blocked)
-            }
-            FileOperation::Copy { to, .. } => vec![self.unread_write(&folder.resolve(&to))],
-            FileOperation::Move { from, to } => {
-                let from = self.write(&folder.resolve(&from), WriteEffect::Delete);
-                let to = self.write(&folder.resolve(&to), WriteEffect::Edit);
-                match (from.role, to.role) {
-                    (Role::Other, _) => vec![to],
-                    (_, Role::Other) => vec![from, to],
-                    _ => vec![Write { effect: WriteEffect::Move, ..to }],
-                }
-            }
-            FileOperation::Delete(path) => {
-                let write = self.delete(&folder.resolve(&path));
-                if write.path.is_some() { vec![write] } else { Vec::new() }
-            }
-            FileOperation::Patch(text) => {
-                patch::files(&text).iter().flat_map(|file| self.step_writes(folder, &file.step(blocked))).collect()
-            }
-            FileOperation::Script(paths) => {
-                let paths = paths.iter().unique().map(|path| folder.resolve(path));
-                let named = paths.map(|path| self.unread_write(&path)).collect_vec();
-                // With one path named, that is the one written. With more, some may only be read.
-                if named.len() == 1 {
-                    return named;
-                }
-                let sources = named.into_iter().filter(|write| write.role != Role::Other);
-                sources.map(|write| Write { effect: WriteEffect::Unknown, ..write }).chain([unknown]).collect()
-            }
-            FileOperation::Unknown => vec![unknown],
-        }
-    }
-
-    /// The writes that an edit of a resolved path amounts to, by its texts.
-    fn edit(&mut self, path: &ShellWord, texts: WriteTexts, blocked: bool) -> Vec<Write> {
-        let write = self.write(path, WriteEffect::Edit);
-        if write.role == Role::Other && texts.old.is_none() && inline::is_script_file(path) {
-            self.scripts.remove(path);
-            self.scripts.extend(texts.new.and_then(inline::written_paths).map(|paths| (path.clone(), paths)));
-        }
-        match write.path {
-            Some(file) if !blocked => {
-                let saved = self.drafts.as_mut().and_then(|drafts| drafts.edit(path, &file, texts));
-                self.edits.read(file, write.role, WriteTexts { original: saved.as_deref().or(texts.original), ..texts })
-            }
-            _ => vec![Write { blocked, ..write }],
-        }
-    }
-
-    fn delete(&mut self, path: &ShellWord) -> Write {
-        self.drafted(path, WriteEffect::Delete, FileContent::Absent)
-    }
-
-    /// A write whose text is not known.
-    fn unread_write(&mut self, path: &ShellWord) -> Write {
-        self.drafted(path, WriteEffect::Edit, FileContent::Unknown)
-    }
-
-    fn drafted(&mut self, path: &ShellWord, effect: WriteEffect, content: FileContent) -> Write {
-        let write = self.write(path, effect);
-        if let (Some(drafts), Some(file)) = (&mut self.drafts, &write.path) {
-            drafts.set(path, file, content);
-        }
-        write
-    }
-
-    /// A write to a resolved path. A glob names no one file.
-    fn write(&self, path: &ShellWord, effect: WriteEffect) -> Write {
-        match self.locate(path) {
-            PathLocation::Inside(path) if !path.contains(['*', '?', '{', '\n', '\0']) && !path.is_empty() => {
-                Write { role: self.policy.paths.role(&path), path: Some(path), effect, ..Write::default() }
-            }
-            PathLocation::Outside => Write { effect, ..Write::default() },
-            _ => Write { effect: WriteEffect::Unknown, ..Write::default() },
-        }
-    }
-
-    /// Where a resolved path lies.
-    fn locate(&self, path: &ShellWord) -> PathLocation {
-        if path.starts_unknown() {
-            return PathLocation::Unknown;
-        }
-        match self.roots.inside(path) {
-            Some(inside) if path.knows(inside) => PathLocation::Inside(inside.into()),
-            Some(_) => PathLocation::Unknown,
-            None => PathLocation::Outside,
-        }
     }
 }
 

@@ -114,7 +114,7 @@ fn own_command<'a>(runner: &'static RunnerFile, name: &str, arguments: &'a [Shel
             return None;
         }
         if let Some(flag) = phrase.strip_prefix(" ... ") {
-            return has(arguments, &[flag]).then(|| Invocation::certain(Some(runner), arguments));
+            return if has(arguments, &[flag]) { Some(Invocation::certain(Some(runner), arguments)) } else { None };
         }
         let (folder, arguments) = match arguments {
             [flag, folder, rest @ ..] if runner.flags.folder.contains(&flag.as_str()) => (Some(folder.clone()), rest),
@@ -172,7 +172,7 @@ fn wrapped<'a>(name: &str, arguments: &'a [ShellWord], policy: &SessionOptions) 
             return Some(Invocation { confidence: Confidence::Likely, ..inner });
         }
     }
-    has(arguments, &["test"]).then(Invocation::default)
+    if has(arguments, &["test"]) { Some(Invocation::default()) } else { None }
 }
 
 /// Whether a program is an interpreter, with or without a version: `python3.12`.

@@ -88,7 +88,7 @@ pub fn scope(invocation: &Invocation, folder: &ShellWord, context: &ShellContext
     }
     scope.paths = if names_own_folder { ThinVec::new() } else { scope.paths.into_iter().sorted().dedup().collect() };
     scope.by_name = narrowest <= ScopeCase::BareName;
-    scope.selection = (!choices.is_empty()).then(|| text::number(choices));
+    scope.selection = if choices.is_empty() { None } else { Some(text::number(choices)) };
     (scope, narrowest)
 }
 

@@ -94,17 +94,17 @@ fn action(tool: &str, input: LazyJson) -> Option<ToolAction> {
         }
         "Write" => {
             let arguments: ClaudeArguments = input.read()?;
-            write(arguments.file_path, vec![TextEdit::of(None, arguments.content)])
+            ToolAction::write(arguments.file_path, vec![TextEdit::of(None, arguments.content)])
         }
         "Edit" => {
             let mut arguments: ClaudeArguments = input.read()?;
-            write(arguments.file_path.take(), vec![text_edit(arguments)])
+            ToolAction::write(arguments.file_path.take(), vec![text_edit(arguments)])
         }
         "MultiEdit" => {
             let arguments: ClaudeArguments = input.read()?;
-            write(arguments.file_path, arguments.edits.into_iter().map(text_edit).collect())
+            ToolAction::write(arguments.file_path, arguments.edits.into_iter().map(text_edit).collect())
         }
-        "NotebookEdit" => write(input.read::<ClaudeArguments>()?.file_path, vec![TextEdit::default()]),
+        "NotebookEdit" => ToolAction::write(input.read::<ClaudeArguments>()?.file_path, vec![TextEdit::default()]),
         "TodoWrite" => Some(ToolAction::Todos(input.read::<ClaudeArguments>()?.todos.count()?)),
         _ => match DelegationCall::of(tool, input) {
             Some(delegation) => Some(ToolAction::Delegation(delegation.or_to("general-purpose"))),
@@ -112,10 +112,6 @@ fn action(tool: &str, input: LazyJson) -> Option<ToolAction> {
             None => added_tools::action(tool, input),
         },
     }
-}
-
-fn write(path: Option<JsonText>, edits: Vec<TextEdit>) -> Option<ToolAction> {
-    Some(ToolAction::Write { path: path?.into(), edits })
 }
 
 fn text_edit(arguments: ClaudeArguments) -> TextEdit {

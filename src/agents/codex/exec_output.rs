@@ -151,7 +151,7 @@ impl<'a> ExecOutputReader<'a> {
         for ExecFileChange { path, kind } in changes {
             let original = if kind == "add" { Some("") } else { None };
             let action = if kind == "delete" {
-                ToolAction::Patch(format!("*** Delete File: {path}"))
+                ToolAction::delete(&path)
             } else {
                 ToolAction::Write { path, edits: vec![TextEdit::default()] }
             };

@@ -8,7 +8,7 @@ use super::script::{PrintedAnswer, ScriptCall, ScriptOutline};
 use super::tools::{self, CodexRequest, CommandProgress};
 use crate::activity::CallEnding;
 use crate::text::pattern;
-use crate::transcripts::json::{JsonText, LazyJson, TextOrList};
+use crate::transcripts::json::LazyJson;
 use crate::transcripts::log_builder::{CallSite, PendingCall};
 use crate::transcripts::tool_call::{ToolAction, ToolResult};
 
@@ -80,7 +80,7 @@ impl CodexReader<'_> {
     /// Reads the result of a script's own call, or of a `wait` for it.
     pub(super) fn script_answered(&mut self, index: usize, output: LazyJson) {
         let mut script = self.scripts.remove(index);
-        let mut blocks = text_blocks(output);
+        let mut blocks = output.text_blocks();
         let first = if blocks.is_empty() { String::new() } else { blocks.remove(0) };
         let (header, printed) = first.split_once("\nOutput:\n").unwrap_or((&first, ""));
         if !printed.is_empty() {
@@ -286,19 +286,6 @@ fn progress(answer: &PrintedAnswer) -> Option<CommandProgress> {
 fn wait_seconds(call: &ScriptCall) -> f64 {
     let asked = call.argument["yield_time_ms"].as_f64();
     asked.map_or(DEFAULT_WAIT_SECONDS, |milliseconds| milliseconds / 1000.0).min(LONGEST_WAIT_SECONDS)
-}
-
-fn text_blocks(output: LazyJson) -> Vec<String> {
-    #[derive(serde::Deserialize)]
-    struct PrintedBlock<'a> {
-        #[serde(borrow)]
-        text: Option<JsonText<'a>>,
-    }
-    match output.read::<TextOrList<PrintedBlock>>() {
-        Some(TextOrList::Text(text)) => vec![text.into()],
-        Some(TextOrList::List(blocks)) => blocks.into_iter().filter_map(|block| block.text).map(Into::into).collect(),
-        None => Vec::new(),
-    }
 }
 
 /// Takes the error off the end of what a failed script printed.

@@ -89,7 +89,7 @@ fn action(tool: &str, input: LazyJson, arguments: &CopilotArguments) -> Option<T
 }
 
 fn write(arguments: &CopilotArguments, edit: TextEdit) -> Option<ToolAction> {
-    Some(ToolAction::Write { path: arguments.path.text()?.into(), edits: vec![edit] })
+    ToolAction::write(arguments.path.text(), vec![edit])
 }
 
 fn text(argument: LazyJson) -> String {

@@ -85,7 +85,7 @@ fn action(tool: &str, input: LazyJson) -> Option<ToolAction> {
             arguments.command.text().map(|command| ToolAction::Shell { command: command.into(), folder })
         }
         "Write" | "StrReplace" | "Edit" => path.map(|path| ToolAction::Write { path, edits: edits(&arguments) }),
-        "Delete" => path.map(|path| ToolAction::Patch(format!("*** Delete File: {path}"))),
+        "Delete" => path.map(|path| ToolAction::delete(&path)),
         "ApplyPatch" => input.text().or(arguments.patch.text()).map(|patch| ToolAction::Patch(patch.into())),
         "TodoWrite" => return arguments.todos.count().map(ToolAction::Todos),
         "Task" | "Subagent" => return DelegationCall::of("Task", input).map(ToolAction::Delegation),

@@ -58,7 +58,7 @@ pub fn action(call: &GeminiCall) -> Option<ToolAction> {
 }
 
 fn write(arguments: &GeminiArguments, edit: TextEdit) -> Option<ToolAction> {
-    Some(ToolAction::Write { path: arguments.file_path.text()?.into(), edits: vec![edit] })
+    ToolAction::write(arguments.file_path.text(), vec![edit])
 }
 
 fn delegation(agent: Option<JsonText>, arguments: &GeminiArguments) -> ToolAction {

@@ -83,11 +83,11 @@ impl<'a> OpenCodeReader<'a> {
         let metadata = state.tool_metadata();
         let child = metadata.child.text();
         let before = metadata.filediff.as_ref().and_then(|diff| diff.before.text());
-        let done = ToolResult {
-            child: child.as_deref(),
-            original: before.as_deref().or((metadata.exists.read() == Some(false)).then_some("")),
-            ..ToolResult::DONE
+        let original = match before.as_deref() {
+            None if metadata.exists.read() == Some(false) => Some(""),
+            original => original,
         };
+        let done = ToolResult { child: child.as_deref(), original, ..ToolResult::DONE };
         match (&*state.status, &call.action) {
             (_, ToolAction::Delegation(_)) if child.is_some() => self.builder.finish(call, done),
             ("error", _) if is_denial(state.error.source()) => self.builder.finish(call, ToolResult::BLOCKED),

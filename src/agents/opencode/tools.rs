@@ -3,7 +3,7 @@
 use super::model::OpenCodeArguments;
 use crate::agents::added_tools;
 use crate::text::pattern;
-use crate::transcripts::json::{JsonText, LazyJson};
+use crate::transcripts::json::LazyJson;
 use crate::transcripts::mcp;
 use crate::transcripts::tool_call::{DelegationCall, TextEdit, ToolAction};
 
@@ -16,15 +16,15 @@ pub fn action(tool: &str, input: LazyJson) -> Option<ToolAction> {
         }
         "write" => {
             let arguments: OpenCodeArguments = input.read()?;
-            write(arguments.file_path, vec![TextEdit::of(None, arguments.content)])
+            ToolAction::write(arguments.file_path, vec![TextEdit::of(None, arguments.content)])
         }
         "edit" => {
             let mut arguments: OpenCodeArguments = input.read()?;
-            write(arguments.file_path.take(), vec![text_edit(arguments)])
+            ToolAction::write(arguments.file_path.take(), vec![text_edit(arguments)])
         }
         "multiedit" => {
             let arguments: OpenCodeArguments = input.read()?;
-            write(arguments.file_path, arguments.edits.into_iter().map(text_edit).collect())
+            ToolAction::write(arguments.file_path, arguments.edits.into_iter().map(text_edit).collect())
         }
         "apply_patch" | "patch" => Some(ToolAction::Patch(input.read::<OpenCodeArguments>()?.patch_text?.into())),
         "todowrite" => Some(ToolAction::Todos(input.read::<OpenCodeArguments>()?.todos.count()?)),
@@ -45,10 +45,6 @@ pub fn may_write_or_run(tool: &str, input: LazyJson) -> bool {
         }
         _ => added_tools::is_opaque(tool, input),
     }
-}
-
-fn write(path: Option<JsonText>, edits: Vec<TextEdit>) -> Option<ToolAction> {
-    Some(ToolAction::Write { path: path?.into(), edits })
 }
 
 fn text_edit(arguments: OpenCodeArguments) -> TextEdit {

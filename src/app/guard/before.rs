@@ -17,7 +17,7 @@ use crate::model::event::{Event, EventKind, Write};
 use crate::model::finding::{Finding, Level};
 use crate::model::role::Role;
 use crate::model::rule_id::RuleId;
-use crate::model::test_run::{RunOutcome, TestRun};
+use crate::model::test_run::RunOutcome;
 use crate::rules;
 use crate::transcripts::log::written;
 use crate::transcripts::tool_call::ToolAction;
@@ -151,7 +151,7 @@ fn open_call(
                 is_unread: drafts.iter().any(|draft| draft.path == *path && draft.after == FileContent::Unknown),
             }),
             EventKind::TestRun(run) => {
-                let mut run = TestRun { runner: run.runner, scope: run.scope.clone(), ..TestRun::default() };
+                let mut run = run.without_results();
                 filter.hide_in_run(&mut run);
                 runs.push(run);
             }

@@ -148,8 +148,10 @@ impl CargoTarget {
 
     /// How near its root is to a file that it could hold.
     fn closeness(&self, file: &Path) -> Option<usize> {
-        let depth = file.starts_with(self.root()).then(|| self.root().iter().count());
-        self.flags().and(if self.src_path == file { Some(usize::MAX) } else { depth })
+        if self.flags().is_none() || !file.starts_with(self.root()) {
+            return None;
+        }
+        Some(if self.src_path == file { usize::MAX } else { self.root().iter().count() })
     }
 
     fn flags(&self) -> Option<String> {

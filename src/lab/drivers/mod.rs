@@ -51,12 +51,6 @@ pub struct RunLimits {
 }
 
 impl RunLimits {
-    /// Every test runs, within `prove.timeout`.
-    pub fn of_policy(scratch: &Scratch) -> Self {
-        let seconds = scratch.input.policy.prove.timeout.get();
-        Self { time: Duration::from_secs(seconds.into()), stops_at_first_failure: false }
-    }
-
     fn run(self, scratch: &Scratch, program: &str, command: Command) -> Result<FinishedProcess, RunError> {
         scratch.run_within(self.time, program, command)
     }

@@ -16,7 +16,7 @@ use crate::ui::progress::Progress;
 
 pub type ReadResult = Result<Vec<SessionLog>, TranscriptError>;
 
-/// An outcome for each source, in their order.
+/// Reads each source, and gives the outcomes in the same order.
 pub fn read(sources: &[TranscriptSource], reading: ReadOptions, memo: Option<&TranscriptMemo>) -> Vec<ReadResult> {
     if sources.is_empty() {
         return Vec::new();
@@ -38,15 +38,19 @@ pub fn read(sources: &[TranscriptSource], reading: ReadOptions, memo: Option<&Tr
     outcomes
 }
 
-/// What could be read. The rest is listed.
+/// The logs of the sources that could be read. The others are added to `gaps`.
 pub fn readable(sources: &[TranscriptSource], outcomes: Vec<ReadResult>, gaps: &Gaps) -> Vec<SessionLog> {
-    let listed = |(source, outcome): (&TranscriptSource, ReadResult)| {
-        outcome.map_err(|trouble| gaps.add(&source.name, trouble)).ok()
-    };
-    sources.iter().zip(outcomes).filter_map(listed).flatten().collect()
+    let mut logs = Vec::new();
+    for (source, outcome) in sources.iter().zip(outcomes) {
+        match outcome {
+            Ok(read) => logs.extend(read),
+            Err(trouble) => gaps.add(&source.name, trouble),
+        }
+    }
+    logs
 }
 
-/// For transcripts from git. They ran elsewhere, and perhaps not from the repository's root.
+/// Reads transcripts that are stored in git. They ran elsewhere, and perhaps not from the repository's root.
 pub fn read_for(input: AuditInput, sources: &[TranscriptSource], reading: ReadOptions) -> Vec<ReadResult> {
     let AuditInput { history, transcripts: memo, .. } = input;
     let mut outcomes = read(sources, reading, memo);
@@ -71,16 +75,32 @@ fn reread(
 
 /// The folder above the session's own from which more of its writes are files that the range changes.
 fn outer_root(log: &SessionLog, history: &History, reading: ReadOptions) -> Option<String> {
-    let folder =
-        log.folder.as_ref().filter(|folder| !reading.is_here(folder) && !reading.is_above(folder))?.replace('\\', "/");
+    let folder = log.folder.as_ref()?;
+    if reading.is_here(folder) || reading.is_above(folder) {
+        return None;
+    }
+    let folder = folder.replace('\\', "/");
     let written: FxHashSet<_> = log.events().filter_map(written).collect();
-    let fit = |below: &str| written.iter().filter(|path| history.change(&format!("{below}{path}")).is_some()).count();
-    let outer = folder.match_indices('/').map(|(at, _)| (fit(&format!("{}/", &folder[at + 1..])), &folder[..at]));
-    outer.max().filter(|&(best, root)| best > fit("") && !root.is_empty()).map(|(_, root)| root.into())
+    let candidates = folder.match_indices('/').map(|(slash, _)| {
+        let below_root = format!("{}/", &folder[slash + 1..]);
+        (count_changed(&written, &below_root, history), &folder[..slash])
+    });
+    let (changed, root) = candidates.max()?;
+    if changed > count_changed(&written, "", history) && !root.is_empty() { Some(root.into()) } else { None }
 }
 
+/// How many of these paths the range changes, with `prefix` before each.
+fn count_changed(paths: &FxHashSet<&str>, prefix: &str, history: &History) -> usize {
+    paths.iter().filter(|path| history.change(&format!("{prefix}{path}")).is_some()).count()
+}
+
+/// The folder of a subagent's session, if the subagent started below it. `roots` has the folder of each session.
 fn inherited_root(log: &SessionLog, roots: &FxHashMap<ArcStr, ArcStr>, reading: ReadOptions) -> Option<String> {
-    let (root, folder) = (roots.get(log.parent.as_ref()?)?, log.folder.as_ref()?);
-    let is_below = || ReadOptions { roots: &[root.to_string()], ..reading }.is_here(folder);
-    (root != folder && !reading.is_here(folder) && is_below()).then(|| root.to_string())
+    let root = roots.get(log.parent.as_ref()?)?;
+    let folder = log.folder.as_ref()?;
+    if root == folder || reading.is_here(folder) {
+        return None;
+    }
+    let is_below_root = ReadOptions { roots: &[root.to_string()], ..reading }.is_here(folder);
+    if is_below_root { Some(root.to_string()) } else { None }
 }

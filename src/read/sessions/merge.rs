@@ -33,7 +33,8 @@ fn families(logs: Vec<SessionLog>) -> Vec<Vec<SessionLog>> {
         for mark in ids.chain(calls) {
             // There is a mark for each call of every log, so only its hash is kept.
             let holder = *holders.entry(hasher.hash_one(mark)).or_insert(index);
-            let (theirs, ours) = (leader(&mut leaders, holder), leader(&mut leaders, index));
+            let theirs = leader(&mut leaders, holder);
+            let ours = leader(&mut leaders, index);
             leaders[ours.max(theirs)] = ours.min(theirs);
         }
     }
@@ -42,6 +43,7 @@ fn families(logs: Vec<SessionLog>) -> Vec<Vec<SessionLog>> {
     led.into_group_map().into_values().collect()
 }
 
+/// The first log of the family that a log is in. Each entry of `leaders` points to an earlier log of its family.
 fn leader(leaders: &mut [usize], mut index: usize) -> usize {
     while leaders[index] != index {
         leaders[index] = leaders[leaders[index]];
@@ -54,6 +56,7 @@ fn unique_call(event: &Event) -> Option<&str> {
     event.call.as_deref().filter(|id| is_unique_call(id))
 }
 
+/// Makes one log of those that belong to one session.
 fn join(mut family: Vec<SessionLog>) -> SessionLog {
     // The fullest copy speaks for the others.
     family.sort_by_cached_key(|log| {
@@ -122,7 +125,8 @@ fn drop_repeats(family: &mut [SessionLog]) {
         for (entry, key) in log.entries.iter().zip(keys) {
             let claim = (entry.is_copy, index);
             let (owner, in_range) = owners.entry(key).or_insert((claim, false));
-            (*owner, *in_range) = (claim.min(*owner), *in_range || entry.event.in_range);
+            *owner = claim.min(*owner);
+            *in_range |= entry.event.in_range;
         }
     }
     for (index, (log, keys)) in family.iter_mut().zip(&keys).enumerate() {
@@ -148,7 +152,7 @@ pub fn call_keys<'a>(events: impl Iterator<Item = &'a Event>) -> Vec<u64> {
     events.enumerate().map(key).collect()
 }
 
-/// By time, but never out of a log's own order: clocks step backwards.
+/// Orders the entries of several logs by time, but never out of a log's own order: clocks step backwards.
 fn interleave(mut timelines: Vec<Vec<LogEntry>>) -> Vec<LogEntry> {
     if timelines.len() == 1 {
         return timelines.remove(0);

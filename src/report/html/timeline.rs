@@ -1,6 +1,6 @@
 //! A session as rows of steps, with a lane for each agent.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
 
@@ -84,25 +84,43 @@ fn cells<'a>(
 }
 
 fn rows(cells: Vec<TimelineCell<'_>>) -> Vec<Vec<Lane<'_>>> {
-    // Subagents of one kind are numbered in the order in which they start work.
-    let mut seen: HashMap<&str, usize> = HashMap::new();
-    let mut names = HashMap::new();
-    for event in cells.iter().map(|cell| cell.first) {
-        let order = names.len();
-        names.entry((&event.source.thread, &event.source.agent)).or_insert_with(|| {
-            let count = seen.entry(&event.source.agent).and_modify(|count| *count += 1).or_insert(1);
-            let mark = if event.source.thread.is_some() { "↳ " } else { "" };
-            let number = if *count > 1 { format!(" {count}") } else { String::new() };
-            ((event.source.thread.is_some(), order), format!("{mark}{}{number}", event.source.agent))
-        });
+    let labels = lane_labels(&cells);
+    let mut rows = Vec::new();
+    for row in &cells.into_iter().chunks(COLUMNS) {
+        let mut lanes: BTreeMap<&LaneLabel, Vec<_>> = BTreeMap::new();
+        for (column, cell) in (1..).zip(row) {
+            lanes.entry(&labels[&lane_key(cell.first)]).or_default().push((column, cell));
+        }
+        rows.push(lanes.into_iter().map(|(label, cells)| Lane { name: label.name.clone(), cells }).collect());
     }
-    let rows = cells.into_iter().chunks(COLUMNS);
-    let lanes = |row: itertools::Chunk<_>| {
-        let by_lane = (1..).zip(row).into_group_map_by(|(_, cell): &(_, TimelineCell)| {
-            &names[&(&cell.first.source.thread, &cell.first.source.agent)]
-        });
-        let lanes = by_lane.into_iter().sorted_by_key(|((order, _), _)| *order);
-        lanes.map(|((_, name), cells)| Lane { name: name.clone(), cells }).collect()
-    };
-    rows.into_iter().map(lanes).collect()
+    rows
+}
+
+/// A lane's thread, which is None for the main one, and its agent.
+type LaneKey<'a> = (Option<&'a str>, &'a str);
+
+/// Sorts the lanes of the main thread first, and then in the order in which they start work.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct LaneLabel {
+    is_subagent: bool,
+    order: usize,
+    name: String,
+}
+
+fn lane_key(event: &Event) -> LaneKey<'_> {
+    (event.source.thread.as_deref(), &event.source.agent)
+}
+
+/// Subagents of one kind are numbered in the order in which they start work.
+fn lane_labels<'a>(cells: &[TimelineCell<'a>]) -> HashMap<LaneKey<'a>, LaneLabel> {
+    let mut counts: HashMap<&str, usize> = HashMap::new();
+    let mut labels = HashMap::new();
+    for (order, (thread, agent)) in cells.iter().map(|cell| lane_key(cell.first)).unique().enumerate() {
+        let count = counts.entry(agent).or_default();
+        *count += 1;
+        let mark = if thread.is_some() { "↳ " } else { "" };
+        let name = if *count > 1 { format!("{mark}{agent} {count}") } else { format!("{mark}{agent}") };
+        labels.insert((thread, agent), LaneLabel { is_subagent: thread.is_some(), order, name });
+    }
+    labels
 }

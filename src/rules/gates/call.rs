@@ -84,7 +84,7 @@ impl<'a> GatedCall<'a> {
     /// A finding about this call. `deed` follows the agent's name, and `subject` tells apart the faults of one call.
     pub fn finding(self, rule: RuleId, level: Level, subject: &str, deed: String, help: impl Into<String>) -> Finding {
         let Self { session, event } = self;
-        let (call, when) = self.identity();
+        let (call, when) = self.session.call_identity(self.event);
         let message = format!("{} {deed}", event.source.agent);
         let finding = Finding::new(rule, level, &[call, &when, subject], event.location(), message, help)
             .in_session(&session.id, event.call.as_deref());
@@ -96,25 +96,8 @@ impl<'a> GatedCall<'a> {
 
     /// Keeps the waivers that were made while a finding's subject was shown as the transcript has it.
     pub fn formerly_about(self, subject: &str, finding: Finding) -> Finding {
-        let (call, when) = self.identity();
+        let (call, when) = self.session.call_identity(self.event);
         finding.formerly(&[call, &when, subject])
-    }
-
-    /// The call's id and its time, which tell it from every other call.
-    ///
-    /// The session's id changes when it is resumed, and some providers number their calls from 0 in every session.
-    fn identity(self) -> (&'a str, String) {
-        let call = self.event.call.as_deref().unwrap_or(&self.session.id);
-        let when = self.event.time.map_or_else(|| self.untimed_position(), |time| time.as_second().to_string());
-        (call, when)
-    }
-
-    /// The line of a call that has neither id nor time. Only a record written by hand has such calls.
-    fn untimed_position(self) -> String {
-        match self.event.line {
-            Some(line) if self.event.call.is_none() => line.to_string(),
-            _ => String::new(),
-        }
     }
 }
 

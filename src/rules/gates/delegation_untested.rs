@@ -2,7 +2,7 @@ use jiff::SignedDuration;
 
 use super::call::{self, GatedCall};
 use crate::model::event::{Event, EventKind};
-use crate::model::finding::Level;
+use crate::model::finding::{Finding, Level};
 use crate::model::rule_id::RuleId;
 use crate::policy::gates::AgentOptions;
 use crate::rules::facts::AuditFacts;
@@ -22,7 +22,7 @@ fn check(facts: &AuditFacts) -> Judgement {
     let options = &facts.policy.delegation_untested;
     let recent = SignedDuration::from_mins(options.minutes.into());
     call::replay(facts, |session, judgement| {
-        let mut last_run = None;
+        let mut last_run: Option<&Event> = None;
         for event in &session.events {
             if is_test_run(event, agents) {
                 last_run = Some(event);
@@ -33,30 +33,30 @@ fn check(facts: &AuditFacts) -> Judgement {
             if !implements || !agents.orchestrators.contains(&event.source.agent) {
                 continue;
             }
-            match last_run.map(|run| Some(event.time?.duration_since(run.time?))) {
-                Some(Some(age)) if age <= recent => {}
-                Some(None) => {
-                    judgement
-                        .unaudited
-                        .push(call.unaudited("with no times, the age of the last test run is not known"));
+            let is_tested = match last_run.map(|run| (run.time, event.time)) {
+                Some((Some(run_time), Some(time))) => time.duration_since(run_time) <= recent,
+                Some(_) => {
+                    let why = "with no times, the age of the last test run is not known";
+                    judgement.unaudited.push(call.unaudited(why));
                     continue;
                 }
-                _ => {
-                    let window = text::counted(options.minutes as usize, "minute");
-                    let runner = text::listed(agents.test_runners.entries(), "or");
-                    let or_runner = runner.map(|runner| format!(", or delegate to {runner},")).unwrap_or_default();
-                    judgement.findings.push(call.finding(
-                        RULE.id,
-                        Level::Warning,
-                        "",
-                        format!("handed implementation to {target} with no test run in the {window} before"),
-                        format!("run the tests{or_runner} before handing off implementation"),
-                    ));
-                }
+                None => false,
+            };
+            if !is_tested {
+                judgement.findings.push(finding(call, target, facts));
             }
             judgement.checked += 1;
         }
     })
+}
+
+fn finding(call: GatedCall, target: &str, facts: &AuditFacts) -> Finding {
+    let window = text::counted(facts.policy.delegation_untested.minutes as usize, "minute");
+    let runner = text::listed(facts.policy.agents.test_runners.entries(), "or");
+    let or_runner = runner.map(|runner| format!(", or delegate to {runner},")).unwrap_or_default();
+    let message = format!("handed implementation to {target} with no test run in the {window} before");
+    let help = format!("run the tests{or_runner} before handing off implementation");
+    call.finding(RULE.id, Level::Warning, "", message, help)
 }
 
 fn is_test_run(event: &Event, agents: &AgentOptions) -> bool {

@@ -74,12 +74,8 @@ impl EventIdentity<'_> {
 
 fn identity(at: EventId, facts: &AuditFacts) -> EventIdentity<'_> {
     let (session, event) = at.find(&facts.sessions);
-    let when = match (event.time, &event.call, event.line) {
-        (Some(time), ..) => time.as_second().to_string(),
-        (None, None, Some(line)) => line.to_string(),
-        _ => String::new(),
-    };
-    EventIdentity { call: event.call.as_deref().unwrap_or(&session.id), when, write: write_at(at, facts) }
+    let (call, when) = session.call_identity(event);
+    EventIdentity { call, when, write: write_at(at, facts) }
 }
 
 /// A finding about a file, which one event of a session gave rise to.

@@ -72,12 +72,14 @@ fn versions<'a>(
     })
 }
 
-/// A version that the next one only adds to is read as part of it.
+/// Lists, as gaps, the versions that cannot be read and that a later commit replaced. A version that the next one only
+/// adds to is read as part of that one.
 fn list_repaired(input: AuditInput, reading: ReadOptions) {
     versions(input).into_group_map().into_par_iter().for_each(|(name, versions)| {
         let content = |id| input.repo.blob(id).unwrap_or_default();
         let broken = versions.par_windows(2).find_map_first(|pair| {
-            let ((commit, old), (_, new)) = (pair[0], pair[1]);
+            let (commit, old) = pair[0];
+            let (_, new) = pair[1];
             let text = content(old);
             let is_kept = text.ends_with(b"}\n") && content(new).starts_with(&text);
             if is_kept { None } else { Some((commit, agents::read(&source(input, name, old), reading).err()?)) }
@@ -88,13 +90,15 @@ fn list_repaired(input: AuditInput, reading: ReadOptions) {
     });
 }
 
-/// The last version of each.
+/// The last version of each record and transcript that the audit reads, by its path.
 fn files(input: AuditInput) -> Result<BTreeMap<String, (BlobId, Presence)>> {
     let AuditInput { history, repo, .. } = input;
     let mut files = BTreeMap::new();
     files.extend(versions(input).map(|(path, (_, id))| (path.to_string(), (id, Presence::Deleted))));
     for (path, file) in &mut files {
-        *file = history.change(path).and_then(|change| change.after).map_or(*file, |id| (id, Presence::AtHead));
+        if let Some(id) = history.change(path).and_then(|change| change.after) {
+            *file = (id, Presence::AtHead);
+        }
     }
     let records = files.keys().filter(|path| record::is_in_folder(path));
     let sessions: FxHashSet<String> = records.map(|path| record::session_stem(path).into()).collect();
@@ -111,13 +115,13 @@ fn files(input: AuditInput) -> Result<BTreeMap<String, (BlobId, Presence)>> {
     Ok(files)
 }
 
-/// A README, a `.gitkeep`, or a record that was never finished.
+/// Whether a file is no session: a README, a `.gitkeep`, or a record that was never finished.
 fn is_note(path: &str) -> bool {
     let name = last_name(path).to_ascii_lowercase();
     name.starts_with(DRAFT_PREFIX) || name.starts_with(".git") || name.starts_with("readme") || name.ends_with(".md")
 }
 
-/// Their file names.
+/// The file names of the records that the base holds.
 pub fn records_in_base(AuditInput { history, repo, .. }: AuditInput) -> Result<Vec<String>> {
     let names = history.base.map(|base| repo.file_names(base, record::FOLDER)).transpose()?;
     Ok(names.into_iter().flatten().filter(|name| !is_note(name)).collect())

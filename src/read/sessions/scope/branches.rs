@@ -43,19 +43,28 @@ impl<'a> BranchRelations<'a> {
         branches
     }
 
-    /// The branch's former names, the one it was started from, and those merged into it.
+    fn is_own(&self, name: &str) -> bool {
+        self.known.get(name) == Some(&BranchRelation::Own)
+    }
+
+    /// Notes the former names of the range's branch, the branch that it was started from, and those merged into it.
     fn learn_from(&mut self, log: &HeadLog) {
-        let is_own = |known: &FxHashMap<ArcStr, _>, name: &str| known.get(name) == Some(&BranchRelation::Own);
-        let (mut current, mut origin) = (log.branch.as_deref().unwrap_or_default(), None);
+        let mut current = log.branch.as_deref().unwrap_or_default();
+        let mut origin = None;
         for entry in log.entries.iter().rev() {
             let message = &entry.message;
             let renamed = message.strip_prefix("Branch: renamed refs/heads/");
             if let Some((old, new)) = renamed.and_then(|names| names.split_once(" to refs/heads/")) {
-                self.known.extend(is_own(&self.known, new).then(|| (old.into(), BranchRelation::Own)));
+                if self.is_own(new) {
+                    self.known.insert(old.into(), BranchRelation::Own);
+                }
             } else if let Some((from, to)) = entry.checkout() {
-                (current, origin) = (from, if is_own(&self.known, to) { Some(from) } else { origin });
+                current = from;
+                if self.is_own(to) {
+                    origin = Some(from);
+                }
             } else if let Some(name) = entry.merged_branch()
-                && is_own(&self.known, current)
+                && self.is_own(current)
             {
                 self.known.entry(name.into()).or_insert(BranchRelation::Unknown);
             }
@@ -65,7 +74,7 @@ impl<'a> BranchRelations<'a> {
         }
     }
 
-    /// One for each entry. Fills in the branches that the transcript does not give.
+    /// The relation of each entry's branch to the range. It first fills in the branches that the transcript does not give.
     pub fn relations(&mut self, log: &mut SessionLog, link: SessionLink) -> Vec<BranchRelation> {
         self.fill_in(log, link);
         let committed_here: FxHashSet<_> = log
@@ -95,21 +104,19 @@ impl<'a> BranchRelations<'a> {
         let folder = Path::new(log.folder.as_deref().unwrap_or_default());
         let around = self.reflogs.iter().filter(|reflog| has_reflog && folder.starts_with(&reflog.work_tree));
         let reflog = around.max_by_key(|reflog| reflog.work_tree.as_os_str().len());
-        let moves: Vec<_> = (reflog.iter().flat_map(|reflog| &reflog.entries))
-            .filter_map(|entry| Some((entry.time, entry.checkout()?)))
-            .collect();
-        let moves_by = |time: Option<Timestamp>| moves.partition_point(|&(moved, _)| Some(moved) <= time);
-        let from_reflog = |count: usize| {
-            let next = moves.get(count).map(|&(_, (from, _))| from);
-            next.or(reflog?.branch.as_deref()).filter(|name| !is_commit_id(name)).map(ArcStr::from)
-        };
-        let (at_start, mut latest) = (moves_by(log.start()), None);
+        let checkouts = reflog.map(CheckoutHistory::of).unwrap_or_default();
+        let count_at_start = checkouts.count_by(log.start());
+        let mut latest = None;
         for LogEntry { event, branch, .. } in &mut log.entries {
-            let count = moves_by(event.time);
+            let count = checkouts.count_by(event.time);
             // A subagent's own work tree and branch are only a step on the way to its session's.
             let given = if event.source.thread.is_some() { latest.clone().or(branch.take()) } else { branch.take() };
-            let first = || log.first_branch.clone().filter(|_| count == at_start && link == SessionLink::Local);
-            *branch = given.or_else(first).or_else(|| from_reflog(count));
+            let is_on_first_branch = count == count_at_start && link == SessionLink::Local;
+            *branch = match (given, &log.first_branch) {
+                (Some(given), _) => Some(given),
+                (None, Some(first)) if is_on_first_branch => Some(first.clone()),
+                (None, _) => checkouts.branch_after(count),
+            };
             latest.clone_from(branch);
         }
     }
@@ -123,25 +130,52 @@ impl<'a> BranchRelations<'a> {
         let is_in_range =
             || repo.find(&format!("refs/heads/{name}")).is_some_and(|tip| history.position(tip).is_some());
         let is_related = takes_any_work || history.range.is_base_branch(name) || is_in_range();
-        *self.known.entry(name.clone()).or_insert(if is_related {
-            BranchRelation::Unknown
-        } else {
-            BranchRelation::Foreign
-        })
+        let relation = if is_related { BranchRelation::Unknown } else { BranchRelation::Foreign };
+        self.known.insert(name.clone(), relation);
+        relation
     }
 
     fn made_a_commit_of_the_range(&self, LogEntry { event, .. }: &LogEntry) -> bool {
-        event.time.filter(|_| event.kind.is_commit()).is_some_and(|time| {
-            let next = self.author_times.get(self.author_times.partition_point(|&commit| !is_by(time, commit)));
-            next.is_some_and(|commit| commit.duration_since(time) <= COMMIT_DELAY)
-        })
+        if !event.kind.is_commit() {
+            return false;
+        }
+        let Some(time) = event.time else { return false };
+        let next = self.author_times.get(self.author_times.partition_point(|&commit| !is_by(time, commit)));
+        next.is_some_and(|commit| commit.duration_since(time) <= COMMIT_DELAY)
+    }
+}
+
+/// The checkouts that one work tree's reflog notes.
+#[derive(Default)]
+struct CheckoutHistory<'a> {
+    /// When each happened and the branch that it left, oldest first.
+    checkouts: Vec<(Timestamp, &'a str)>,
+    current_branch: Option<&'a str>,
+}
+
+impl<'a> CheckoutHistory<'a> {
+    fn of(reflog: &'a HeadLog) -> Self {
+        let checkouts = reflog.entries.iter().filter_map(|entry| Some((entry.time, entry.checkout()?.0)));
+        Self { checkouts: checkouts.collect(), current_branch: reflog.branch.as_deref() }
+    }
+
+    /// How many checkouts had happened by some time.
+    fn count_by(&self, time: Option<Timestamp>) -> usize {
+        self.checkouts.partition_point(|&(moved, _)| Some(moved) <= time)
+    }
+
+    /// The branch that was checked out after so many checkouts, unless the head was detached.
+    fn branch_after(&self, count: usize) -> Option<ArcStr> {
+        let name = self.checkouts.get(count).map(|&(_, left)| left).or(self.current_branch)?;
+        if is_commit_id(name) { None } else { Some(name.into()) }
     }
 }
 
 /// There is no reflog for a session from another machine. Its branch may have been pushed under
 /// another name, and what it had not yet committed came along when it switched to this one.
 fn doubt_names(entries: &[LogEntry], relations: &mut [BranchRelation]) {
-    let (was_ever_here, mut is_carried) = (relations.contains(&BranchRelation::Own), false);
+    let was_ever_here = relations.contains(&BranchRelation::Own);
+    let mut is_carried = false;
     for (entry, relation) in entries.iter().zip(relations).rev() {
         is_carried = *relation == BranchRelation::Own || is_carried && !entry.event.kind.is_commit();
         if *relation == BranchRelation::Foreign && (is_carried || !was_ever_here) {

@@ -49,24 +49,32 @@ impl<'a> CommittedVersions<'a> {
 /// A session that creates a file which an earlier one wrote and never committed shows that the file
 /// was taken back. It gets the revert that no transcript holds. `logs` are oldest first.
 pub fn add_reverts(logs: &mut [SessionLog], attribution: &WriteAttribution) {
-    let commit = |path: &str, time| attribution.of(path, time, WriteOrigin::OwnBranch).map(|landed| landed.time);
-    let mut written: FxHashMap<RepoPath, Option<Timestamp>> = FxHashMap::default();
+    let mut last_written: FxHashMap<RepoPath, Option<Timestamp>> = FxHashMap::default();
     for SessionLog { entries, .. } in logs {
         let Some(start) = entries.iter().position(|entry| entry.event.in_range) else { continue };
         let LogEntry { event: first, branch, order, .. } = &entries[start];
         let judged = entries.iter().filter(|entry| entry.event.in_range);
         let writes = judged.filter_map(|entry| Some((written_by(&entry.event.kind)?, entry)));
-        let was_taken_back = |&(path, entry): &(&RepoPath, &LogEntry)| {
-            let earlier = written.get(path).filter(|&&time| entry.creates && time < first.time);
-            earlier.is_some_and(|&time| commit(path, time) == commit(path, entry.event.time))
-        };
-        let firsts = writes.clone().unique_by(|&(path, _)| path);
-        let paths = firsts.filter(was_taken_back).map(|(path, _)| path.clone()).collect_vec();
-        written.extend(writes.map(|(path, entry)| (path.clone(), entry.event.time)));
+        let mut paths = Vec::new();
+        for (path, entry) in writes.clone().unique_by(|&(path, _)| path) {
+            if entry.creates
+                && let Some(&earlier) = last_written.get(path)
+                && earlier < first.time
+                && commit_time(path, earlier, attribution) == commit_time(path, entry.event.time, attribution)
+            {
+                paths.push(path.clone());
+            }
+        }
+        last_written.extend(writes.map(|(path, entry)| (path.clone(), entry.event.time)));
         if !paths.is_empty() {
             let event = Event { call: None, kind: EventKind::Revert { paths }, ..first.clone() };
             let revert = LogEntry { event, branch: branch.clone(), order: *order, is_copy: false, creates: false };
             entries.insert(start, revert);
         }
     }
+}
+
+/// When the commit that took in a write was made.
+fn commit_time(path: &str, written: Option<Timestamp>, attribution: &WriteAttribution) -> Option<Timestamp> {
+    attribution.of(path, written, WriteOrigin::OwnBranch).map(|landed| landed.time)
 }
