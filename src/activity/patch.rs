@@ -2,7 +2,7 @@
 
 use super::Step;
 
-/// Parts one hunk from the next. As a form feed, it is blank space to any reader that does not look for it.
+/// Separates one hunk from the next. As a form feed, it is blank space to any reader that does not look for it.
 pub(super) const HUNK_BREAK: char = '\u{c}';
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -49,6 +49,7 @@ impl FilePatch<'_> {
     }
 }
 
+/// What a patch does to each of its files, in order.
 pub fn files(patch: &str) -> Vec<FilePatch<'_>> {
     let mut files: Vec<FilePatch> = Vec::new();
     let mut lines = patch.lines().peekable();
@@ -59,7 +60,11 @@ pub fn files(patch: &str) -> Vec<FilePatch<'_>> {
                 Some(("Add File", path)) => begin(PatchAction::Add, path),
                 Some(("Update File", path)) => begin(PatchAction::Update, path),
                 Some(("Delete File", path)) => begin(PatchAction::Delete, path),
-                Some(("Move to", path)) => files.last_mut().into_iter().for_each(|file| file.path = path),
+                Some(("Move to", path)) => {
+                    if let Some(file) = files.last_mut() {
+                        file.path = path;
+                    }
+                }
                 _ => {}
             }
         } else if let Some(after) = lines.next_if(|next| line.starts_with("--- ") && next.starts_with("+++ ")) {

@@ -58,15 +58,15 @@ fn is_fetched(profile: &Path, package: &str, hash: &str) -> bool {
     sources.is_ok_and(|sources| in_cargo_home.is_match(&sources))
 }
 
+/// Whether a unit of work builds a fetched package. It is named `package-hash`, and each of its artifacts holds the hash.
+fn is_dependency(unit: &str, packages: &HashMap<String, bool>, profile: &Path) -> bool {
+    let Some((package, hash)) = unit.rsplit_once('-') else { return false };
+    packages.get(package).is_some_and(|has_namesake| !has_namesake || is_fetched(profile, package, hash))
+}
+
 fn seed_profile(packages: &HashMap<String, bool>, from: &Path, to: &Path) -> io::Result<()> {
-    // A unit of work is named `package-hash`, and each of its artifacts holds the hash.
-    let is_wanted = |unit: &String| {
-        let is_dependency = unit.rsplit_once('-').is_some_and(|(package, hash)| {
-            packages.get(package).is_some_and(|has_namesake| !has_namesake || is_fetched(from, package, hash))
-        });
-        is_dependency && !to.join(".fingerprint").join(unit).exists()
-    };
-    let units: Vec<_> = names(&from.join(".fingerprint")).filter(is_wanted).collect();
+    let mut units: Vec<_> = names(&from.join(".fingerprint")).collect();
+    units.retain(|unit| is_dependency(unit, packages, from) && !to.join(".fingerprint").join(unit).exists());
     let hashes: HashSet<_> = units.iter().filter_map(|unit| hash(unit)).collect();
     fs::create_dir_all(to.join("deps"))?;
     let artifacts = names(&from.join("deps")).filter(|name| hash(name).is_some_and(|hash| hashes.contains(hash)));
@@ -80,6 +80,7 @@ fn seed_profile(packages: &HashMap<String, bool>, from: &Path, to: &Path) -> io:
         .try_for_each(|folder| copy_folder(&from.join(&folder), &to.join(&folder)))
 }
 
+/// The hash in the name of a unit or an artifact: `1f2e` in `libserde-1f2e.rlib`.
 fn hash(name: &str) -> Option<&str> {
     Some(name.split('.').next()?.rsplit_once('-')?.1)
 }

@@ -25,15 +25,19 @@ impl<'a> LibtestResults<'a> {
                 is_in_failures = true;
             } else if line.starts_with("test result: ") {
                 // The list of failures has named each one that did not pass.
-                let undecided =
-                    results.cases[first_of_run..].iter_mut().filter(|(_, got)| *got == TestOutcome::CutShort);
-                undecided.for_each(|(_, got)| *got = TestOutcome::Passed);
+                for (_, outcome) in &mut results.cases[first_of_run..] {
+                    if *outcome == TestOutcome::CutShort {
+                        *outcome = TestOutcome::Passed;
+                    }
+                }
                 results.finished += 1;
                 is_in_failures = false;
             } else if is_in_failures {
                 let listed = line.strip_prefix("    ").map(|name| name.split("::").collect::<Vec<_>>());
                 let cases = results.cases[first_of_run..].iter_mut().filter(|(path, _)| Some(path) == listed.as_ref());
-                cases.for_each(|(_, got)| *got = TestOutcome::Failed);
+                for (_, outcome) in cases {
+                    *outcome = TestOutcome::Failed;
+                }
             } else if pattern!(r"^running \d+ tests?$").is_match(line) {
                 results.started += 1;
                 first_of_run = results.cases.len();

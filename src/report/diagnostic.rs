@@ -58,20 +58,26 @@ fn snippet<'a>(places: impl Iterator<Item = (&'a Location, AnnotationKind)>) -> 
     Some(Snippet::source(source).line_start(first).annotations(annotations))
 }
 
-/// Places in one file, such as the steps of a session in its transcript.
+/// Lists places in one file, such as the steps of a session in its transcript.
 fn steps(places: &[&Location]) -> String {
-    let label = |place: &Location| safe::line(place.label.as_deref().unwrap_or("see"));
-    if let [place] = places {
-        if place.line.is_none() && label(place).contains(&place.path) {
-            return label(place);
+    let Some(first) = places.first() else { return String::new() };
+    if places.len() == 1 {
+        if first.line.is_none() && label(first).contains(&first.path) {
+            return label(first);
         }
-        return format!("{} ({})", label(place), safe::line(&place.to_string()));
+        return format!("{} ({})", label(first), safe::line(&first.to_string()));
     }
     let width = places.iter().filter_map(|place| place.line).max().unwrap_or_default().to_string().len();
-    let row = |place: &&Location| match place.line {
-        Some(line) => format!("  line {line:>width$}  {}", label(place)),
-        None => format!("  {}", label(place)),
-    };
-    let file = places.first().map(|place| format!("in {}", safe::line(&place.path)));
-    file.into_iter().chain(places.iter().map(row)).join("\n")
+    let mut text = format!("in {}", safe::line(&first.path));
+    for place in places {
+        text += &match place.line {
+            Some(line) => format!("\n  line {line:>width$}  {}", label(place)),
+            None => format!("\n  {}", label(place)),
+        };
+    }
+    text
+}
+
+fn label(place: &Location) -> String {
+    safe::line(place.label.as_deref().unwrap_or("see"))
 }

@@ -85,29 +85,28 @@ impl GoDriver {
         let unbuilt = unbuilt_packages(&finished.out);
         let manifest = scratch.read(self.folder.join("go.mod"));
         let module = pattern!(r#"(?m)^\s*module\s+"?([^\s"]+)"#).captures(&manifest).map(|found| found[1].to_owned());
-        let outcome = |test: &&NewTest| {
+        let mut outcomes = Vec::new();
+        for test in tests {
             let package = module.clone().unwrap_or_default() + &self.subfolder(test);
             let events: Vec<_> = events.iter().filter(|event| event.package == package).collect();
-            let is_unbuilt = unbuilt.contains(&package.as_str());
-            match outcome(test, is_method(scratch, test), &events) {
+            outcomes.push(match outcome(test, is_method(scratch, test), &events) {
                 Some(outcome) => outcome,
-                None if is_unbuilt => TestOutcome::Unbuilt,
-                // Before Go 1.24, one package that cannot be loaded stops them all.
-                None if events.is_empty() => {
-                    if tests.len() == 1 {
-                        TestOutcome::Unbuilt
-                    } else {
-                        TestOutcome::CutShort
-                    }
-                }
-                None if events.iter().any(|event| event.action == "fail") && !ran_to_the_end(&events) => {
-                    TestOutcome::CutShort
-                }
-                None => TestOutcome::Unreported,
-            }
-        };
-        Ok(tests.iter().map(outcome).collect())
+                None if unbuilt.contains(&package.as_str()) => TestOutcome::Unbuilt,
+                None => missing_outcome(&events, tests.len()),
+            });
+        }
+        Ok(outcomes)
     }
+}
+
+/// The outcome of a test that the events of its package do not name. `test_count` tests were run together.
+fn missing_outcome(events: &[&GoTestEvent], test_count: usize) -> TestOutcome {
+    // Before Go 1.24, one package that cannot be loaded stops them all.
+    if events.is_empty() {
+        return if test_count == 1 { TestOutcome::Unbuilt } else { TestOutcome::CutShort };
+    }
+    let has_crashed = events.iter().any(|event| event.action == "fail") && !ran_to_the_end(events);
+    if has_crashed { TestOutcome::CutShort } else { TestOutcome::Unreported }
 }
 
 impl GoTestEvent {
@@ -136,8 +135,10 @@ fn is_method(scratch: &Scratch, test: &NewTest) -> bool {
 }
 
 fn outcome(test: &NewTest, is_method: bool, events: &[&GoTestEvent]) -> Option<TestOutcome> {
-    let is_own = |event: &&&GoTestEvent| event.test.split('/').skip(is_method.into()).eq([test.name.as_str()]);
-    TestOutcome::of_cases(events.iter().filter(is_own).filter_map(|event| event.outcome()))
+    // The name of a suite's method follows that of the test which runs the suite.
+    let outer_names = usize::from(is_method);
+    let own = events.iter().filter(|event| event.test.split('/').skip(outer_names).eq([test.name.as_str()]));
+    TestOutcome::of_cases(own.filter_map(|event| event.outcome()))
 }
 
 /// Whether a package finished. A test binary that neither panics nor exits ends with its verdict alone on a line.

@@ -86,32 +86,62 @@ pub fn selection(scratch: &Scratch, tests: &[&NewTest]) -> String {
         .join("|")
 }
 
+/// The outcome of the cases that fit a test best.
 pub fn outcome(scratch: &Scratch, test: &NewTest, cases: &[TitledCase]) -> TestOutcome {
     let file = file_of(scratch, test);
     let source = scratch.read(&*test.path);
-    let written: Vec<_> = test.scope.iter().chain([&test.name]).collect();
-    let patterns: Vec<_> = written
-        .iter()
-        .filter_map(|title| Regex::new(&format!(r"^\s*{}\s*$", title_pattern(title, &source))).ok())
-        .collect();
-    let is_exact = |case: &TitledCase| case.titles.iter().eq(written.iter().copied());
-    // A pattern must not claim a test that the file spells out by another title.
-    let is_another = |title: &String| !is_name_of(test, title) && is_quoted(title, "(", &source);
-    let fits_somewhere = |case: &TitledCase| {
-        let mut titles = case.titles.iter().rev().peekable();
-        titles.peek().zip(patterns.last()).is_some_and(|(title, own)| own.is_match(title) && !is_another(title))
-            && patterns.iter().rev().all(|pattern| titles.any(|title| pattern.is_match(title)))
-    };
-    // Preferred, though a helper may wrap a test in blocks that its source does not show.
-    let fits = |case: &TitledCase| case.titles.len() == patterns.len() && fits_somewhere(case);
-    let is_whole_file = |case: &TitledCase| case.titles.is_empty();
-    let matchers: [&dyn Fn(&TitledCase) -> bool; 4] = [&is_exact, &fits, &fits_somewhere, &is_whole_file];
-    let matching = |matches: &&dyn Fn(&TitledCase) -> bool| {
-        TestOutcome::of_cases(
-            cases.iter().filter(|case| case.file == file && matches(case)).map(|case| case.outcome.clone()),
-        )
-    };
-    matchers.iter().find_map(matching).unwrap_or(TestOutcome::Unreported)
+    let titles = WrittenTitles::new(test, &source);
+    let in_file = cases.iter().filter(|case| case.file == file);
+    let fitting = in_file.filter_map(|case| Some((titles.fit(case)?, case))).min_set_by_key(|(fit, _)| *fit);
+    let outcomes = fitting.into_iter().map(|(_, case)| case.outcome.clone());
+    TestOutcome::of_cases(outcomes).unwrap_or(TestOutcome::Unreported)
+}
+
+/// How a reported case fits the titles of a test, the best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum TitleFit {
+    Exact,
+    /// Each title fits its pattern.
+    ByPatterns,
+    /// A helper has wrapped the test in blocks that its source does not show.
+    InMoreBlocks,
+    WholeFile,
+}
+
+/// The titles that a test and the blocks around it have in their source.
+struct WrittenTitles<'a> {
+    test: &'a NewTest,
+    source: &'a str,
+    /// One for each title, the outermost first.
+    patterns: Vec<Regex>,
+}
+
+impl<'a> WrittenTitles<'a> {
+    fn new(test: &'a NewTest, source: &'a str) -> Self {
+        let titles = test.scope.iter().chain([&test.name]);
+        let patterns =
+            titles.filter_map(|title| Regex::new(&format!(r"^\s*{}\s*$", title_pattern(title, source))).ok());
+        Self { test, source, patterns: patterns.collect() }
+    }
+
+    fn fit(&self, case: &TitledCase) -> Option<TitleFit> {
+        let Some(own_title) = case.titles.last() else { return Some(TitleFit::WholeFile) };
+        if case.titles.iter().eq(self.test.scope.iter().chain([&self.test.name])) {
+            return Some(TitleFit::Exact);
+        }
+        if !self.patterns.last()?.is_match(own_title) {
+            return None;
+        }
+        // A pattern must not claim a test that the file spells out by another title.
+        if !is_name_of(self.test, own_title) && is_quoted(own_title, "(", self.source) {
+            return None;
+        }
+        let mut reported = case.titles.iter().rev();
+        if !self.patterns.iter().rev().all(|pattern| reported.any(|title| pattern.is_match(title))) {
+            return None;
+        }
+        Some(if case.titles.len() == self.patterns.len() { TitleFit::ByPatterns } else { TitleFit::InMoreBlocks })
+    }
 }
 
 /// The outcome of a failed case. A bundler turns the import of a name that is missing

@@ -53,27 +53,39 @@ pub fn all<'a>(report: &'a Report, findings: &[NumberedFinding<'a>]) -> Vec<Grid
 
 fn grid<'a>(list: &'a AuditedList, history: &History, by_line: &mut FindingsByLine<'a>) -> Grid<'a> {
     let tasks = list.tasks.iter().filter(|task| task.kind != TaskKind::Other).collect_vec();
-    let order = |progress| match progress {
-        TaskProgress::TickedBefore => None,
-        TaskProgress::TickedIn(commit) => history.position(commit),
-        TaskProgress::Open => Some(usize::MAX),
-    };
-    let stages = tasks.iter().map(|task| task.progress).sorted_by_key(|&stage| order(stage)).dedup().collect_vec();
-    let row = |task: &'a tasks::TaskRow| GridRow {
-        task,
-        steps: match task.kind {
-            TaskKind::Test => &[StoryStep::Test],
-            TaskKind::Both => &[StoryStep::Test, StoryStep::Code],
-            TaskKind::Impl | TaskKind::Other => &[StoryStep::Code],
-        },
-        column: stages.partition_point(|&stage| order(stage) < order(task.progress)),
-        findings: by_line.remove(&(&list.path, task.line)).unwrap_or_default(),
-    };
+    let stages =
+        tasks.iter().map(|task| task.progress).sorted_by_key(|&stage| order(stage, history)).dedup().collect_vec();
+    let mut rows = Vec::new();
+    for &task in &tasks {
+        rows.push(GridRow {
+            task,
+            steps: steps(task.kind),
+            column: stages.partition_point(|&stage| order(stage, history) < order(task.progress, history)),
+            findings: by_line.remove(&(&list.path, task.line)).unwrap_or_default(),
+        });
+    }
     Grid {
         path: &list.path,
         left_out: list.tasks.len() - tasks.len(),
-        rows: tasks.into_iter().map(row).collect(),
+        rows,
         columns: stages.into_iter().map(|stage| column(stage, history)).collect(),
+    }
+}
+
+/// Sorts the tasks that were ticked before the range first, and those that are still open last.
+fn order(progress: TaskProgress, history: &History) -> Option<usize> {
+    match progress {
+        TaskProgress::TickedBefore => None,
+        TaskProgress::TickedIn(commit) => history.position(commit),
+        TaskProgress::Open => Some(usize::MAX),
+    }
+}
+
+fn steps(kind: TaskKind) -> &'static [StoryStep] {
+    match kind {
+        TaskKind::Test => &[StoryStep::Test],
+        TaskKind::Both => &[StoryStep::Test, StoryStep::Code],
+        TaskKind::Impl | TaskKind::Other => &[StoryStep::Code],
     }
 }
 
