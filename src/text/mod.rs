@@ -86,5 +86,6 @@ pub fn lines_of(text: &str) -> impl Iterator<Item = &str> {
 /// The same as `str::starts_with`. It is faster where most texts differ from `start` in their first bytes.
 #[inline]
 pub fn begins_with(text: &str, start: &str) -> bool {
-    text.len() >= start.len() && text.bytes().zip(start.bytes()).all(|(own, wanted)| own == wanted)
+    let mut own = text.bytes();
+    start.bytes().all(|wanted| own.next() == Some(wanted))
 }

@@ -63,6 +63,14 @@ fn results_are_paired_by_id_and_a_call_may_have_none() {
 }
 
 #[test]
+fn the_result_of_a_server_tool_does_not_hide_the_call_beside_it() {
+    let fetched = json!({ "type": "web_fetch_tool_result", "tool_use_id": "f", "content": { "url": "a.html" } });
+    let run = json!({ "type": "tool_use", "id": "t", "name": "Bash", "input": { "command": "pytest" } });
+    let records = [record("assistant", json!([fetched, run])), result("t", GREEN_OUTPUT, false)];
+    assert_eq!(told(&records), ["test_run pass"]);
+}
+
+#[test]
 fn a_background_run_belongs_where_it_began() {
     let started =
         [bash("t", "pytest"), result("t", "Command running in background with ID: b7. Output is in b7.output", false)];

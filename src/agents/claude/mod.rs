@@ -1,7 +1,6 @@
 //! Claude Code: session and subagent files, stream-json, and the Action's execution file.
 
 mod background;
-mod block;
 mod hook;
 mod reader;
 mod record;

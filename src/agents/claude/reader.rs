@@ -7,8 +7,7 @@ use arcstr::ArcStr;
 use rustc_hash::FxHashMap;
 
 use super::background::BackgroundTasks;
-use super::block::{BlockKind, ContentBlock};
-use super::record::{ClaudeRecord, ClaudeRecordKind, RecordOutline};
+use super::record::{BlockKind, ClaudeRecord, ClaudeRecordKind, ContentBlock, RecordOutline, without_object_contents};
 use super::results::EarlyResult;
 use super::side_files::{self, SubagentMeta};
 use super::tools::{ClaudeRequest, FollowUp};
@@ -58,14 +57,17 @@ impl<'a> RecordReader<'a> for ClaudeReader<'a> {
             self.builder.advance(Some(raw.line), None);
             return Ok(());
         }
-        match serde_json::from_str::<ClaudeRecord>(&raw.text) {
-            Ok(record) => self.record(&record, raw.line),
-            Err(_) => {
-                // Records of other types may use the same keys for other things.
-                let kind = serde_json::from_str::<RecordOutline>(&raw.text).map(|outline| outline.r#type);
-                if matches!(kind, Ok(ClaudeRecordKind::User | ClaudeRecordKind::Assistant) | Err(_)) {
-                    self.builder.skip_piece(raw);
-                }
+        if let Ok(record) = serde_json::from_str(&raw.text) {
+            self.record(&record, raw.line);
+        } else if let Some(line) = without_object_contents(&raw.text)
+            && let Ok(record) = serde_json::from_str(&line)
+        {
+            self.record(&record, raw.line);
+        } else {
+            // Records of other types may use the same keys for other things.
+            let kind = serde_json::from_str::<RecordOutline>(&raw.text).map(|outline| outline.r#type);
+            if matches!(kind, Ok(ClaudeRecordKind::User | ClaudeRecordKind::Assistant) | Err(_)) {
+                self.builder.skip_piece(raw);
             }
         }
         Ok(())

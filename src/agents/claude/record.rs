@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::block::ContentBlock;
-use crate::transcripts::json::{JsonText, LazyJson, TextOrList};
+use crate::text::pattern;
+use crate::transcripts::json::{JoinedText, JsonText, LazyJson, TextOrList};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -74,6 +74,44 @@ pub struct ClaudeRecord<'a> {
 pub struct ClaudeMessage<'a> {
     #[serde(borrow)]
     pub content: TextOrList<'a, ContentBlock<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct ContentBlock<'a> {
+    pub r#type: BlockKind,
+    pub text: LazyJson<'a>,
+    pub id: Option<JsonText<'a>>,
+    pub name: JsonText<'a>,
+    pub input: LazyJson<'a>,
+    pub tool_use_id: JsonText<'a>,
+    /// The text of a tool's result. As a [`LazyJson`], each command's output would be scanned three times.
+    content: Option<JoinedText<'a>>,
+    pub is_error: Option<bool>,
+}
+
+impl ContentBlock<'_> {
+    pub fn result_text(&self) -> &str {
+        self.content.as_ref().map_or("", |content| &content.0)
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BlockKind {
+    Text,
+    ToolUse,
+    ToolResult,
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+/// The result of a tool that runs on the model's server has an object as its `content`, which a [`ContentBlock`] cannot
+/// hold. This gives the line with such keys renamed, if it has any. Inside a string, their quotes would be escaped.
+pub fn without_object_contents(line: &str) -> Option<String> {
+    let key = pattern!(r#""content": ?\{"#);
+    if key.is_match(line) { Some(key.replace_all(line, r#""unread":{"#).into_owned()) } else { None }
 }
 
 /// The `data` of a progress record. For a subagent, it holds one of that subagent's records.

@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::block::ContentBlock;
 use super::reader::{ClaudePending, ClaudeReader};
-use super::record::ToolUseResult;
+use super::record::{ContentBlock, ToolUseResult};
 use super::skim::{self, SkimmedLine};
 use super::tools::{self, FollowUp};
 use super::{side_files, speech};
@@ -46,14 +45,14 @@ impl ClaudeReader<'_> {
 
     pub(super) fn result(&mut self, block: &ContentBlock, detail: LazyJson) {
         let is_error = block.is_error == Some(true);
-        if is_error && let Some(said) = speech::feedback(&block.content) {
+        if is_error && let Some(said) = speech::feedback(block.result_text()) {
             self.builder.message(said);
         }
         let id = &*block.tool_use_id;
         if let Some(pending) = self.pending.remove(id) {
-            self.answer(pending, &block.content, is_error, detail);
+            self.answer(pending, block.result_text(), is_error, detail);
         } else if is_unique_call(id) {
-            let content = block.content.to_string();
+            let content = block.result_text().to_owned();
             let detail = detail.source().into();
             self.early.truncate(EARLY_RESULTS - 1);
             self.early.push_front(EarlyResult { id: id.into(), is_error, content, detail });

@@ -6,6 +6,7 @@ use regex::{Regex, RegexBuilder};
 
 use super::existing_tests::{ExistingTest, ExistingTestFile};
 use crate::activity::join;
+use crate::model::path::is_under;
 use crate::model::path::{RepoPath, prefixes};
 use crate::read::code::syntax::words;
 use crate::runners::may_run;
@@ -122,10 +123,6 @@ impl<'s> AppliedSelection<'s> {
                 includes.peek().is_none() || includes.any(|(filter, files)| fits(filter, files))
             })
     }
-}
-
-pub fn is_under(path: &str, folder: &str) -> bool {
-    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// For each file, whether a filter on paths fits it.
