@@ -25,13 +25,16 @@ const MAX_BATCH: usize = 512;
 impl Repository {
     pub fn history(&self, range: Range, uncommitted: &UncommittedWork, host: &Host) -> Result<History> {
         let boundary = ShallowBoundary::of(self, host)?;
-        let mut commits = self.commits(&range, &boundary)?;
-        boundary.check_hidden_side(&range, commits.iter())?;
-        let base = self.base(&range, &commits)?;
-        let staged_commit = self.uncommitted_commit(range.head, uncommitted)?;
+        let sum_up = |commits: &[Commit]| {
+            boundary.check_hidden_side(&range, commits.iter())?;
+            let base = self.base(&range, commits)?;
+            let staged = self.uncommitted_commit(range.head, uncommitted)?;
+            let changes = self.diff(base, staged.as_ref().map_or(range.head, |commit| commit.id))?;
+            Ok((base, staged, changes))
+        };
+        let (mut commits, (base, staged_commit, mut changes)) = self.commits(&range, &boundary, sum_up)?;
         let staged = staged_commit.as_ref().map(|commit| commit.id);
         commits.extend(staged_commit);
-        let mut changes = self.diff(base, staged.unwrap_or(range.head))?;
         if base.is_some() {
             // A range that merges two hidden lines differs from either of them in others' work.
             let own: FxHashSet<_> =
@@ -76,7 +79,14 @@ impl Repository {
     }
 
     /// A range's commits with their changes, parents first.
-    fn commits(&self, range: &Range, boundary: &ShallowBoundary) -> Result<Vec<Commit>> {
+    ///
+    /// `meanwhile` is given them in no order and without changes, while other threads still compare their trees.
+    fn commits<T: Send>(
+        &self,
+        range: &Range,
+        boundary: &ShallowBoundary,
+        meanwhile: impl FnOnce(&[Commit]) -> Result<T> + Send,
+    ) -> Result<(Vec<Commit>, T)> {
         let members = self.objects.with(|reader| members(reader, range))?;
         let total = members.as_ref().map(FxHashSet::len);
         // A display costs a thread, which is much for the few commits of an ordinary change.
@@ -85,7 +95,7 @@ impl Repository {
         let mut walk =
             CommitWalk { members, boundary, commits: Vec::new(), queue: BinaryHeap::new(), met: FxHashMap::default() };
         let (sender, compared) = mpsc::channel();
-        let order = rayon::scope_fifo(|scope| -> Result<_> {
+        let (positions, outcome) = rayon::scope_fifo(|scope| -> Result<_> {
             self.objects.with(|reader| walk.meet(reader, range.head))?;
             while let Some(jobs) = self.objects.with(|reader| walk.batch(reader))? {
                 scope.spawn_fifo(|_| {
@@ -93,7 +103,7 @@ impl Repository {
                     _ = sender.send(self.objects.with(|reader| changes_of(reader, jobs)));
                 });
             }
-            Ok(walk.parents_first())
+            Ok((walk.positions(), meanwhile(&walk.commits)))
         })?;
         let mut commits = walk.commits;
         for batch in compared.try_iter() {
@@ -101,7 +111,8 @@ impl Repository {
                 commits[number].changes = changes;
             }
         }
-        Ok(rearranged(commits, &order))
+        rearrange(&mut commits, positions);
+        Ok((commits, outcome?))
     }
 
     /// The newest of the commits at which the range meets the older history.
@@ -191,11 +202,16 @@ impl CommitWalk<'_> {
         Ok(if jobs.is_empty() { None } else { Some(jobs) })
     }
 
-    /// The commits' numbers, with parents before their children. Dates can be wrong, so they are not used.
-    fn parents_first(&self) -> Vec<usize> {
-        let mut order = Vec::with_capacity(self.commits.len());
+    /// Each commit's position once parents come before their children. Dates can be wrong, so they are not used.
+    fn positions(&self) -> Vec<usize> {
+        let mut positions = vec![0; self.commits.len()];
+        let mut placed = 0;
         let mut is_reached = vec![false; self.commits.len()];
-        let mut stack = Vec::from_iter(self.commits.first().map(|head| (0, head.parents.iter())));
+        let mut stack = Vec::new();
+        if let Some(head) = self.commits.first() {
+            is_reached[0] = true;
+            stack.push((0, head.parents.iter()));
+        }
         while let Some((number, parents)) = stack.last_mut() {
             let mut numbers = parents.filter_map(|parent| self.met.get(parent)?.number);
             match numbers.find(|&parent| !is_reached[parent]) {
@@ -204,12 +220,13 @@ impl CommitWalk<'_> {
                     stack.push((parent, self.commits[parent].parents.iter()));
                 }
                 None => {
-                    order.push(*number);
+                    positions[*number] = placed;
+                    placed += 1;
                     stack.pop();
                 }
             }
         }
-        order
+        positions
     }
 }
 
@@ -219,10 +236,13 @@ fn changes_of(reader: &ObjectReader, jobs: Vec<DiffJob>) -> Result<Vec<(usize, V
     jobs.into_iter().map(|job| Ok((job.number, differ.changes(&job.parent_trees, job.tree)?))).collect()
 }
 
-/// The commits whose numbers `order` lists, in that order.
-fn rearranged(commits: Vec<Commit>, order: &[usize]) -> Vec<Commit> {
-    let mut unplaced: Vec<Option<Commit>> = commits.into_iter().map(Some).collect();
-    let mut placed = Vec::with_capacity(order.len());
-    placed.extend(order.iter().filter_map(|&number| unplaced[number].take()));
-    placed
+/// Moves each commit to its position, with no second copy of a long history.
+fn rearrange(commits: &mut [Commit], mut positions: Vec<usize>) {
+    for here in 0..commits.len() {
+        while positions[here] != here {
+            let there = positions[here];
+            commits.swap(here, there);
+            positions.swap(here, there);
+        }
+    }
 }
