@@ -99,7 +99,7 @@ impl WordList {
             let after = &text[end..];
             ending = &after[..after.find(|character| !joins(character)).unwrap_or(after.len())];
         }
-        if !entry.ends_with('*') && !["", "s", "es"].contains(&ending) {
+        if !entry.ends_with('*') && !matches!(ending.as_bytes(), [] | [b's'] | [b'e', b's']) {
             return None;
         }
         Some(WordMatch { entry, index, start, end: end + ending.len() })

@@ -92,7 +92,7 @@ impl<'a> ListPaths<'a> {
         if self.links_to.is_empty() || self.policy.tasks.ignore.is_match(path) {
             return None;
         }
-        for end in path.match_indices('/').map(|(slash, _)| slash).chain([path.len()]) {
+        for end in memchr::memchr_iter(b'/', path.as_bytes()).chain([path.len()]) {
             let (target, rest) = path.split_at(end);
             for link in self.links_to.get(target).into_iter().flatten() {
                 let name = format!("{link}{rest}");

@@ -45,6 +45,11 @@ pub fn may_write(word: &str) -> bool {
 
 /// Whether a command, from a tool that does not name its shell, has something that only PowerShell has.
 pub fn is_likely(command: &str) -> bool {
+    // Each mark below has one of these. Most commands have none, and the guard then compiles no pattern.
+    let has_cmdlet_dash = command.as_bytes().windows(2).any(|pair| pair[0] == b'-' && pair[1].is_ascii_uppercase());
+    if !has_cmdlet_dash && !command.contains(['$', '@', ']']) && !command.contains("select") {
+        return false;
+    }
     let marks = pattern!(concat!(
         r"(?m-u)(?:^|[;|({=&])\s*(?:Get|Set|New|Add|Out|Write|Select|Where|ForEach|Invoke|Remove|Copy|Move|Rename|Push|Test|Tee|Start)-[A-Z][a-z]",
         r"|\$env:|\$null\b|\$LASTEXITCODE|File\]::|\| *select +-|(?:^|;)\s*\$\w+ *=",
