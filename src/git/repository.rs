@@ -167,20 +167,26 @@ impl Repository {
         })
     }
 
-    /// The paths of the files of one name, in the folders below the root that `enters` allows.
-    pub fn files_named(&self, commit: CommitId, name: &str, enters: impl Fn(&str) -> bool) -> Result<Vec<RepoPath>> {
+    /// The paths of the files and links with a wanted name, in the folders below the root that `enters` allows.
+    pub fn files_named(
+        &self,
+        commit: CommitId,
+        is_wanted: impl Fn(&str) -> bool,
+        enters: impl Fn(&str) -> bool,
+    ) -> Result<Vec<RepoPath>> {
         self.objects.with(|reader| {
             let mut found = Vec::new();
             let mut pending = vec![(String::new(), reader.tree_of(commit)?)];
             while let Some((folder, tree)) = pending.pop() {
                 for entry in TreeRefIter::from_bytes(&reader.read(&tree)?, tree.kind()) {
                     let entry = entry?;
+                    let name = entry.filename.to_str_lossy();
                     if entry.mode.is_tree() {
-                        let inner = folder.clone() + &entry.filename.to_str_lossy();
+                        let inner = folder.clone() + &name;
                         if enters(&inner) {
                             pending.push((inner + "/", entry.oid.to_owned()));
                         }
-                    } else if entry.mode.is_blob() && entry.filename == name {
+                    } else if is_wanted(&name) {
                         found.push(format!("{folder}{name}").as_str().into());
                     }
                 }

@@ -14,7 +14,9 @@ use crate::read::input::AuditInput;
 pub fn notices(input: AuditInput) -> Result<Vec<String>> {
     let changed: FxHashSet<_> = input.history.changes.iter().flat_map(|change| folders_around(&change.path)).collect();
     let mut found = BTreeSet::new();
-    for path in input.repo.files_named(input.history.head(), policy::FILE, |folder| changed.contains(folder))? {
+    for path in
+        input.repo.files_named(input.history.head(), |name| name == policy::FILE, |folder| changed.contains(folder))?
+    {
         // A sample project among a test's data may well have a policy.
         if !path.folder().is_empty() && !input.policy.paths.is_test_or_vendored(path.folder()) {
             found.insert(path.to_string());

@@ -86,12 +86,14 @@ pub fn read(input: AuditInput, packages: &Packages) -> Result<Vec<ChangedFile>> 
     let read = |&(change, role): &(&Change, Role)| {
         read_file(input, change, role).inspect(|_| progress.iter().for_each(|progress| progress.advance(1)))
     };
-    let files: Vec<_> = changes.par_iter().map(read).collect::<Result<_>>()?;
+    let files: Vec<_> = changes.par_iter().with_max_len(1).map(read).collect::<Result<_>>()?;
     let mut files = files.into_iter().flatten().collect_vec();
     let unlinked = unlinked::find(input, &files)?;
     files.retain(|file| unlinked.binary_search_by(|other| other.path.cmp(&file.path)).is_err());
     files.extend(unlinked);
     let base_packages = Packages::new(input, history.base.unwrap_or(history.head()));
+    packages.prepare_for(files.iter().filter(|file| !file.is_deleted).map(|file| &file.path[..]))?;
+    base_packages.prepare_for(files.iter().filter(|file| file.is_deleted).map(|file| &file.path[..]))?;
     for file in &mut files {
         file.package = if file.is_deleted { base_packages.of(&file.path)? } else { packages.of(&file.path)? };
         file.unaudited.iter().for_each(|why| input.gaps.add(&file.path, why));
