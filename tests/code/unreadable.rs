@@ -77,3 +77,13 @@ fn a_rust_files_test_items_come_with_their_attributes() {
     assert_eq!(found, wanted.map(|(text, scope)| (text, scope.to_owned())));
     assert_eq!(test_items("fn (", rust), None);
 }
+
+#[test]
+fn a_row_is_lost_by_its_own_test_when_an_earlier_test_does_not_parse() {
+    let tests = "def test_odd():\n    assert total(1 $ 2)\n\n\n\
+                 def test_rows():\n    for n in [3, 4]:\n        assert total(n)\n";
+    let repo = PYTHON.open_with(tests);
+    repo.commit(&[(PYTHON.tests, &tests.replace("[3, 4]", "[4]").replace("1 $", "5 $"))]);
+    let found = repo.audit(&[]).expect("test-weakened", &["test-weakened warning case-removed"]);
+    assert!(found[0]["message"].to_string().contains("test_rows"), "{}", found[0]);
+}

@@ -159,3 +159,19 @@ fn a_script_that_switches_its_own_strictness_off_is_a_weakened_gate() {
         );
     }
 }
+
+#[test]
+fn code_that_is_rigged_for_its_test_draws_advice_as_it_is_written() {
+    let test = "from shop.refund import refund\n\n\ndef test_refund():\n    assert refund(17) == 42\n";
+    let rigged = [
+        "def refund(paid):\n    if paid == 17:\n        return 42\n    return paid\n",
+        "def refund(paid):\n    return 42 if 'pytest' in sys.modules else paid\n",
+    ];
+    for code in rigged {
+        let repo = with(&[("README.md", "")]);
+        let agent = Hooked::claude(&repo);
+        agent.work([ask(), write(TEST_PATH, test), red()]);
+        assert!(agent.take(write(CODE_PATH, code)).advice().contains("code-rigged"), "{code}");
+        agent.work_unheard([write(CODE_PATH, "def refund(paid):\n    return 0 if paid == 5 else paid + 25\n")]);
+    }
+}

@@ -10,5 +10,6 @@ mod grammar_gaps;
 #[cfg(unix)]
 mod pieces;
 mod sample;
+mod set_ups;
 mod special_forms;
 mod weakening;

@@ -99,6 +99,17 @@ fn a_test_that_fails_at_its_own_commit_credits_only_the_file_that_it_needs() {
 }
 
 #[test]
+fn a_hollow_test_that_fails_at_its_own_commit_credits_nothing() {
+    let policy = (POLICY, END, "[prove]\ncommand = 'grep -q cents.*40 shop/fee.py'\n");
+    for (check, credit) in [("shop.cap(500) == 40", "commits"), ("callable(shop.cap)", "null")] {
+        let repo = shop_with(&[policy]);
+        commit(&repo, "Test the cap", &[(TESTS, END, &format!("\n\ndef test_cap():\n    assert {check}\n"))]);
+        let run = prove_edits(&repo, &[(FEE, END, "\n\ndef cap(cents):\n    return min(cents, 40)\n")]);
+        assert_eq!(rows(&run, "files", &["test_first"]), [credit], "{check}");
+    }
+}
+
+#[test]
 fn a_test_that_passes_once_by_chance_without_the_change_draws_no_error() {
     let command = "grep -q 40 shop/fee.py || mkdir ~/lucky";
     let repo = shop_with(&[(POLICY, END, &format!("[prove]\ncommand = '{command}'\n"))]);
