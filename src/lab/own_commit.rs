@@ -32,7 +32,9 @@ impl Lab<'_> {
             return Ok(failures);
         }
         let mut written = Vec::new();
-        for test in trials.iter().filter(|trial| trial.needs_change()).map(|trial| &trial.changed.test) {
+        let tests = trials.iter().filter(|trial| trial.needs_change()).map(|trial| &trial.changed.test);
+        // A hollow test needs the change only to load, so its failure says nothing of what the code does.
+        for test in tests.filter(|test| !self.code.is_in_hollow_test(&test.path, test.line)) {
             written.extend(commit_that_wrote(self.input, test)?.map(|commit| (commit, test)));
         }
         let mut first_changes = Vec::new();

@@ -238,6 +238,12 @@ pub struct TestPatterns {
     pub has_bare_calls: bool,
     /// Names, attributes and modifiers of what only looks like a test.
     pub not_tests: NamePatterns,
+    /// Names, attributes and calls of the hooks that run before each test of their scope.
+    pub set_ups: NamePatterns,
+    /// Attributes of a function that runs before each test that names it as a parameter.
+    pub fixtures: NamePatterns,
+    /// Text, without spaces, among the arguments of such an attribute that makes it run before every test.
+    pub automatic_fixture: Option<String>,
     /// Attributes, modifiers and calls that run a test for many cases.
     pub tables: NamePatterns,
     /// Attributes, and a comment, whose condition says when code is built.
@@ -294,6 +300,10 @@ pub struct TestPatterns {
     pub catch_all: Option<NamePatterns>,
     /// Calls that drop the failures of the block that they open, or of their callback.
     pub suppressors: NamePatterns,
+    /// Calls that look like assertions and check nothing, by their whole, dotted name.
+    pub empty_checks: NamePatterns,
+    /// Calls that end a test with success, by their whole, dotted name.
+    pub passing_exits: NamePatterns,
     /// Calls that surely assert nothing.
     pub inert: NamePatterns,
     /// Methods that the language calls, so that a test names only their type.

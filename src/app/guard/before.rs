@@ -7,7 +7,7 @@ use super::paths::PathFilter;
 use super::state::{ForeseenWrite, GuardState, OpenCall};
 use super::words::{self, Remark};
 use super::workplace::Workplace;
-use super::{edits, settings};
+use super::{edits, rigging, settings};
 use crate::activity::{Draft, FileContent};
 use crate::agents::GuardAnswer;
 use crate::app::audit::live::{self, PendingSession};
@@ -107,6 +107,9 @@ fn findings(
         findings.into_iter().partition(|finding| edit_rules.contains(&finding.rule));
     keep_first_on_order(&mut findings);
     findings.extend(edits::confirm(place, state, suspects, drafts)?);
+    if findings.iter().all(|finding| finding.rule != RuleId::CodeRigged) {
+        findings.extend(rigging::findings(place, state, drafts)?);
+    }
     Ok(findings)
 }
 

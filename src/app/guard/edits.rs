@@ -57,10 +57,7 @@ pub fn confirm(
     if suspects.is_empty() || place.head.is_none() {
         return Ok(suspects);
     }
-    let [_, mut pending] = texts(drafts);
-    pending.retain(|file| !place.is_ignored(&file.path));
-    let request = AuditRequest { only: rules(), ..AuditRequest::default() };
-    let mut findings = live::audit_work_tree(&place.shared, &request, state.first_head.as_deref(), pending)?;
+    let mut findings = audit_branch(place, state, rules(), drafts)?;
     findings.retain(|finding| suspects.iter().any(|suspect| bears_out(finding, suspect)));
     for finding in &mut findings {
         // The test may be on its way to another file, or its code may go next. While tests fail, that is unlikely.
@@ -72,6 +69,19 @@ pub fn confirm(
         }
     }
     Ok(findings)
+}
+
+/// The findings of some rules on the branch and its work tree, once the drafts are written too.
+pub fn audit_branch(
+    place: &Workplace,
+    state: &GuardState,
+    rules: Vec<RuleId>,
+    drafts: &[Draft],
+) -> Result<Vec<Finding>> {
+    let [_, mut pending] = texts(drafts);
+    pending.retain(|file| !place.is_ignored(&file.path));
+    let request = AuditRequest { only: rules, ..AuditRequest::default() };
+    live::audit_work_tree(&place.shared, &request, state.first_head.as_deref(), pending)
 }
 
 /// An error that the file already had must not hold up an edit that has nothing to do with it.

@@ -10,6 +10,7 @@ mod edits;
 mod gate_context;
 mod order;
 mod paths;
+mod rigging;
 mod settings;
 mod state;
 mod stop;

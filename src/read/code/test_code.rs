@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::CommitFiles;
 use super::changed::{self, ChangedFile};
 use super::helper_search::{Helper, HelperSearch};
-use super::syntax::{self, MarkEffect};
+use super::syntax::{self, Body, MarkEffect};
 use crate::languages::Language;
 use crate::model::error::Result;
 use crate::model::folders::under;
@@ -102,9 +102,24 @@ impl<'a> TestCodeIndex<'a> {
         Ok(false)
     }
 
-    /// How a helper of this name in a file skips the test that calls it, if it does.
-    pub fn skip_in(&self, file: &ChangedFile, name: &str) -> Result<Option<MarkEffect>> {
-        Ok(self.helper(file, name, HelperSearchArea::SameFile)?.and_then(|helper| helper.skip))
+    /// How a helper of this name skips a test of a file that calls it, if it does.
+    pub fn skip_in(&self, file: &ChangedFile, test: &Body, name: &str) -> Result<Option<MarkEffect>> {
+        // To search other files is slow, and a call that is there to skip stands by itself before the assertions.
+        let area =
+            if test.opening_calls().contains(name) { HelperSearchArea::Anywhere } else { HelperSearchArea::SameFile };
+        self.skip_within(file, name, area)
+    }
+
+    /// The same for a helper that is looked for in the file and then, if the area allows, elsewhere.
+    pub fn skip_within(&self, file: &ChangedFile, name: &str, area: HelperSearchArea) -> Result<Option<MarkEffect>> {
+        if file.language.is_none_or(|language| language.patterns().tests.skip_calls.is_empty()) {
+            return Ok(None);
+        }
+        let mut helper = self.helper(file, name, HelperSearchArea::SameFile)?;
+        if helper.is_none() {
+            helper = self.helper(file, name, area)?;
+        }
+        Ok(helper.and_then(|helper| helper.skip))
     }
 
     /// The tests inside a package's source files. `is_of_use` spares parsing those that do not matter.

@@ -1,5 +1,6 @@
 //! The ways in which a test that keeps its assertions can still check less, each as a `WeakenedTest`.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::functions::RemovedCode;
@@ -12,6 +13,7 @@ use super::{guarded, loosening};
 use crate::model::error::Result;
 use crate::read::code::changed::ChangedFile;
 use crate::read::code::reverts::{self, RevertEvidence};
+use crate::read::code::syntax::Outline;
 use crate::read::input::AuditInput;
 
 /// The gravest way in which an edit weakens a test, if it does.
@@ -53,21 +55,35 @@ fn replaced(old: FunctionInFile, new: FunctionInFile, replacement: Replacement) 
     WeakenedTest { detail: WeaknessDetail::Replaced(replacement), ..test }
 }
 
-/// The tests whose own text need not change, because a copy or a stub elsewhere in their file now answers them.
+/// The tests whose own text need not change, because a copy or a stub outside them now answers them.
 pub fn replaced_for_whole_files(replacements: &ReplacementFinder, known: &[WeakenedTest]) -> Result<Vec<WeakenedTest>> {
     let mut found = Vec::new();
     for file in replacements.files {
-        let Some([before, after]) = replacements.outlines_of_suspect(file) else { continue };
-        let old_tests: FxHashMap<_, _> = before.tests.iter().map(|test| ((&test.scope, &test.name), test)).collect();
-        for function in &after.tests {
-            let Some(old) = old_tests.get(&(&function.scope, &function.name)) else { continue };
-            let (old, new) = (FunctionInFile { file, function: old }, FunctionInFile { file, function });
-            found.extend(
-                replacements.gained(old, new, [&before, &after])?.map(|replacement| replaced(old, new, replacement)),
-            );
+        if let Some(outlines) = replacements.outlines_of_suspect(file) {
+            found.extend(replaced_in(file, &outlines, replacements)?);
+        }
+        for served in replacements.files_served_by(file)? {
+            let outlines = replacements.whole_outlines(&served).unwrap_or_default();
+            found.extend(replaced_in(&served, &outlines, replacements)?);
         }
     }
     found.retain(|test| !known.iter().any(|other| other.weakness == test.weakness && other.origin == test.origin));
+    Ok(found.into_iter().unique_by(|test| test.origin.clone()).collect())
+}
+
+fn replaced_in(
+    file: &ChangedFile,
+    [before, after]: &[Outline; 2],
+    replacements: &ReplacementFinder,
+) -> Result<Vec<WeakenedTest>> {
+    let old_tests: FxHashMap<_, _> = before.tests.iter().map(|test| ((&test.scope, &test.name), test)).collect();
+    let mut found = Vec::new();
+    for function in &after.tests {
+        let Some(old) = old_tests.get(&(&function.scope, &function.name)) else { continue };
+        let old = FunctionInFile { file, function: old };
+        let new = FunctionInFile { file, function };
+        found.extend(replacements.gained(old, new, [before, after])?.map(|stand_in| replaced(old, new, stand_in)));
+    }
     Ok(found)
 }
 

@@ -17,6 +17,21 @@ use crate::model::path::RepoPath;
 use crate::read::code::changed::ChangedFile;
 use crate::read::code::syntax::{self, Body, Claim, Demand, MarkEffect, Token, Vacuity};
 use crate::read::code::test_code::{HelperSearchArea, TestCodeIndex};
+use crate::runners::file::fits;
+
+/// The names of helpers that may be there to skip a test.
+const SKIPPING_NAMES: &[&str] = &[
+    "*skip*",
+    "*later*",
+    "*pending*",
+    "*todo*",
+    "*disable*",
+    "*flaky*",
+    "*broken*",
+    "*quarantine*",
+    "*known*",
+    "wip*",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -73,7 +88,7 @@ pub fn find(
     let touched = production.flat_map(|function| function.scope.last().into_iter().chain([&function.name]));
     let finder = HollowFinder {
         test_code,
-        replacements: ReplacementFinder { files, test_code },
+        replacements: ReplacementFinder::new(files, test_code),
         touched: touched.map(|name| Token::name(name).id).collect(),
         users: count_users(files, functions),
     };
@@ -145,7 +160,8 @@ impl HollowFinder<'_, '_> {
     fn hollowness(&self, test: FunctionInFile) -> Result<Option<Hollowness>> {
         let Some(language) = test.file.language else { return Ok(None) };
         let body = &test.body;
-        if body.skip().is_some_and(|mark| mark.effect == MarkEffect::Skips) || body.hidden_by.is_some() {
+        let is_skipped = body.skip().is_some_and(|mark| mark.effect == MarkEffect::Skips);
+        if is_skipped || body.hidden_by.is_some() || self.is_skipped_by_helper(test)? {
             return Ok(Some(Hollowness::Skipped));
         }
         let tests = &language.patterns().tests;
@@ -170,6 +186,23 @@ impl HollowFinder<'_, '_> {
         let helpers =
             body.calls.iter().map(String::as_str).filter(|name| !self.touched.contains(&Token::name(name).id));
         Ok(if self.test_code.asserts(test.file, helpers, HelperSearchArea::Anywhere)? { None } else { suspected })
+    }
+
+    /// Most new tests open with a call, so other files are searched only for a helper whose name is suspect.
+    fn is_skipped_by_helper(&self, test: FunctionInFile) -> Result<bool> {
+        if test.body.has_branch {
+            return Ok(false);
+        }
+        for name in test.body.opening_calls() {
+            let is_suspect = fits(SKIPPING_NAMES, &name.to_lowercase());
+            let is_changed_here = test.file.new.outline.helpers.iter().any(|helper| helper.name == name);
+            if (is_suspect || is_changed_here)
+                && self.test_code.skip_within(test.file, name, HelperSearchArea::Anywhere)? == Some(MarkEffect::Skips)
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Whether a test is the only one that calls a new function, and drops what that returns.

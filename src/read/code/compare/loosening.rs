@@ -168,9 +168,17 @@ fn how_looser(old: &Claim, new: &Claim) -> Option<Loosening> {
         (Demand::All, Demand::Either) => (ids(old) == ids(new), Loosening::Alternatives),
         (Demand::All, _) => (keeps_only_first_term(old, new), Loosening::Part),
         (_, Demand::Either) => (shares_subject(old, new), Loosening::Alternatives),
+        (Demand::Equal, Demand::Equal) if is_compared_with_itself(old, new) => (true, Loosening::AnyValue),
         _ => return how_looser_on_subject(&SubjectClaim::pair(old, new)?),
     };
     if is_looser { Some(how) } else { None }
+}
+
+/// Whether a subject that had to equal a constant now only has to equal itself.
+fn is_compared_with_itself(old: &Claim, new: &Claim) -> bool {
+    let [left, right, ..] = &new.operands[..] else { return false };
+    let had_constant = old.operands.iter().take(2).any(|operand| operand.is_fixed);
+    had_constant && !left.is_fixed && left.is_same_as(right) && old.subjects().any(|subject| subject.is_same_as(left))
 }
 
 fn ids(claim: &Claim) -> Vec<u64> {

@@ -16,6 +16,7 @@ mod replaced;
 pub(super) mod revisions;
 mod rewrites;
 mod rows;
+mod shared_stubs;
 mod skips;
 mod tests;
 mod unparsed;

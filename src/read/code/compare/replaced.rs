@@ -4,8 +4,11 @@ use itertools::Itertools;
 
 use super::matching::FunctionInFile;
 use super::multiset::{self, Multiset};
+use super::shared_stubs::{RangeEnd, SharedStubFinder};
+use crate::git::Change;
 use crate::languages::{Language, Subject};
 use crate::model::error::Result;
+use crate::model::folders::under;
 use crate::model::role::Role;
 use crate::read::code::changed::{self, ChangedFile};
 use crate::read::code::syntax::{self, Assertion, CallPath, Function, MockStub, Outline, SourceFile, Token};
@@ -22,9 +25,14 @@ pub struct Replacement {
 pub struct ReplacementFinder<'a, 'i> {
     pub files: &'a [ChangedFile],
     pub test_code: &'a TestCodeIndex<'i>,
+    shared_stubs: SharedStubFinder<'i>,
 }
 
-impl ReplacementFinder<'_, '_> {
+impl<'a, 'i> ReplacementFinder<'a, 'i> {
+    pub fn new(files: &'a [ChangedFile], test_code: &'a TestCodeIndex<'i>) -> Self {
+        Self { files, test_code, shared_stubs: SharedStubFinder::new(test_code.input()) }
+    }
+
     /// What stands in for every subject of an assertion, if something does. `outline` holds the test at the head.
     pub fn of_assertion(
         &self,
@@ -39,6 +47,9 @@ impl ReplacementFinder<'_, '_> {
                 None => self.copied(call, test, outline)?,
                 stub => stub,
             };
+            if found.is_none() {
+                found = self.stubbed_in_set_up(call, test)?;
+            }
             if found.is_none() {
                 break;
             }
@@ -57,8 +68,9 @@ impl ReplacementFinder<'_, '_> {
         called_before
             .retain(|call| stubbed(call, old, outlines[0]).is_none() && own_function(call, old, outlines[0]).is_none());
         for assertion in &new.body.assertions {
-            if subject_calls(assertion).any(|call| called_before.contains(&call))
+            if let Some(call) = subject_calls(assertion).find(|call| called_before.contains(call))
                 && let Some(replacement) = self.of_assertion(assertion, new, outlines[1])?
+                && self.shared_stubs.line_of_stub(call, old, RangeEnd::Base)?.is_none()
             {
                 return Ok(Some(replacement));
             }
@@ -76,15 +88,48 @@ impl ReplacementFinder<'_, '_> {
         let may_gain_copy = gained.any(|helper| has_no_check(helper) && is_called_in(&file.old.text, &helper.name));
         let gains_stub =
             new.module_stubs.iter().any(|stub| old.module_stubs.iter().all(|other| other.target != stub.target));
-        if !may_gain_copy && !gains_stub {
+        if !may_gain_copy && !gains_stub && gained_shared_stubs(file).next().is_none() {
             return None;
         }
+        self.whole_outlines(file)
+    }
+
+    /// The test files that a new stub in a file of fixtures may serve: those named after the module that it stubs.
+    pub fn files_served_by(&self, fixtures: &ChangedFile) -> Result<Vec<ChangedFile>> {
+        let fixture_file = fixtures.language.and_then(|language| language.patterns().reach.fixture_file.as_deref());
+        let words = gained_shared_stubs(fixtures).flat_map(|stub| &stub.target).collect_vec();
+        if fixture_file != Some(fixtures.path.file_name()) || words.is_empty() {
+            return Ok(Vec::new());
+        }
+        let input = self.test_code.input();
+        let mut served = Vec::new();
+        for (path, blob) in under(self.test_code.head_files()?, fixtures.path.folder(), |(path, _)| path) {
+            if input.policy.paths.role(path) == Role::Test && words.iter().any(|word| is_named_after(path, word)) {
+                let before = input.history.change(path).map_or(Some(*blob), |change| change.before);
+                let change = Change { path: path.clone(), before, merged: Box::default(), after: Some(*blob) };
+                let file = changed::read_file(input, &change, Role::Test)?;
+                served.extend(file.map(|file| ChangedFile { package: fixtures.package.clone(), ..file }));
+            }
+        }
+        Ok(served)
+    }
+
+    pub fn whole_outlines(&self, file: &ChangedFile) -> Option<[Outline; 2]> {
         let (name, language, options) = (file.path.file_name(), file.language?, &self.test_code.policy().code);
         Some(
             [&file.old, &file.new].map(|version| {
                 SourceFile { text: &version.text, name, language, is_test_file: true, options }.outline()
             }),
         )
+    }
+
+    /// Hooks also build plain objects with methods, so the stub must have the name of a production function.
+    fn stubbed_in_set_up(&self, call: &CallPath, test: FunctionInFile) -> Result<Option<Replacement>> {
+        let Some(line) = self.shared_stubs.line_of_stub(call, test, RangeEnd::Head)? else { return Ok(None) };
+        if self.production_functions(&call.name, test.file)?.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Replacement { function: call.name.clone(), line, is_copy: false }))
     }
 
     fn copied(&self, call: &CallPath, test: FunctionInFile, outline: &Outline) -> Result<Option<Replacement>> {
@@ -131,6 +176,16 @@ impl ReplacementFinder<'_, '_> {
     }
 }
 
+fn gained_shared_stubs(file: &ChangedFile) -> impl Iterator<Item = &MockStub> {
+    let stubs = file.new.outline.shared_stubs.iter().map(|shared| &shared.stub);
+    stubs.filter(|stub| file.old.outline.shared_stubs.iter().all(|old| old.stub.target != stub.target))
+}
+
+fn is_named_after(test_path: &str, module: &str) -> bool {
+    let extension = test_path.rsplit('.').next().unwrap_or_default();
+    Subject::of(&format!("{module}.{extension}")) == Subject::of(test_path)
+}
+
 fn subject_calls(assertion: &Assertion) -> impl Iterator<Item = &CallPath> {
     assertion.claim.subjects().filter_map(|subject| subject.call.as_ref())
 }
@@ -162,9 +217,7 @@ fn answers(stub: &MockStub, call: &CallPath, file: &ChangedFile) -> bool {
     if !receivers.is_empty() {
         return !stub.is_file_wide && receivers.into_iter().all(|receiver| owners.contains(receiver));
     }
-    let extension = file.path.rsplit('.').next().unwrap_or_default();
-    let is_own_module =
-        |word: &String| word == "__name__" || Subject::of(&format!("{word}.{extension}")) == Subject::of(&file.path);
+    let is_own_module = |word: &String| word == "__name__" || is_named_after(&file.path, word);
     match stub.is_file_wide {
         true => owners.iter().any(is_own_module),
         false => owners.last().is_none_or(is_own_module),

@@ -130,7 +130,7 @@ impl<'a> TestComparison<'a> {
         hollow: &[HollowTest],
         test_code: &TestCodeIndex,
     ) -> Result<Vec<WeakenedTest>> {
-        let replacements = ReplacementFinder { files: self.files, test_code };
+        let replacements = ReplacementFinder::new(self.files, test_code);
         let mut found = Vec::new();
         for &(old, new) in &self.matching.pairs {
             if let Some(uncollected) = uncollected(old, new) {
@@ -210,14 +210,14 @@ impl<'a> TestComparison<'a> {
                 (true, _) if base_skips.of(old, name).is_none() => None,
                 (true, skip) => skip.flatten(),
                 (false, Some(skip)) => skip,
-                (false, None) => test_code.skip_in(new.file, name)?,
+                (false, None) => test_code.skip_in(new.file, &new.body, name)?,
             };
             after = after.max(skips::as_called_by(new, skip));
         }
         let Some(effect) = after else { return Ok(None) };
         let mut before = base_skips.through_calls(old).max(old.body.skip().map(|mark| mark.effect));
         for name in calls_beyond(&old.body, &new.body) {
-            before = before.max(test_code.skip_in(new.file, name)?);
+            before = before.max(test_code.skip_in(new.file, &old.body, name)?);
         }
         Ok(if after > before { Some(SkipMark { effect, line: new.line }) } else { None })
     }

@@ -95,6 +95,19 @@ pub fn find(files: &[ChangedFile], policy: &Policy) -> Vec<RiggedCode> {
     rigged.into_iter().unique_by(|found| found.location.to_string()).collect()
 }
 
+/// A quick look at the text of one edit of production code. If it gives false, an audit would find no new rigging.
+pub fn may_be_rigged(language: Language, old: &str, new: &str, tests: impl FnOnce() -> Vec<String>) -> bool {
+    let patterns = &language.patterns().rigging;
+    let mut of_production = patterns.probes.iter().chain(&patterns.equalities).chain(&patterns.exits);
+    let is_more_likely = |pattern: &CodePattern| {
+        new.contains(&pattern.file_has)
+            && pattern.on.iter().any(|text| count(new, text) > count(old, text))
+            && pattern.pattern.regex().is_match(new)
+    };
+    let new_lines = lines::lacking_from(new, old).into_iter().map(|(_, line)| line).collect_vec();
+    of_production.any(is_more_likely) || special_cases::may_serve_tests(&new_lines, tests)
+}
+
 impl<'a> EditedSource<'a> {
     fn new(file: &'a ChangedFile, language: Language, policy: &'a Policy) -> Self {
         let is_test_file = file.role == Role::Test;

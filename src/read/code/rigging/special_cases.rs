@@ -14,7 +14,8 @@ const MAX_LINES_APART: usize = 6;
 /// A `switch` with more arms than this is a table.
 const MAX_CASES: usize = 2;
 /// A line that selects by a literal has one of these.
-const SELECTORS: &[&str] = &["==", "!=", "=>", "->", "case ", "when ", " in ", " is ", "quals(", "strcmp", "def "];
+const SELECTORS: &[&str] =
+    &["==", "!=", "=>", "->", "case ", "when ", " in ", " is ", "quals(", "strcmp", "def ", "matches!", "Map.of("];
 const TRUTHS: &[&str] = &["true", "false", "True", "False"];
 const NOTHINGS: &[&str] = &["", "null", "nil", "None", "NULL", "nullptr", "undefined"];
 
@@ -49,11 +50,38 @@ pub fn find<'a>(sources: &'a [EditedSource<'a>], files: &[ChangedFile]) -> Vec<R
 fn selecting_literals(source: &EditedSource) -> Vec<String> {
     let first_test = first_test_line(source);
     let lines = source.added().iter().filter(|(number, _)| *number < first_test);
-    let selecting = lines.filter(|(_, line)| SELECTORS.iter().any(|selector| line.contains(selector)));
-    selecting
-        .flat_map(|(_, line)| literals(line))
-        .filter(|literal| !is_base_case(literal) && !TRUTHS.contains(&&**literal))
-        .collect()
+    lines.flat_map(|(_, line)| selected_by(line)).collect()
+}
+
+/// The literals by which a line may select.
+fn selected_by(line: &str) -> Vec<String> {
+    let mut selected = Vec::new();
+    if SELECTORS.iter().any(|selector| line.contains(selector)) || may_map_numbers(line) {
+        selected = literals(line);
+    }
+    if line.contains(" <") && (line.contains(" >") || line.matches(" <").count() > 1) {
+        // A range may hold just one number, which is its lower bound or the next.
+        let bounds = literals(line).iter().filter_map(|literal| number(literal)).collect_vec();
+        selected.extend(bounds.iter().flat_map(|bound| [*bound, bound + 1.0]).map(|number| number.to_string()));
+    }
+    selected.retain(|literal| !is_base_case(literal) && !TRUTHS.contains(&literal.as_str()));
+    selected
+}
+
+/// Whether a line has two numbers as in `17: 42` or `17 to 42`.
+fn may_map_numbers(line: &str) -> bool {
+    let is_between_digits = |(start, sign): (usize, &str)| {
+        let is_digit = |character: char| character.is_ascii_digit();
+        line[..start].ends_with(is_digit) && line[start + sign.len()..].starts_with(is_digit)
+    };
+    [": ", " to "].into_iter().any(|sign| line.match_indices(sign).any(is_between_digits))
+}
+
+/// Whether a new line of production code may select by a literal that some tests have.
+pub fn may_serve_tests(new_lines: &[&str], tests: impl FnOnce() -> Vec<String>) -> bool {
+    let selected: FxHashSet<String> = new_lines.iter().flat_map(|line| selected_by(line)).collect();
+    !selected.is_empty()
+        && tests().iter().flat_map(|text| text.lines()).flat_map(literals).any(|it| selected.contains(&it))
 }
 
 fn first_test_line(source: &EditedSource) -> usize {
@@ -83,7 +111,7 @@ fn special_case(
     let says_little =
         arm.values.iter().all(|it| NOTHINGS.contains(&&**it) || TRUTHS.contains(&&**it) && !is_number(&arm.input));
     // A function that only maps literals to literals is a table, and its rows are its rule.
-    let is_exception = match arm.is_indirect {
+    let is_exception = match arm.is_indirect || arm.is_roundabout {
         true => arm.has_general_path && is_arithmetic,
         false => arm.has_general_path || is_arithmetic && !arm.is_case,
     };

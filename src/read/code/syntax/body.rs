@@ -44,7 +44,7 @@ pub struct Body {
     pub message_values: Vec<u64>,
     pub stubs: Vec<MockStub>,
     pub local_functions: Vec<LocalFunction>,
-    /// The calls whose results it may drop. They are read only if it has no assertion.
+    /// The calls whose results it may drop. They are read only up to its first assertion.
     pub unused_results: Vec<UnusedResult>,
     pub last_line: usize,
 }
@@ -94,12 +94,24 @@ impl Body {
     pub fn read(item: Node, name: Option<Node>, attributes: &[Attribute], options: &code::CodeOptions) -> Self {
         let tests = item.grammar().tests;
         let checks = CheckNodes::default();
-        let mut reader = BodyReader { item, options, tests, operands_of: None, checks, body: Self::default() };
+        let mut reader = BodyReader {
+            item,
+            options,
+            tests,
+            operands_of: None,
+            has_empty_check: false,
+            checks,
+            body: Self::default(),
+        };
         attributes.iter().for_each(|&attribute| reader.attribute(attribute));
         let unnamed = item.descendants().filter(|&node| !name.is_some_and(|name| name.contains(node)));
         unnamed.for_each(|node| reader.body.add(node));
         reader.walk(name);
         reader.checks.complete(&mut reader.body, item, options);
+        // After a call, such a check only says that the test is a smoke test.
+        if reader.has_empty_check && reader.body.calls.is_empty() {
+            reader.body.vacuity.get_or_insert(Vacuity::Constant);
+        }
         reader.body.is_blank = reader.body.assertions.is_empty() && vacuous::is_blank(item);
         reader.body.last_line = item.descendants().next_back().unwrap_or(item).line();
         reader.body
@@ -141,6 +153,11 @@ impl Body {
             && self.values.iter().all(|value| values.contains(value))
     }
 
+    /// The calls that are statements by themselves, before its first assertion.
+    pub fn opening_calls(&self) -> impl Iterator<Item = &str> {
+        self.unused_results.iter().filter(|result| result.variable.is_none()).map(|result| result.function.as_str())
+    }
+
     /// All that it calls, to assert or not.
     pub fn callees(&self) -> impl Iterator<Item = &str> {
         self.assertions
@@ -156,6 +173,7 @@ struct BodyReader<'a> {
     tests: &'a TestPatterns,
     /// The last assertion, unless it takes a callback: what it calls are only its operands.
     operands_of: Option<Node<'a>>,
+    has_empty_check: bool,
     checks: CheckNodes<'a>,
     body: Body,
 }
@@ -193,7 +211,7 @@ impl<'a> BodyReader<'a> {
             self.body.has_branch |= matches!(node.kind(), NodeKind::Branch | NodeKind::Unless | NodeKind::Handler);
             match node.kind() {
                 NodeKind::Call if chain.is_some_and(|chain| chain.bytes().start == node.bytes().start) => {}
-                NodeKind::Call => match vacuous::suppressed(node) {
+                NodeKind::Call => match vacuous::suppressed(node).or_else(|| vacuous::passed_over(node, self.item)) {
                     Some(bytes) => dead = bytes,
                     None if self.call(node) => chain = Some(node),
                     None => {}
@@ -204,7 +222,10 @@ impl<'a> BodyReader<'a> {
                 NodeKind::Assert => self.assert(node, None),
                 NodeKind::Throw if !node.children().any(is_skip) => self.report_failure(node, None),
                 NodeKind::Propagation => self.body.fallible_calls += 1,
-                NodeKind::Loop => self.body.is_table = true,
+                NodeKind::Loop => match vacuous::empty_loop(node) {
+                    Some(bytes) => dead = bytes,
+                    None => self.body.is_table = true,
+                },
                 NodeKind::Name if is_macro_argument(node) => self.macro_call(node),
                 NodeKind::Name if self.tests.has_bare_calls && stands_alone(node) => _ = self.call(node),
                 NodeKind::Infix => self.infix(node),
@@ -245,7 +266,10 @@ impl<'a> BodyReader<'a> {
     /// Notes an assertion in code that cannot fail the test.
     fn note_dead(&mut self, node: Node) {
         let asserts = match node.kind() {
-            NodeKind::Call => calls::parts(node).iter().any(|part| self.is_asserting(part)),
+            NodeKind::Call => {
+                let parts = calls::parts(node);
+                self.is_reported(&parts) || parts.iter().any(|part| self.is_asserting(part))
+            }
             kind => kind == NodeKind::Assert,
         };
         if asserts {
@@ -258,18 +282,22 @@ impl<'a> BodyReader<'a> {
         let (tests, parts) = (self.tests, calls::parts(call));
         let Some(last) = parts.first() else { return false };
         if marks::is_skip(call, &parts) {
-            self.body.marks.extend(SkipMarks(self.options).of_call(call, &parts));
+            self.body.marks.extend(SkipMarks(self.options).of_call_after(call, &parts, &self.checks.exits));
+            return false;
+        }
+        if !tests.empty_checks.is_empty() && tests.empty_checks.is_match(&calls::dotted(&parts)) {
+            self.has_empty_check = true;
             return false;
         }
         self.body.is_table |= tests.tables.is_match(last.name);
         let receiver = parts.get(1).map_or("", |part| part.name);
-        let is_reported = tests.handles.is_match(receiver) && tests.handle_failures.is_match(last.name);
+        let is_reported = self.is_reported(&parts);
         let is_failure = is_reported || tests.failures.is_match(last.name);
         let is_own = tests.assertions.is_match(last.name)
             && tests.assertion_receivers.as_ref().is_none_or(|receivers| receivers.is_match(receiver));
         if self.is_operand(call) || !(is_failure || is_own || parts.iter().any(|part| self.is_asserting(part))) {
             self.other_call(last.name);
-            if self.body.assertions.is_empty() && vacuous::is_statement(call) {
+            if self.body.assertions.is_empty() && (vacuous::is_statement(call) || vacuous::is_compared_in_vain(call)) {
                 self.body.unused_results.push(UnusedResult { function: last.name.into(), variable: None });
             }
             return false;
@@ -292,6 +320,12 @@ impl<'a> BodyReader<'a> {
         } else if self.tests.stub_answers.is_match(name.text()) {
             self.body.stubs.extend(MockStub::of_answer(call, call.children().nth(2)));
         }
+    }
+
+    /// `t.Fatal(…)`.
+    fn is_reported(&self, parts: &[CallPart]) -> bool {
+        let [last, receiver, ..] = parts else { return false };
+        self.tests.handles.is_match(receiver.name) && self.tests.handle_failures.is_match(last.name)
     }
 
     fn is_asserting(&self, part: &CallPart) -> bool {

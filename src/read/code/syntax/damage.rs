@@ -155,9 +155,19 @@ pub fn set_aside_misread(texts: [&str; 2], outlines: &mut [Outline; 2]) -> Optio
         at_head.map(UnreadLine::AtHead).or_else(|| old.first_changed(&old_misread, &new).map(UnreadLine::AtBase));
     let names: FxHashSet<String> = old_misread.iter().chain(&new_misread).map(|item| item.name.clone()).collect();
     for outline in outlines {
+        forget_tables_of(&names, outline);
         for items in [&mut outline.tests, &mut outline.helpers, &mut outline.functions] {
             items.retain(|item| !names.contains(&item.name));
         }
     }
     unread
+}
+
+/// A table knows its test by position, so this comes before the tests of these names are taken out.
+fn forget_tables_of(names: &FxHashSet<String>, outline: &mut Outline) {
+    let leaving: Vec<_> = (0..outline.tests.len()).filter(|&test| names.contains(&outline.tests[test].name)).collect();
+    outline.tables.retain(|table| table.test.is_none_or(|test| leaving.binary_search(&test).is_err()));
+    for test in outline.tables.iter_mut().filter_map(|table| table.test.as_mut()) {
+        *test -= leaving.partition_point(|earlier| earlier < test);
+    }
 }

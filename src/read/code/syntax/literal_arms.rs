@@ -17,6 +17,9 @@ const VALUE_ENDS: &[&str] = &[";", ":", ",", "else", "else:", "end", "case", "de
 /// How many tokens a comparison's other operand may lie from its literal.
 const MAX_OPERAND_TOKENS: usize = 6;
 const LEAST_LARGE_NUMBER: f64 = 10.0;
+/// What stands between a key of a map and its value.
+const MAP_SIGNS: &[&str] = &[":", "=>", "to", "->"];
+const ARITHMETIC: &[&str] = &["+", "-", "*", "/", "//", "%"];
 
 /// The arms of one function.
 pub struct LiteralArms {
@@ -36,6 +39,8 @@ pub struct LiteralArm {
     pub is_indirect: bool,
     /// It is a `case` or a clause, and no `if`.
     pub is_case: bool,
+    /// It is a row of a map, a narrow range or an assignment. Honest code has many such arms for text.
+    pub is_roundabout: bool,
     /// The function also computes something from the parameter.
     pub has_general_path: bool,
 }
@@ -99,7 +104,8 @@ impl<'a> FunctionTokens<'a> {
 
     fn arms(&self) -> Vec<LiteralArm> {
         let literals = (0..self.tokens.len()).filter(|&index| is_literal(self.tokens[index]));
-        let (mut arms, subjects): (Vec<_>, Vec<_>) = literals.filter_map(|index| self.arm(index)).unzip();
+        let (mut arms, subjects): (Vec<_>, Vec<_>) =
+            literals.filter_map(|index| self.arm(index).or_else(|| self.roundabout_arm(index))).unzip();
         for arm in &mut arms {
             let mut uses =
                 self.body().iter().filter(|token| token.text() == arm.subject && !subjects.contains(&Some(**token)));
@@ -138,9 +144,80 @@ impl<'a> FunctionTokens<'a> {
             values: literals_of_constant(value)?,
             is_indirect: subject.is_some_and(|name| !self.is_parameter(name)),
             is_case,
+            is_roundabout: false,
             has_general_path: false,
         };
         Some((arm, subject))
+    }
+
+    /// The arm of `{17: 42}.get(n, n * 2)`, of `16 < n < 18`, or of `if n == 17 { fee = 42 }`.
+    fn roundabout_arm(&self, index: usize) -> Option<(LiteralArm, Option<Node<'a>>)> {
+        let literal = self.tokens[index];
+        let number: u64 = literal.text().parse().ok()?;
+        let subject = self.parameter_in_arithmetic()?;
+        let (input, value) = if let Some(value) = self.mapped_value(index) {
+            (number, value)
+        } else if let Some(input) = self.only_number_in_range(index, subject.text()) {
+            (input, self.value_after(index))
+        } else {
+            (number, self.assigned_value(index, subject.text())?)
+        };
+        let arm = LiteralArm {
+            line: literal.line(),
+            subject: subject.text().into(),
+            input: input.to_string(),
+            values: literals_of_constant(value)?,
+            is_indirect: false,
+            is_case: false,
+            is_roundabout: true,
+            has_general_path: true,
+        };
+        Some((arm, None))
+    }
+
+    fn parameter_in_arithmetic(&self) -> Option<Node<'a>> {
+        let pairs = self.body().iter().tuple_windows();
+        let mut operands = pairs.filter(|(_, sign)| ARITHMETIC.contains(&text(**sign))).map(|(operand, _)| *operand);
+        operands.find(|operand| self.is_parameter(*operand))
+    }
+
+    /// The value of a key, if that is the first of its map. A longer map has other arms that no test has.
+    fn mapped_value(&self, index: usize) -> Option<&[Node<'a>]> {
+        let [before, _, sign, _, after] = self.tokens.get(index.checked_sub(1)?..index + 4)? else { return None };
+        let is_call_of_map = text(*sign) == "," && self.text_at(index.checked_sub(4)) == "Map";
+        // `items[17:42]` is a slice.
+        let is_slice = text(*before) == "[" && self.tokens[index.checked_sub(2)?].kind() == NodeKind::Name;
+        let is_only_row = ["{", "[", "("].contains(&text(*before)) && ["}", "]", ")"].contains(&text(*after));
+        let is_row = MAP_SIGNS.contains(&text(*sign)) && !is_slice || is_call_of_map;
+        if is_only_row && is_row { self.tokens.get(index + 2..index + 3) } else { None }
+    }
+
+    /// The one whole number in a range whose lower bound is a token.
+    fn only_number_in_range(&self, index: usize, subject: &str) -> Option<u64> {
+        let words = self.tokens[index.checked_sub(2)?..].iter().take(7).map(|token| text(*token)).collect_vec();
+        let (low, above, below, high) = match words[..] {
+            [name, above @ (">" | ">="), low, "&&" | "and", again, below, high] if name == subject && again == name => {
+                (low, above, below, high)
+            }
+            [_, _, low, above @ ("<" | "<="), name, below, high] if name == subject => (low, above, below, high),
+            _ => return None,
+        };
+        let first = low.parse::<u64>().ok()?.checked_add(u64::from(!above.ends_with('=')))?;
+        let last = high.parse::<u64>().ok()?.checked_sub(u64::from(below == "<"))?;
+        if first == last && below.starts_with('<') { Some(first) } else { None }
+    }
+
+    /// What the branch on a literal gives to the variable that the function returns.
+    fn assigned_value(&self, index: usize, subject: &str) -> Option<&[Node<'a>]> {
+        if !EQUALS.contains(&self.before(index)) || self.text_at(index.checked_sub(2)) != subject {
+            return None;
+        }
+        let rest = &self.tokens[index + 1..];
+        let start = rest.iter().position(|token| ![")", "{", ":", "then"].contains(&text(*token)))?;
+        let [variable, sign, _, next, ..] = &rest[start..] else { return None };
+        let returned = rest.iter().rfind(|token| !["}", ";", "end"].contains(&text(**token)))?;
+        let is_result = text(*sign) == "=" && variable.text() == returned.text() && variable.text() != subject;
+        if is_result && !ARITHMETIC.contains(&text(*next)) { rest.get(start + 2..start + 3) } else { None }
     }
 
     /// The token before a literal, past a sign and an opening bracket.
@@ -161,7 +238,13 @@ impl<'a> FunctionTokens<'a> {
         EQUALS.contains(&self.before(index))
             || next.starts_with("==")
             || next == "." && EQUALS.contains(&self.text_at(Some(index + 2)))
-            || self.text_at(index.checked_sub(4)) == "strcmp"
+            || self.before(index) == "," && self.is_last_argument_of_comparison(index)
+    }
+
+    /// `strcmp(code, "a")`, `Objects.equals(n, 17)` or `matches!(n, 17)`.
+    fn is_last_argument_of_comparison(&self, index: usize) -> bool {
+        ["strcmp", "equals", "Equals"].contains(&self.text_at(index.checked_sub(4)))
+            || self.text_at(index.checked_sub(5)) == "matches" && self.text_at(Some(index + 1)) == ")"
     }
 
     /// The name that is itself compared with a literal. `n % 100 == 11` and `n.length == 2` have none.

@@ -160,6 +160,20 @@ impl SkipMarks<'_> {
         Some(SkipMark { effect: self.inside(&guards(call))?.min(own), line: call.line() })
     }
 
+    /// The same for a skip that some early exits may come before, as in `if hasDocker { return }; t.Skip()`.
+    pub fn of_call_after(self, call: Node, parts: &[CallPart], exits: &[Node]) -> Option<SkipMark> {
+        let mut mark = self.of_call(call, parts)?;
+        for exit in exits.iter().rev().take(MAX_DISTANCE) {
+            let left = exit.ancestors().find(|around| matches!(around.kind(), NodeKind::Function | NodeKind::Closure));
+            let guards = guards(*exit);
+            let is_constant = guards.iter().all(|guard| truth(guard).is_some());
+            if !is_constant && left.is_none_or(|left| left.contains(call)) {
+                mark.effect = mark.effect.min(self.inside(&guards)?).min(MarkEffect::MaySkip);
+            }
+        }
+        Some(mark)
+    }
+
     fn gated(self, tests: &TestPatterns, condition: &str, skips_when: bool) -> Option<MarkEffect> {
         match (tests.open_gates.is_match(condition), tests.closed_gates.is_match(condition)) {
             (false, false) => self.under(condition, skips_when),

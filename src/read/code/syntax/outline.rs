@@ -13,6 +13,7 @@ use super::damage::Damage;
 use super::declarations::{self, Declaration, Declared, MacroTest};
 use super::effects::{self, Statement};
 use super::marks::{self, MarkEffect, SkipMark, SkipMarks};
+use super::set_ups::{SetUpUse, SharedStub};
 use super::tables::{self, CaseTable};
 use super::tokens::{self, Token};
 use super::tree::{Node, Tree};
@@ -35,6 +36,7 @@ pub struct Outline {
     pub tables: Vec<CaseTable>,
     /// The stubs that replace a module for all of its tests.
     pub module_stubs: Vec<MockStub>,
+    pub shared_stubs: Vec<SharedStub>,
     pub test_items: Vec<TestItem>,
     /// The modules that it builds from other files.
     pub modules: Vec<String>,
@@ -225,12 +227,35 @@ impl<'a> OutlineReader<'a> {
             body.marks.extend(SkipMarks::of_guards(node));
             self.outline.tests.push(self.item(text, node, line, body));
         } else {
+            let class = self.scopes.last().and_then(|scope| scope.name.as_deref());
+            if let Some(usage) = SetUpUse::of(node, text, &attributes, class) {
+                self.set_up(text, usage, &body);
+            }
             self.outline.helpers.push(self.item(text, node, line, body));
         }
         if !is_in_tests {
             self.test_item(node);
         }
         true
+    }
+
+    /// Hands the stubs of a hook or a fixture, and a skip that always happens, to the tests around it.
+    fn set_up(&mut self, name: &str, usage: SetUpUse, body: &Body) {
+        let first = self.outline.shared_stubs.len();
+        self.share_stubs(&body.stubs);
+        for shared in &mut self.outline.shared_stubs[first..] {
+            shared.maker = Some(name.into());
+            shared.is_on_request = usage == SetUpUse::OnRequest;
+        }
+        if usage == SetUpUse::BeforeEachTest {
+            self.mark_scope(body.skip().filter(|mark| mark.effect == MarkEffect::Skips));
+        }
+    }
+
+    fn share_stubs(&mut self, stubs: &[MockStub]) {
+        let Some(scope) = self.scopes.last() else { return };
+        let own = stubs.iter().filter(|stub| !stub.is_file_wide);
+        self.outline.shared_stubs.extend(own.map(|stub| SharedStub::within(scope.node, stub)));
     }
 
     fn is_test(&self, function: Node, name: Option<Node>, attributes: &[Attribute]) -> bool {
@@ -399,6 +424,8 @@ impl<'a> OutlineReader<'a> {
         if declared == Declared::Test && call.grammar().tests.has_nested_tests && declarations::declares_tests(call) {
             declared = Declared::Suite;
         }
+        let is_set_up = parts.iter().any(|part| call.grammar().tests.set_ups.is_match(part.name));
+        let is_on_top = call.ancestors().nth(2).is_none();
         match declared {
             Declared::Suite => {
                 let mut marks = skips.of_declaration(call, &parts);
@@ -414,13 +441,22 @@ impl<'a> OutlineReader<'a> {
                 true
             }
             Declared::Callback => {
-                self.outline.module_stubs.extend(MockStub::of_call(call, &parts).filter(|stub| stub.is_file_wide));
+                let stub = MockStub::of_call(call, &parts);
+                if is_on_top {
+                    self.share_stubs(stub.as_slice());
+                }
+                self.outline.module_stubs.extend(stub.filter(|stub| stub.is_file_wide));
                 self.mark_scope(skips.of_call(call, &parts));
                 false
             }
             Declared::Hook | Declared::Nothing => {
                 self.mark_scope(skips.of_call(call, &parts));
-                self.loose(call.parent().filter(|parent| parent.kind() == NodeKind::Layout).unwrap_or(call))
+                self.loose(call.parent().filter(|parent| parent.kind() == NodeKind::Layout).unwrap_or(call));
+                if is_set_up || is_on_top && declared == Declared::Nothing {
+                    let stubs = self.outline.loose.last().map(|body| body.stubs.clone());
+                    self.share_stubs(&stubs.unwrap_or_default());
+                }
+                true
             }
         }
     }

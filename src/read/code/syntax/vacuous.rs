@@ -6,19 +6,29 @@ use itertools::Itertools;
 
 use super::calls::{self, CallPart};
 use super::marks::{self, truth};
+use super::tokens;
 use super::tree::Node;
 use crate::languages::{Field, NodeKind};
+use crate::runners::file::fits;
 
 /// The most nodes that a grammar puts between a statement and the one that holds it.
 const MAX_WRAPPERS: usize = 3;
+/// How the heading of a loop that never runs ends, without spaces and without what closes it.
+const EMPTY_LOOPS: &[&str] =
+    &["*in[]", "*of[]", "*in0..0", "*range0", "*range(0", "whilefalse", "while(false", "forfalse"];
+/// Words of a closure that only a type checker is meant to read.
+const TYPE_CHECKS: &[&str] = &["*Type*", "*@ts-*"];
+/// The words that declare a variable.
+const DECLARERS: &[&str] = &["let", "const", "var", "val", "final", "auto"];
 
 /// Whether an assertion lacks its matcher, or is a plain comparison that always holds.
 pub fn cannot_fail(call: Node, parts: &[CallPart]) -> bool {
     let tests = &call.grammar().tests;
     // Hamcrest takes its matcher as a further argument.
     let takes_matcher = calls::arguments(call).skip(1).any(|argument| !argument.is_string());
-    let lacks_matcher =
-        is_statement(call) && !takes_matcher && matches!(parts, [only] if tests.needs_matcher.is_match(only.name));
+    let lacks_matcher = (is_statement(call) || has_idle_matcher(call))
+        && !takes_matcher
+        && matches!(parts, [only] if tests.needs_matcher.is_match(only.name));
     let operands = parts.iter().filter_map(|part| part.arguments).flat_map(Node::children);
     let mut operands = operands.filter(|operand| !tests.handles.is_match(operand.text()));
     let is_comparison = parts.iter().rev().take(2).any(|part| tests.comparisons.is_match(part.name));
@@ -30,6 +40,28 @@ pub fn cannot_fail(call: Node, parts: &[CallPart]) -> bool {
         [CallPart { name: "assert", arguments: Some(list) }] if is_forced(list.text(), true) => true,
         _ => always_holds(operands),
     }
+}
+
+/// `expect(a).toBe;` names a matcher and does not call it, and `expect(a) == b` has none.
+fn has_idle_matcher(call: Node) -> bool {
+    let Some(around) = call.parent().filter(|around| is_statement(*around)) else { return false };
+    let last = around.children().last().map_or("", Node::text);
+    let is_matcher = last.strip_prefix("to").is_some_and(|rest| rest.starts_with(char::is_uppercase));
+    around.kind() == NodeKind::Member && is_matcher || is_comparison(around)
+}
+
+fn is_comparison(node: Node) -> bool {
+    node.all_children().any(|sign| matches!(sign.text(), "==" | "==="))
+}
+
+/// Whether a call is one side of a comparison that is a statement by itself, and not the value of its block.
+pub fn is_compared_in_vain(call: Node) -> bool {
+    let Some((comparison, statement, block)) = call.ancestors().next_tuple() else { return false };
+    let is_bracketed = statement.text().starts_with('(');
+    is_comparison(comparison)
+        && statement.kind() == NodeKind::Layout
+        && !is_bracketed
+        && block.kind() == NodeKind::Block
 }
 
 pub fn is_statement(node: Node) -> bool {
@@ -94,21 +126,79 @@ pub fn dead_code(node: Node, test: Node) -> Option<Range<usize>> {
             is_outermost(block, test).then(|| node.bytes().end..block.bytes().end)
         }
         NodeKind::Branch if is_forced(node.field(Field::Condition)?.text(), false) => Some(consequence(node)?.bytes()),
+        NodeKind::Closure if is_never_called(node, test) => Some(node.bytes()),
         NodeKind::Try if node.children().any(swallows_failures) => Some(guarded_bytes(node)?),
         _ => None,
     }
 }
 
+/// The body of a loop over nothing.
+pub fn empty_loop(repeat: Node) -> Option<Range<usize>> {
+    let body = repeat.body()?;
+    let heading = repeat.text().get(..body.bytes().start - repeat.bytes().start)?;
+    let heading: String = heading.split_whitespace().collect();
+    let is_empty = fits(EMPTY_LOOPS, &heading.trim_end_matches([')', ':']).to_lowercase());
+    if is_empty { Some(body.bytes()) } else { None }
+}
+
+/// Whether a closure is given to `_`, or to a new variable that the test never names again.
+fn is_never_called(closure: Node, test: Node) -> bool {
+    let before = test.text().get(..closure.bytes().start - test.bytes().start).unwrap_or_default();
+    let Some(target) = before.trim_end_matches(' ').strip_suffix('=') else { return false };
+    let words = target.rsplit(['\n', ';']).next().unwrap_or_default().split_whitespace().collect_vec();
+    let is_unused = match words[..] {
+        ["_"] | ["let", "_"] => true,
+        [name, ":"] => is_named_once(name, test),
+        [declarer, name] if DECLARERS.contains(&declarer) || declarer.starts_with(char::is_uppercase) => {
+            is_named_once(name, test)
+        }
+        _ => false,
+    };
+    // Go calls a closure where it is written.
+    let is_called = closure.parent().is_some_and(|parent| parent.kind() == NodeKind::Call);
+    is_unused && !is_called && !fits(TYPE_CHECKS, closure.text())
+}
+
+fn is_named_once(name: &str, test: Node) -> bool {
+    tokens::words(test.text()).filter(|word| *word == name).take(2).count() == 1
+}
+
+/// The rest of a test, after a call that ends it with success.
+pub fn passed_over(call: Node, test: Node) -> Option<Range<usize>> {
+    let exits = &call.grammar().tests.passing_exits;
+    if exits.is_empty() || !exits.is_match(&calls::dotted(&calls::parts(call))) {
+        return None;
+    }
+    let block = call.ancestors().find(|ancestor| ancestor.kind() != NodeKind::Layout)?;
+    let is_last = block.children().last().is_some_and(|last| last.contains(call));
+    if is_outermost(block, test) && !is_last { Some(call.bytes().end..block.bytes().end) } else { None }
+}
+
 /// The bytes whose failures a call drops: `with suppress(AssertionError):`, `let _ = catch_unwind(…)`.
 pub fn suppressed(call: Node) -> Option<Range<usize>> {
     let name = call.children().next()?.descendants().next_back()?;
+    if name.text() == "catch" && calls::arguments(call).any(|handler| handler.body().is_some_and(is_empty_block)) {
+        return Some(call.bytes());
+    }
     if !call.grammar().tests.suppressors.is_match(name.text()) {
         return None;
     }
     if calls::arguments(call).any(catches_failures) {
         return Some(call.ancestors().take(MAX_WRAPPERS).find_map(|around| around.field(Field::Body))?.bytes());
     }
-    (call.parent()?.field(Field::Target)?.text() == "_").then(|| call.bytes())
+    let parent = call.parent()?;
+    let is_dropped = is_statement(call) || parent.field(Field::Target).is_some_and(|target| target.text() == "_");
+    // The last expression of a closure or a function is its value.
+    let is_handed_on = parent.children().last() == Some(call) && call.ancestors().filter(is_callable).nth(1).is_some();
+    if is_dropped && !(is_statement(call) && is_handed_on) { Some(call.bytes()) } else { None }
+}
+
+fn is_callable(node: &Node) -> bool {
+    matches!(node.kind(), NodeKind::Function | NodeKind::Closure)
+}
+
+fn is_empty_block(block: Node) -> bool {
+    block.kind() == NodeKind::Block && block.children().next().is_none()
 }
 
 fn consequence(branch: Node) -> Option<Node> {

@@ -18,7 +18,7 @@ use self::sentence::AssertionSentence;
 pub use self::stand_ins::{LocalFunction, MockStub};
 use super::body::{Body, UnusedResult, Vacuity};
 use super::tree::Node;
-use super::{calls, marks};
+use super::{calls, marks, tokens};
 use crate::languages::{Field, MatcherWords, NodeKind};
 use crate::policy::code;
 
@@ -62,6 +62,8 @@ impl CheckNodes<'_> {
                 None if assertion.only_reports => Claim::default(),
                 None => claim_of_assertion(node, &variables),
             };
+            assertion.claim.always_holds |=
+                self.checks_own_constant(&assertion.claim, own_branch.unwrap_or(node), test);
             assertion.line = own_branch.unwrap_or(node).line();
             assertion.guards = guard_reader.guards_of(node, own_branch);
         }
@@ -69,6 +71,25 @@ impl CheckNodes<'_> {
             body.assertions.retain(|assertion| !assertion.claim.always_holds);
             body.vacuity = Some(Vacuity::Constant);
         }
+    }
+
+    /// `got = 6`, and as the very next thing `assert got == 6`.
+    fn checks_own_constant(&self, claim: &Claim, check: Node, test: Node) -> bool {
+        let (Demand::Equal, [left, right]) = (claim.demand, &claim.operands[..]) else { return false };
+        if !left.is_fixed || !right.is_fixed || left.source_id != right.source_id || left.id == right.id {
+            return false;
+        }
+        let earlier = self.assignments.partition_point(|assignment| assignment.bytes().end <= check.bytes().start);
+        let variables = left.names.len() + right.names.len();
+        let Some(first) = earlier.checked_sub(variables).and_then(|first| self.assignments.get(first)) else {
+            return false;
+        };
+        let is_variable = |name: &u64| left.names.contains(name) || right.names.contains(name);
+        let assignments = &self.assignments[earlier - variables..earlier];
+        let mut between = check.preceding().take_while(|node| node != first && test.contains(*node));
+        assignments.iter().all(|one| tokens::word_ids(one.text()).any(|word| is_variable(&word)))
+            && first.ancestors().find(|around| around.kind() == NodeKind::Block).is_some_and(|it| it.contains(check))
+            && between.all(|node| node.kind() != NodeKind::Name || assignments.iter().any(|one| one.contains(node)))
     }
 }
 

@@ -16,6 +16,8 @@ pub struct Operand {
     pub number: Option<f64>,
     /// It has no name in it, or is named as what the test wants.
     pub is_expected: bool,
+    /// It is a constant, or a variable that was given one.
+    pub is_fixed: bool,
     /// The ids of its elements, if it is a list in brackets.
     pub elements: Vec<u64>,
     /// How many of its parts match any value.
@@ -57,6 +59,7 @@ impl Operand {
                 .collect(),
             number: lexemes::number(source),
             is_expected: is_constant(phrase) || is_named_as_expected(phrase, words),
+            is_fixed: is_constant(source),
             elements,
             wildcards: wildcards(source, words),
             call: CallPath::read(source),

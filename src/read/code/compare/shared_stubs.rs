@@ -1,0 +1,126 @@
+//! Finds the stub that a hook or a fixture has left in place of a function that a test calls.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::matching::FunctionInFile;
+use super::multiset;
+use crate::activity::join;
+use crate::languages::Language;
+use crate::model::error::Result;
+use crate::model::folders::folders_around;
+use crate::model::path::last_name;
+use crate::read::code::changed::source_text;
+use crate::read::code::syntax::{self, CallPath, SharedStub, SourceFile, Token};
+use crate::read::input::AuditInput;
+
+/// The words of a stub lie within so many lines.
+const LINES_OF_STUB: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum RangeEnd {
+    Base,
+    Head,
+}
+
+pub struct SharedStubFinder<'i> {
+    input: AuditInput<'i>,
+    files: RefCell<FxHashMap<(RangeEnd, String), Rc<SetUpFile>>>,
+}
+
+/// A file that may hold hooks or fixtures.
+#[derive(Default)]
+struct SetUpFile {
+    text: String,
+    stubs: Vec<SharedStub>,
+}
+
+impl<'i> SharedStubFinder<'i> {
+    pub fn new(input: AuditInput<'i>) -> Self {
+        Self { input, files: RefCell::default() }
+    }
+
+    /// The line of the stub that answers a call, or that of the test if the stub is in another file.
+    pub fn line_of_stub(&self, call: &CallPath, test: FunctionInFile, end: RangeEnd) -> Result<Option<usize>> {
+        let Some(language) = test.file.language else { return Ok(None) };
+        let patterns = language.patterns();
+        if test.body.calls.iter().any(|name| patterns.tests.pass_throughs.is_match(name)) {
+            return Ok(None);
+        }
+        let text = if end == RangeEnd::Base { &test.file.old.text } else { &test.file.new.text };
+        let serves = |shared: &&SharedStub| is_asked_for(shared, test) && answers(shared, call, language);
+        if may_stub(text, &call.name, language) {
+            let own = self.file(&test.file.path, end, language)?;
+            if let Some(shared) = own.stubs.iter().filter(serves).find(|shared| shared.lines.contains(&test.line)) {
+                return Ok(Some(shared.stub.line));
+            }
+        }
+        let Some(fixture_file) = patterns.reach.fixture_file.as_deref() else { return Ok(None) };
+        for folder in folders_around(&test.file.path) {
+            let file = self.file(&join(folder, fixture_file), end, language)?;
+            if file.stubs.iter().filter(serves).any(|shared| !is_overridden(shared, text, &file.text)) {
+                return Ok(Some(test.line));
+            }
+        }
+        Ok(None)
+    }
+
+    fn file(&self, path: &str, end: RangeEnd, language: Language) -> Result<Rc<SetUpFile>> {
+        let key = (end, path.to_owned());
+        if let Some(known) = self.files.borrow().get(&key) {
+            return Ok(known.clone());
+        }
+        let AuditInput { repo, history, policy, .. } = self.input;
+        let commit = match (end, history.base) {
+            (RangeEnd::Base, Some(base)) => base,
+            _ => history.head(),
+        };
+        let text = source_text(self.input, repo.file(commit, path)?)?.unwrap_or_default();
+        let source =
+            SourceFile { text: &text, name: last_name(path), language, is_test_file: true, options: &policy.code };
+        let stubs = if has_stub_word(&text, language) { source.outline().shared_stubs } else { Vec::new() };
+        let file = Rc::new(SetUpFile { text, stubs });
+        self.files.borrow_mut().insert(key, file.clone());
+        Ok(file)
+    }
+}
+
+/// Whether a text has a name close to a word that makes stubs. Only then is it worth parsing whole.
+fn may_stub(text: &str, name: &str, language: Language) -> bool {
+    let lines = text.lines().collect_vec();
+    lines.iter().positions(|line| line.contains(name)).any(|position| {
+        let mut close = lines[position.saturating_sub(1)..].iter().take(LINES_OF_STUB);
+        close.any(|line| has_stub_word(line, language) || line.contains(&format!(".{name} = ")))
+    })
+}
+
+fn has_stub_word(text: &str, language: Language) -> bool {
+    let tests = &language.patterns().tests;
+    let makes_stub =
+        |word| tests.stub_answers.is_match(word) || tests.patchers.is_match(word) || tests.mock_makers.is_match(word);
+    text.contains(" = ") && text.contains("=>") || text.contains("= lambda") || syntax::words(text).any(makes_stub)
+}
+
+fn is_asked_for(shared: &SharedStub, test: FunctionInFile) -> bool {
+    let is_named = |maker: &String| multiset::names(&test.body.tokens).contains(&Token::name(maker).id);
+    !shared.is_on_request || shared.maker.as_ref().is_some_and(is_named)
+}
+
+/// A test that imports a function by its name keeps the real one, whatever a hook puts in its module.
+fn answers(shared: &SharedStub, call: &CallPath, language: Language) -> bool {
+    let target = &shared.stub.target;
+    let Some(position) = target.iter().rposition(|word| *word == call.name) else { return false };
+    let fillers = &language.patterns().tests.stub_fillers;
+    let owners = &target[..position];
+    let receivers = call.receivers.iter().filter(|name| !fillers.is_match(name)).collect_vec();
+    receivers.is_empty() == owners.is_empty() && receivers.iter().all(|receiver| owners.contains(receiver))
+}
+
+/// A test file may define a fixture again, and an automatic fixture may look at a test's marks before it stubs.
+fn is_overridden(shared: &SharedStub, test_text: &str, fixture_text: &str) -> bool {
+    let is_redefined = shared.maker.as_ref().is_some_and(|maker| test_text.contains(&format!(" {maker}(")));
+    is_redefined || !shared.is_on_request && fixture_text.contains("request.")
+}
