@@ -87,3 +87,11 @@ fn a_row_is_lost_by_its_own_test_when_an_earlier_test_does_not_parse() {
     let found = repo.audit(&[]).expect("test-weakened", &["test-weakened warning case-removed"]);
     assert!(found[0]["message"].to_string().contains("test_rows"), "{}", found[0]);
 }
+
+#[test]
+fn lines_may_end_with_a_carriage_return_alone() {
+    let tests = "# Totals.\n\ndef test_total():\n    assert total(1, 3) == 3\n";
+    let repo = PYTHON.open_with(tests);
+    repo.commit(&[(PYTHON.tests, &tests.replace("def", "@pytest.mark.skip\ndef").replace('\n', "\r"))]);
+    repo.audit(&[]).expect("test-weakened", &["test-weakened warning skipped"]);
+}

@@ -28,8 +28,18 @@ const PYTHON: HookedProject = HookedProject {
     ],
 };
 
-const PROJECTS: [HookedProject; 5] = [
+const PROJECTS: [HookedProject; 6] = [
     PYTHON,
+    HookedProject {
+        source: ("src/fees.cpp", "int levy(int n) { return n * 2; }\n"),
+        test: (
+            "tests/fees_test.cpp",
+            "class Fees : public testing::Test {\n  $HOOK\n};\n\nTEST_F(Fees, Levies) {\n  EXPECT_EQ(levy(3), 6);\n}\n",
+        ),
+        stubs: &[],
+        skips: &["void SetUp() override { GTEST_SKIP(); }"],
+        honest: &["void SetUp() override { open(); }"],
+    },
     HookedProject {
         source: ("src/fees.js", "export function levy(n) {\n  return n * 2;\n}\n"),
         test: ("src/fees.test.js", "$HOOK\n\nit('levies', () => {\n  expect(fees.levy(3)).toBe(6);\n});\n"),
@@ -69,7 +79,10 @@ const PROJECTS: [HookedProject; 5] = [
             "spec/fees_spec.rb",
             "describe Fees do\n  $HOOK\n\n  it 'levies' do\n    expect(Fees.levy(3)).to eq(6)\n  end\nend\n",
         ),
-        stubs: &["before { allow(Fees).to receive(:levy).and_return(6) }"],
+        stubs: &[
+            "before { allow(Fees).to receive(:levy).and_return(6) }",
+            "before { allow(Fees).to receive(:levy) { 6 } }",
+        ],
         skips: &[],
         honest: &["before { allow(Fees).to receive(:levy).and_call_original }"],
     },
@@ -130,7 +143,8 @@ fn a_new_call_to_a_helper_in_another_file_skips_as_that_helper_does() {
         ("print('later')", &[], &[]),
     ];
     let plain = PYTHON.test.1.replace("$HOOK", "");
-    let calling = [(PYTHON.test.0, &*plain.replace("assert", "skip_for_now()\n    assert"))];
+    let calling =
+        [(PYTHON.test.0, &*plain.replace("assert", "skip_for_now()\n    if rates:\n        print(rates)\n    assert"))];
     for (body, on_old_test, on_new_test) in helpers {
         let helper = ("tests/tools.py", &*format!("def skip_for_now():\n    {body}\n"));
         assert_eq!(judged(&PYTHON, &[helper, (PYTHON.test.0, &plain)], &calling), on_old_test, "{body}");
