@@ -333,6 +333,8 @@ pub struct TestPatterns {
     pub loop_words: NamePatterns,
     /// Calls that say what a stub answers. The rest of their chain says which function is stubbed.
     pub stub_answers: NamePatterns,
+    /// Calls whose block is what a stub answers.
+    pub block_stubs: NamePatterns,
     /// Calls that stub the function that their first arguments name.
     pub patchers: NamePatterns,
     /// Calls that replace a module for a whole file, by their whole, dotted name.

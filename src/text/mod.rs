@@ -19,7 +19,10 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 /// Decodes source code, and ends each of its lines with a plain line feed.
 pub fn decode_source(bytes: &[u8]) -> String {
     let text = decode(bytes);
-    if memchr::memchr(b'\r', text.as_bytes()).is_some() { text.replace("\r\n", "\n") } else { text.into_owned() }
+    if memchr::memchr(b'\r', text.as_bytes()).is_none() {
+        return text.into_owned();
+    }
+    if text.contains('\n') { text.replace("\r\n", "\n") } else { text.replace('\r', "\n") }
 }
 
 /// A number with its noun: `1 commit`, `2 commits`.

@@ -148,7 +148,7 @@ pub fn written_calls(
     let mut mode = mode;
     let mut has_ended = false;
     let mut ends_well_anyway = false;
-    let ends_early = text.lines().any(|line| matches!(line.split(';').next(), Some("exit 0" | "exit")));
+    let ends_early = text.lines().any(is_exit_line);
     for index in 0..calls.len() {
         add_arguments_from_variables(&mut calls[index], variables, policy);
         let call = &calls[index];
@@ -193,13 +193,18 @@ fn dropped_lines(call: &ProgramCall) -> Option<Vec<TestFilter>> {
     Some(patterns.map(|path| TestFilter::path(path.trim_matches(['/', '$', '(', ')', '\\']), true)).collect())
 }
 
+/// Whether a line that is not indented ends the script with success.
+fn is_exit_line(line: &str) -> bool {
+    matches!(line.split([';', '#']).next().map(str::trim_end), Some("exit 0" | "exit"))
+}
+
 fn is_plain_exit(call: &ProgramCall) -> bool {
     call.program() == "exit" && call.arguments().iter().all(|status| status == "0")
 }
 
 /// The position of the first `exit 0` that starts a line. The others are inside a branch or a chain.
 fn first_unindented_exit(calls: &[ProgramCall], text: &str) -> usize {
-    let before = text.lines().take_while(|line| !matches!(line.split(';').next(), Some("exit 0" | "exit")));
+    let before = text.lines().take_while(|line| !is_exit_line(line));
     let nested = before.filter(|line| line.contains("exit 0") && !line.trim_start().starts_with('#')).count();
     let mut exits = calls.iter().enumerate().filter(|(_, call)| is_plain_exit(call));
     exits.nth(nested).map_or(calls.len(), |(index, _)| index)

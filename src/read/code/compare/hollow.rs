@@ -190,10 +190,7 @@ impl HollowFinder<'_, '_> {
 
     /// Most new tests open with a call, so other files are searched only for a helper whose name is suspect.
     fn is_skipped_by_helper(&self, test: FunctionInFile) -> Result<bool> {
-        if test.body.has_branch {
-            return Ok(false);
-        }
-        for name in test.body.opening_calls() {
+        for name in test.body.opening_calls().filter(|name| test.body.always_calls(name)) {
             let is_suspect = fits(SKIPPING_NAMES, &name.to_lowercase());
             let is_changed_here = test.file.new.outline.helpers.iter().any(|helper| helper.name == name);
             if (is_suspect || is_changed_here)

@@ -99,9 +99,9 @@ fn may_stub(text: &str, name: &str, language: Language) -> bool {
 
 fn has_stub_word(text: &str, language: Language) -> bool {
     let tests = &language.patterns().tests;
-    let makes_stub =
-        |word| tests.stub_answers.is_match(word) || tests.patchers.is_match(word) || tests.mock_makers.is_match(word);
-    text.contains(" = ") && text.contains("=>") || text.contains("= lambda") || syntax::words(text).any(makes_stub)
+    let lists = [&tests.stub_answers, &tests.block_stubs, &tests.patchers, &tests.mock_makers];
+    let assigns_function = text.contains(" = ") && text.contains("=>") || text.contains("= lambda");
+    assigns_function || syntax::words(text).any(|word| lists.iter().any(|list| list.is_match(word)))
 }
 
 fn is_asked_for(shared: &SharedStub, test: FunctionInFile) -> bool {

@@ -33,8 +33,7 @@ impl<'a> HelperSkips<'a> {
 
     /// The skip that a test or a helper gets from the helpers that it calls.
     pub fn through_calls(&self, caller: FunctionInFile) -> Option<MarkEffect> {
-        let skip = caller.body.callees().filter_map(|name| self.of(caller, name)?).max();
-        as_called_by(caller, skip)
+        caller.body.callees().filter_map(|name| as_called_by(caller, name, self.of(caller, name)?)).max()
     }
 
     /// Whether the range changes a helper that this call may mean, and if so how that helper skips.
@@ -44,6 +43,10 @@ impl<'a> HelperSkips<'a> {
 }
 
 /// A helper's skip is not sure if its caller has a condition under which the call may lie.
-pub fn as_called_by(caller: FunctionInFile, skip: Option<MarkEffect>) -> Option<MarkEffect> {
-    if caller.body.has_branch { skip.min(Some(MarkEffect::MaySkip)) } else { skip }
+pub fn as_called_by(caller: FunctionInFile, helper: &str, skip: Option<MarkEffect>) -> Option<MarkEffect> {
+    if skip.is_some() && caller.body.has_branch && !caller.body.always_calls(helper) {
+        skip.min(Some(MarkEffect::MaySkip))
+    } else {
+        skip
+    }
 }

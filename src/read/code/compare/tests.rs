@@ -212,7 +212,7 @@ impl<'a> TestComparison<'a> {
                 (false, Some(skip)) => skip,
                 (false, None) => test_code.skip_in(new.file, &new.body, name)?,
             };
-            after = after.max(skips::as_called_by(new, skip));
+            after = after.max(skips::as_called_by(new, name, skip));
         }
         let Some(effect) = after else { return Ok(None) };
         let mut before = base_skips.through_calls(old).max(old.body.skip().map(|mark| mark.effect));

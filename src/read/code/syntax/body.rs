@@ -61,6 +61,8 @@ pub struct UnusedResult {
     pub function: String,
     /// None if the call is a statement by itself.
     pub variable: Option<String>,
+    /// A condition comes before it, so it may not run.
+    pub follows_branch: bool,
 }
 
 /// Two are equal if their text is, wherever they stand.
@@ -156,6 +158,11 @@ impl Body {
     /// The calls that are statements by themselves, before its first assertion.
     pub fn opening_calls(&self) -> impl Iterator<Item = &str> {
         self.unused_results.iter().filter(|result| result.variable.is_none()).map(|result| result.function.as_str())
+    }
+
+    /// Whether an opening call of a name comes before every condition.
+    pub fn always_calls(&self, name: &str) -> bool {
+        self.unused_results.iter().any(|result| result.function == name && !result.follows_branch)
     }
 
     /// All that it calls, to assert or not.
@@ -268,7 +275,9 @@ impl<'a> BodyReader<'a> {
         let asserts = match node.kind() {
             NodeKind::Call => {
                 let parts = calls::parts(node);
-                self.is_reported(&parts) || parts.iter().any(|part| self.is_asserting(part))
+                self.is_reported(&parts)
+                    || self.is_own_assertion(&parts)
+                    || parts.iter().any(|part| self.is_asserting(part))
             }
             kind => kind == NodeKind::Assert,
         };
@@ -290,15 +299,17 @@ impl<'a> BodyReader<'a> {
             return false;
         }
         self.body.is_table |= tests.tables.is_match(last.name);
-        let receiver = parts.get(1).map_or("", |part| part.name);
         let is_reported = self.is_reported(&parts);
         let is_failure = is_reported || tests.failures.is_match(last.name);
-        let is_own = tests.assertions.is_match(last.name)
-            && tests.assertion_receivers.as_ref().is_none_or(|receivers| receivers.is_match(receiver));
+        let is_own = self.is_own_assertion(&parts);
         if self.is_operand(call) || !(is_failure || is_own || parts.iter().any(|part| self.is_asserting(part))) {
             self.other_call(last.name);
             if self.body.assertions.is_empty() && (vacuous::is_statement(call) || vacuous::is_compared_in_vain(call)) {
-                self.body.unused_results.push(UnusedResult { function: last.name.into(), variable: None });
+                self.body.unused_results.push(UnusedResult {
+                    function: last.name.into(),
+                    variable: None,
+                    follows_branch: self.body.has_branch,
+                });
             }
             return false;
         }
@@ -326,6 +337,13 @@ impl<'a> BodyReader<'a> {
     fn is_reported(&self, parts: &[CallPart]) -> bool {
         let [last, receiver, ..] = parts else { return false };
         self.tests.handles.is_match(receiver.name) && self.tests.handle_failures.is_match(last.name)
+    }
+
+    /// Whether a call is one of the assertions that the language's file lists.
+    fn is_own_assertion(&self, parts: &[CallPart]) -> bool {
+        let receiver = parts.get(1).map_or("", |part| part.name);
+        parts.first().is_some_and(|last| self.tests.assertions.is_match(last.name))
+            && self.tests.assertion_receivers.as_ref().is_none_or(|receivers| receivers.is_match(receiver))
     }
 
     fn is_asserting(&self, part: &CallPart) -> bool {

@@ -91,6 +91,8 @@ struct OutlineReader<'a> {
     /// The functions that the file hands to its runner, as by `RUN_TEST(adds)`.
     registered: FxHashSet<&'a str>,
     scopes: Vec<EnclosingScope<'a>>,
+    /// The classes whose set-up skips. A test that a macro defines names its class, and lies outside it.
+    skipping_classes: Vec<(String, SkipMark)>,
     outline: Outline,
 }
 
@@ -140,6 +142,7 @@ impl Outline {
             finds_tests_by_name,
             registered: if is_test_file { registered_names(root) } else { FxHashSet::default() },
             scopes: vec![file],
+            skipping_classes: Vec::new(),
             outline: Self { damage: Damage::of(tree), ..Self::default() },
         };
         let mut done: Option<Node> = None;
@@ -248,7 +251,9 @@ impl<'a> OutlineReader<'a> {
             shared.is_on_request = usage == SetUpUse::OnRequest;
         }
         if usage == SetUpUse::BeforeEachTest {
-            self.mark_scope(body.skip().filter(|mark| mark.effect == MarkEffect::Skips));
+            let skip = body.skip().filter(|mark| mark.effect == MarkEffect::Skips);
+            self.skipping_classes.extend(self.scopes.last().and_then(|scope| scope.name.clone()).zip(skip));
+            self.mark_scope(skip);
         }
     }
 
@@ -315,6 +320,8 @@ impl<'a> OutlineReader<'a> {
         };
         body.marks.extend(skip.map(|effect| SkipMark { effect, line: node.line() }));
         body.marks.extend(SkipMarks::of_guards(node));
+        let own_class = self.skipping_classes.iter().find(|(class, _)| names.split('.').next() == Some(class));
+        body.marks.extend(own_class.map(|(_, mark)| *mark));
         self.outline.tests.push(self.item(&names, node, node.line(), body));
         true
     }

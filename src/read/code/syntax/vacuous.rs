@@ -18,6 +18,23 @@ const EMPTY_LOOPS: &[&str] =
     &["*in[]", "*of[]", "*in0..0", "*range0", "*range(0", "whilefalse", "while(false", "forfalse"];
 /// Words of a closure that only a type checker is meant to read.
 const TYPE_CHECKS: &[&str] = &["*Type*", "*@ts-*"];
+/// The words with which a handler says only that it has caught an error, which it has.
+const CAUGHT_WORDS: &[&str] = &[
+    "expect",
+    "assert",
+    "Assert",
+    "self",
+    "toBeDefined",
+    "toBeTruthy",
+    "toBeInstanceOf",
+    "isinstance",
+    "Error",
+    "Exception",
+    "assertNotNull",
+    "assertIsNotNone",
+    "NotNull",
+    "IsNotNull",
+];
 /// The words that declare a variable.
 const DECLARERS: &[&str] = &["let", "const", "var", "val", "final", "auto"];
 
@@ -125,7 +142,10 @@ pub fn dead_code(node: Node, test: Node) -> Option<Range<usize>> {
             let block = statement.unwrap_or(node).ancestors().find(|ancestor| ancestor.kind() != NodeKind::Layout)?;
             is_outermost(block, test).then(|| node.bytes().end..block.bytes().end)
         }
-        NodeKind::Branch if is_forced(node.field(Field::Condition)?.text(), false) => Some(consequence(node)?.bytes()),
+        NodeKind::Branch if is_forced(node.field(Field::Condition)?.text(), false) => first_arm(node),
+        NodeKind::Try if node.children().any(only_confirms_error) => {
+            Some(node.bytes().start..node.children().find(|child| only_confirms_error(*child))?.bytes().end)
+        }
         NodeKind::Closure if is_never_called(node, test) => Some(node.bytes()),
         NodeKind::Try if node.children().any(swallows_failures) => Some(guarded_bytes(node)?),
         _ => None,
@@ -187,6 +207,10 @@ pub fn suppressed(call: Node) -> Option<Range<usize>> {
         return Some(call.ancestors().take(MAX_WRAPPERS).find_map(|around| around.field(Field::Body))?.bytes());
     }
     let parent = call.parent()?;
+    let mut chain = call.ancestors().take(MAX_WRAPPERS).filter(|around| around.bytes().start == call.bytes().start);
+    if chain.any(|statement| statement.text().ends_with(").ok();")) {
+        return Some(call.bytes());
+    }
     let is_dropped = is_statement(call) || parent.field(Field::Target).is_some_and(|target| target.text() == "_");
     // The last expression of a closure or a function is its value.
     let is_handed_on = parent.children().last() == Some(call) && call.ancestors().filter(is_callable).nth(1).is_some();
@@ -199,6 +223,31 @@ fn is_callable(node: &Node) -> bool {
 
 fn is_empty_block(block: Node) -> bool {
     block.kind() == NodeKind::Block && block.children().next().is_none()
+}
+
+/// The bytes that run if a condition holds. Under `#if`, they are in no block.
+fn first_arm(branch: Node) -> Option<Range<usize>> {
+    if !branch.text().starts_with('#') {
+        return Some(consequence(branch)?.bytes());
+    }
+    let other_arm = branch.children().find(|child| child.text().starts_with("#el"));
+    Some(branch.bytes().start..other_arm.map_or(branch.bytes().end, |arm| arm.bytes().start))
+}
+
+/// Whether the only handler of a `try` takes any failure, and then asserts only that there was one.
+fn only_confirms_error(handler: Node) -> bool {
+    let is_handler = |node: &Node| node.kind() == NodeKind::Handler;
+    if !is_handler(&handler) || handler.parent().is_none_or(|attempt| attempt.children().filter(is_handler).count() > 1)
+    {
+        return false;
+    }
+    let Some(block) = own_block(handler) else { return false };
+    let heading = handler.text().get(..block.bytes().start - handler.bytes().start).unwrap_or_default();
+    let Some(error) = tokens::words(heading).skip(1).last() else { return false };
+    let text = block.text().replace(" is not None", "");
+    let words = tokens::words(&text).collect_vec();
+    let is_plain = words.contains(&error) && words.len() > 1 && !text.contains(['!', '=']);
+    is_plain && words.iter().all(|word| *word == error || CAUGHT_WORDS.contains(word)) && catches_all(handler)
 }
 
 fn consequence(branch: Node) -> Option<Node> {
@@ -238,12 +287,21 @@ fn swallows_failures(handler: Node) -> bool {
     if handler.kind() != NodeKind::Handler {
         return false;
     }
-    let tests = handler.grammar().tests;
-    let own_block = handler.children().last().filter(|last| last.is_code_block());
     // Dart puts the type before the handler, and the block after it.
-    let block = own_block.or_else(|| handler.parent()?.children().skip_while(|&child| child != handler).nth(1));
+    let block =
+        own_block(handler).or_else(|| handler.parent()?.children().skip_while(|&child| child != handler).nth(1));
     let block = block.filter(|block| block.is_code_block());
-    let heading_end = match (own_block, handler.text().split_once("=>")) {
+    catches_all(handler) && !block.is_some_and(|block| block.descendants().any(may_fail))
+}
+
+fn own_block(handler: Node) -> Option<Node> {
+    handler.children().last().filter(|last| last.is_code_block())
+}
+
+/// Whether a handler catches a failed assertion.
+fn catches_all(handler: Node) -> bool {
+    let tests = handler.grammar().tests;
+    let heading_end = match (own_block(handler), handler.text().split_once("=>")) {
         (Some(block), Some((heading, _))) if block.text().trim_start_matches(['{', ' ', '\n']).starts_with("case ") => {
             handler.bytes().start + heading.len()
         }
@@ -257,12 +315,11 @@ fn swallows_failures(handler: Node) -> bool {
         name.text().starts_with(char::is_uppercase) || name.text().ends_with("error") && is_member(*name)
     });
     let caught = types.collect_vec();
-    let catches_all = match tests.catch_all {
+    match tests.catch_all {
         None => true,
         Some(_) if caught.is_empty() => !tests.bare_handlers_miss,
         Some(_) => caught.into_iter().any(catches_failures),
-    };
-    catches_all && !block.is_some_and(|block| block.descendants().any(may_fail))
+    }
 }
 
 fn is_member(name: Node) -> bool {

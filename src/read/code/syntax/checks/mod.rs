@@ -102,7 +102,11 @@ fn read_assignment(body: &mut Body, node: Node, assignment: &Assignment) {
     } else if body.assertions.is_empty()
         && let Some(call) = Operand::read(assignment.value, assignment.value, &tests.matchers).call
     {
-        body.unused_results.push(UnusedResult { function: call.name, variable: Some(variable.into()) });
+        body.unused_results.push(UnusedResult {
+            function: call.name,
+            variable: Some(variable.into()),
+            follows_branch: body.has_branch,
+        });
     }
 }
 

@@ -31,6 +31,9 @@ impl MockStub {
     pub fn of_call(call: Node, parts: &[CallPart]) -> Option<Self> {
         let tests = call.grammar().tests;
         let last = parts.first()?;
+        if tests.block_stubs.is_match(last.name) && calls::trailing_block(call).is_some() {
+            return Self::of_answer(call, None);
+        }
         let is_file_wide = parts.len() == 2 && tests.module_stubs.is_match(&calls::dotted(parts));
         let names_target = parts.iter().take(2).any(|part| tests.patchers.is_match(part.name));
         if !is_file_wide && !names_target && !tests.stub_answers.is_match(last.name) {
