@@ -10,21 +10,18 @@ pub struct StartFilter {
 }
 
 /// Patterns of which the last that fits a name decides. With none, every name is taken.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct OrderedPatterns {
     /// Each pattern, and whether it takes the names that it fits.
     patterns: Vec<(Globs, bool)>,
     takes_the_rest: bool,
-    pub line: Option<PatternLine>,
+    pub line: Option<usize>,
 }
 
-/// Where some patterns are written. That is no part of what they mean, so any two are equal.
-#[derive(Clone, Copy, Debug)]
-pub struct PatternLine(pub usize);
-
-impl PartialEq for PatternLine {
-    fn eq(&self, _: &Self) -> bool {
-        true
+/// The line is no part of what the patterns mean.
+impl PartialEq for OrderedPatterns {
+    fn eq(&self, other: &Self) -> bool {
+        self.patterns == other.patterns && self.takes_the_rest == other.takes_the_rest
     }
 }
 
@@ -46,7 +43,7 @@ impl OrderedPatterns {
             let Ok(glob) = Globs::try_from(vec![as_glob(text.trim_start_matches('!'))]) else { return Self::default() };
             patterns.push((glob, text.starts_with('!') == are_ignored));
         }
-        Self { patterns, takes_the_rest: are_ignored, line: Some(PatternLine(list.line)) }
+        Self { patterns, takes_the_rest: are_ignored, line: Some(list.line) }
     }
 
     pub fn takes(&self, name: &str) -> bool {

@@ -5,7 +5,6 @@ use itertools::Itertools;
 use super::CheckLoss;
 use super::existing_tests::ExistingTests;
 use super::runs::{CheckRun, RunPurpose};
-use super::start_filter::{OrderedPatterns, PatternLine};
 use crate::languages::Subject;
 use crate::model::error::Result;
 use crate::model::path::RepoPath;
@@ -34,13 +33,13 @@ pub struct RefilteredRun<'a> {
 impl RefilteredRun<'_> {
     pub fn lost_start(&self, tests: &ExistingTests, input: AuditInput) -> Result<Option<LostStart>> {
         if self.leaves_out_base(input) {
-            return Ok(Some(LostStart { loss: CheckLoss::Whole, line: line_of(&self.new.filter.branches) }));
+            return Ok(Some(LostStart { loss: CheckLoss::Whole, line: self.new.filter.branches.line }));
         }
         if self.old.filter.paths == self.new.filter.paths {
             return Ok(None);
         }
         let path = self.first_unwatched(tests, input)?;
-        Ok(path.map(|path| LostStart { loss: CheckLoss::Start(path), line: line_of(&self.new.filter.paths) }))
+        Ok(path.map(|path| LostStart { loss: CheckLoss::Start(path), line: self.new.filter.paths.line }))
     }
 
     fn leaves_out_base(&self, input: AuditInput) -> bool {
@@ -93,8 +92,4 @@ impl RefilteredRun<'_> {
         }
         Ok(None)
     }
-}
-
-fn line_of(patterns: &OrderedPatterns) -> Option<usize> {
-    patterns.line.map(|PatternLine(line)| line)
 }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::matching::FunctionInFile;
 use super::multiset;
@@ -29,6 +29,8 @@ pub enum RangeEnd {
 pub struct SharedStubFinder<'i> {
     input: AuditInput<'i>,
     files: RefCell<FxHashMap<(RangeEnd, String), Rc<SetUpFile>>>,
+    /// For each test file, the ids of the words that its stubs may name.
+    suspects: RefCell<FxHashMap<(RangeEnd, String), FxHashSet<u64>>>,
 }
 
 /// A file that may hold hooks or fixtures.
@@ -40,7 +42,7 @@ struct SetUpFile {
 
 impl<'i> SharedStubFinder<'i> {
     pub fn new(input: AuditInput<'i>) -> Self {
-        Self { input, files: RefCell::default() }
+        Self { input, files: RefCell::default(), suspects: RefCell::default() }
     }
 
     /// The line of the stub that answers a call, or that of the test if the stub is in another file.
@@ -52,7 +54,10 @@ impl<'i> SharedStubFinder<'i> {
         }
         let text = if end == RangeEnd::Base { &test.file.old.text } else { &test.file.new.text };
         let serves = |shared: &&SharedStub| is_asked_for(shared, test) && answers(shared, call, language);
-        if may_stub(text, &call.name, language) {
+        let mut suspects = self.suspects.borrow_mut();
+        let words =
+            suspects.entry((end, test.file.path.to_string())).or_insert_with(|| words_near_stubs(text, language));
+        if words.contains(&Token::name(&call.name).id) {
             let own = self.file(&test.file.path, end, language)?;
             if let Some(shared) = own.stubs.iter().filter(serves).find(|shared| shared.lines.contains(&test.line)) {
                 return Ok(Some(shared.stub.line));
@@ -88,13 +93,15 @@ impl<'i> SharedStubFinder<'i> {
     }
 }
 
-/// Whether a text has a name close to a word that makes stubs. Only then is it worth parsing whole.
-fn may_stub(text: &str, name: &str, language: Language) -> bool {
+/// The words close to one that makes stubs. A file is worth parsing whole only for a call of one of them.
+fn words_near_stubs(text: &str, language: Language) -> FxHashSet<u64> {
     let lines = text.lines().collect_vec();
-    lines.iter().positions(|line| line.contains(name)).any(|position| {
-        let mut close = lines[position.saturating_sub(1)..].iter().take(LINES_OF_STUB);
-        close.any(|line| has_stub_word(line, language) || line.contains(&format!(".{name} = ")))
-    })
+    let mut words = FxHashSet::default();
+    for position in lines.iter().positions(|line| has_stub_word(line, language)) {
+        let close = lines[position.saturating_sub(1)..].iter().take(LINES_OF_STUB);
+        words.extend(close.flat_map(|line| syntax::word_ids(line)));
+    }
+    words
 }
 
 fn has_stub_word(text: &str, language: Language) -> bool {

@@ -103,9 +103,10 @@ impl<'a> FunctionTokens<'a> {
     }
 
     fn arms(&self) -> Vec<LiteralArm> {
+        let operand = self.parameter_in_arithmetic();
         let literals = (0..self.tokens.len()).filter(|&index| is_literal(self.tokens[index]));
         let (mut arms, subjects): (Vec<_>, Vec<_>) =
-            literals.filter_map(|index| self.arm(index).or_else(|| self.roundabout_arm(index))).unzip();
+            literals.filter_map(|index| self.arm(index).or_else(|| self.roundabout_arm(index, operand?))).unzip();
         for arm in &mut arms {
             let mut uses =
                 self.body().iter().filter(|token| token.text() == arm.subject && !subjects.contains(&Some(**token)));
@@ -151,10 +152,9 @@ impl<'a> FunctionTokens<'a> {
     }
 
     /// The arm of `{17: 42}.get(n, n * 2)`, of `16 < n < 18`, or of `if n == 17 { fee = 42 }`.
-    fn roundabout_arm(&self, index: usize) -> Option<(LiteralArm, Option<Node<'a>>)> {
+    fn roundabout_arm(&self, index: usize, subject: Node<'a>) -> Option<(LiteralArm, Option<Node<'a>>)> {
         let literal = self.tokens[index];
         let number: u64 = literal.text().parse().ok()?;
-        let subject = self.parameter_in_arithmetic()?;
         let (input, value) = if let Some(value) = self.mapped_value(index) {
             (number, value)
         } else if let Some(input) = self.only_number_in_range(index, subject.text()) {
