@@ -1,5 +1,7 @@
 //! Signs that a function is called by something that does not spell its name in code.
 
+use memchr::memmem::find_iter;
+
 use super::files::CodeFile;
 use crate::read::code::syntax::{CodeSymbol, Mention, SymbolKind, words};
 
@@ -46,7 +48,7 @@ pub fn hidden_caller(code: &CodeFile, symbol: &CodeSymbol) -> Option<Caller> {
 fn is_name_built(code: &CodeFile, name: &str) -> bool {
     let Some((first_word, _)) = name.trim_start_matches('_').split_once('_') else { return false };
     let start = format!("{first_word}_");
-    code.text.match_indices(&start).any(|(offset, _)| {
+    find_iter(code.text.as_bytes(), &start).any(|offset| {
         let opens_string = code.text[..offset].trim_end_matches('_').ends_with(['"', '\'', '`']);
         opens_string && code.text[offset + start.len()..].starts_with(['{', '$', '#', '%', '"', '\''])
     })
@@ -105,7 +107,7 @@ pub fn is_named_by_symbol(code: &CodeFile, name: &str) -> bool {
 fn is_spelled_in_code(code: &CodeFile, spellings: &[String]) -> bool {
     let patterns = code.language.patterns();
     for spelling in spellings {
-        for (start, _) in code.text.match_indices(spelling) {
+        for start in find_iter(code.text.as_bytes(), spelling) {
             let line_start = code.text[..start].rfind('\n').map_or(0, |end| end + 1);
             let line = code.text[line_start..].lines().next().unwrap_or_default().trim();
             let is_comment =
@@ -126,7 +128,7 @@ pub fn has_example_of(code: &CodeFile, name: &str) -> bool {
     let Some(name) = words(name).next() else { return false };
     for marker in &code.language.patterns().text.doctests {
         let line_start = marker.get(..EXAMPLE_LEAD).unwrap_or(marker);
-        for (start, _) in code.text.match_indices(marker) {
+        for start in find_iter(code.text.as_bytes(), marker) {
             let example = code.text[start..].lines().take_while(|line| line.trim_start().starts_with(line_start));
             if example.flat_map(words).any(|word| word == name) {
                 return true;

@@ -190,7 +190,7 @@ impl CodeFile {
         if !self.has_words_of(name) {
             return Vec::new();
         }
-        self.parsed_for(name).symbols.iter().filter(|symbol| symbol.name == name).collect()
+        self.parsed_for(name).involving(&[name]).into_iter().filter(|symbol| symbol.name == name).collect()
     }
 
     pub fn words(&self) -> &FxHashSet<u64> {

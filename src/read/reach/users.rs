@@ -251,7 +251,7 @@ impl<'a> UserSearch<'a> {
         }
         let is_renamed = local_names.iter().any(|local| *local != name);
         let parsed = if is_renamed { code.parsed() } else { code.parsed_for(name) };
-        for symbol in &parsed.symbols {
+        for symbol in parsed.involving(&local_names) {
             let is_user = symbol.mentions.iter().any(|mention| self.may_mean(mention, &local_names, file, home));
             if is_user && self.meet_user(SymbolId::of(file, symbol), symbol, trail) {
                 return true;

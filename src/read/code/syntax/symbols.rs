@@ -1,14 +1,16 @@
 //! What a file defines, and the names that each definition uses.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::SourceFile;
 use super::calls;
 use super::chunks::Excerpt;
 use super::outline::Outline;
-use super::tokens::words;
+use super::tokens::{Token, words};
 use super::tree::{Node, Tree};
 use crate::languages::{Field, NodeKind};
 
@@ -25,6 +27,8 @@ const EXCERPT_ONE_IN: usize = 3;
 pub struct FileSymbols {
     /// The first is the code outside all definitions.
     pub symbols: Vec<CodeSymbol>,
+    /// For each name, the places in `symbols` of those that have it or mention it, in order.
+    by_name: OnceLock<FxHashMap<Token, Vec<usize>>>,
 }
 
 #[derive(Clone, Debug)]
@@ -70,7 +74,7 @@ impl FileSymbols {
     pub fn read(source: SourceFile, imports: &[Range<usize>]) -> Self {
         let mut reader = SymbolReader::new(source);
         let Ok(tree) = Tree::parse(source.text, source.language.grammar()) else {
-            return Self { symbols: reader.symbols };
+            return Self { symbols: reader.symbols, by_name: OnceLock::new() };
         };
         reader.walk(tree.root(), imports);
         reader.finish(&tree)
@@ -97,6 +101,23 @@ impl FileSymbols {
         if reader.has_sought_owner { None } else { Some(reader.finish(&tree)) }
     }
 
+    /// The symbols that have one of some names or mention one, in order.
+    pub fn involving(&self, names: &[&str]) -> Vec<&CodeSymbol> {
+        let by_name = self.by_name.get_or_init(|| self.index_names());
+        let places = names.iter().filter_map(|name| by_name.get(&Token::name(name))).flatten();
+        places.sorted().dedup().map(|&index| &self.symbols[index]).collect()
+    }
+
+    fn index_names(&self) -> FxHashMap<Token, Vec<usize>> {
+        let mut by_name: FxHashMap<Token, Vec<usize>> = FxHashMap::default();
+        for (index, symbol) in self.symbols.iter().enumerate() {
+            for name in symbol.mentions.iter().flat_map(Mention::names).chain([&symbol.name]) {
+                by_name.entry(Token::name(name)).or_default().push(index);
+            }
+        }
+        by_name
+    }
+
     pub fn at(&self, position: usize) -> Option<&CodeSymbol> {
         self.symbols.get(self.symbols.binary_search_by_key(&position, |symbol| symbol.position).ok()?)
     }
@@ -104,6 +125,15 @@ impl FileSymbols {
     /// The innermost symbol around an offset.
     pub fn around(&self, offset: usize) -> &CodeSymbol {
         self.symbols.iter().rfind(|symbol| symbol.bytes.contains(&offset)).unwrap_or(&self.symbols[0])
+    }
+}
+
+impl Mention {
+    fn names(&self) -> &[String] {
+        match self {
+            Self::Path(names) => names,
+            Self::Member(name) => std::slice::from_ref(name),
+        }
     }
 }
 
@@ -157,7 +187,7 @@ impl<'a> SymbolReader<'a> {
             symbol.is_test = source.is_test_file || is_inline_test && symbol.kind != SymbolKind::Loose;
             symbol.mentions = std::mem::take(&mut symbol.mentions).into_iter().unique().collect();
         }
-        FileSymbols { symbols }
+        FileSymbols { symbols, by_name: OnceLock::new() }
     }
 
     fn push(&mut self, symbol: CodeSymbol, name: Node) {
