@@ -15,3 +15,4 @@ mod test_hollow;
 mod test_weakened;
 mod unreadable;
 mod untested_kinds;
+mod withdrawn;

@@ -17,12 +17,17 @@ type FileEdit = (&'static str, &'static str, &'static str, &'static str);
 
 #[track_caller]
 fn each_draws(wanted: &[&str], edits: &[FileEdit]) {
+    each_draws_as("Work", wanted, edits);
+}
+
+#[track_caller]
+fn each_draws_as(subject: &str, wanted: &[&str], edits: &[FileEdit]) {
     let repo = Repo::default();
     let mut wrong = Vec::new();
     for &(path, text, old, new) in edits {
         assert!(text.contains(old), "{text} has no {old}");
         repo.commit(&[(path, text)]);
-        repo.commit(&[(path, &text.replace(old, new))]);
+        repo.commit_as(subject, &[(path, &text.replace(old, new))]);
         let findings = repo.audit(&["HEAD~1..HEAD", "--only", RULE]).findings();
         let reasons: Vec<_> = findings.iter().filter_map(|finding| finding["reason"].as_str()).collect();
         if reasons != wanted {
@@ -81,6 +86,22 @@ fn upkeep_needs_no_test() {
             ("a.rs", "fn fee(c: u32) -> u32 { c * 3 }\n", "fn", "#[inline]\npub fn"),
             ("index.ts", "export * from './fee'\n", "\n", "\nexport { levy } from './levy'\n"),
             ("a.lua", "local a = 1\nlocal b = 2\n", "local a = 1\n", ""),
+            ("b.h", "#define SHOP_MINOR 4\n#define SHOP_SONAME 1.4\n", "4", "5"),
+            ("c.h", "#define RATE 3\n", "3\n", "3\n#ifndef NAME_MAX\n#define NAME_MAX 255\n#endif\n"),
+            ("b.go", "package a\n\nfunc Pay() { tracef(\"cash in %s\", till); open() }\n", "cash", "card"),
+            ("Version.java", "class Version { String id() { return \"4.13-SNAPSHOT\"; } }\n", "13", "14"),
+            ("b.c", "int is_free(int c) { return c == 0; }\n", "== 0", "== 0u"),
+            ("c.rs", "#[cfg(unix)]\nfn fee(c: u32) -> u32 { c * 3 }\n", "unix", "any(unix, target_os = \"wasi\")"),
+            ("a.js", "var url = require('url')\n", "'url'", "'node:url'"),
+            ("b.rb", "def pay(cart)\n  raise 'timed out'\nend\n", "'timed out'", "\"no answer for #{cart.id}\""),
+            ("a.php", "<?php\nclass A { public $text = 'The cart is too full'; }\n", "too ", "' . 'much too "),
+            ("b.rs", "fn fee(c: u32) -> u32 { c * 3 }\n", "{ c", "{ debug_assert!(c > 0); c"),
+            (
+                "g.py",
+                "def fee(c):\n    return max(c * 0.03, 0.03)\n",
+                "def fee(c):\n    return max(c * 0.03, 0.03)",
+                "RATE = 0.03\n\n\ndef fee(c):\n    return max(c * RATE, RATE)",
+            ),
         ],
     );
 }
@@ -114,6 +135,142 @@ fn what_only_looks_like_upkeep_needs_one() {
     );
 }
 
+const PAY: &str = "def pay(cart, till):\n    total = till.add(cart.sum())\n    return till.take(total or cart.least)\n";
+const SURE_SIGNS: &[FileEdit] = &[("a.py", FEE, "*", "+"), ("b.py", FEE, "3", "4")];
+const LIKELY_SIGNS: &[FileEdit] = &[
+    ("c.py", FEE, "    return", "    if cents < 0:\n        return 0\n    return"),
+    ("d.py", PAY, "cart.sum()", "cart.total() if cart else till.empty()"),
+    ("e.py", PAY, "    return", "    till.open()\n    return"),
+    ("f.py", PAY, "cart.sum()", "cart.sum() - cart.least"),
+    ("a.lua", "local a = 1\n", "1", "2"),
+];
+const SLIGHT_SIGNS: &[FileEdit] = &[
+    ("g.py", "RATE = 0.03\n", "0.03", "0.04"),
+    ("h.py", PAY, "cart.sum()", "cart.sum(2)"),
+    ("i.py", PAY, "till.take", "till.give"),
+];
+const FAINT_SIGNS: &[FileEdit] =
+    &[("j.py", PAY, " or cart.least", ""), ("k.py", PAY, "till.add(cart.sum())", "shop.till.add(cart.sum())")];
+
+#[test]
+fn a_faint_sign_counts_only_if_the_subject_says_nothing() {
+    each_draws_as("fix(till): wrong total", &[], FAINT_SIGNS);
+    each_draws_as("WIP", &["no-test"], FAINT_SIGNS);
+}
+
+#[test]
+fn a_sure_sign_of_new_behaviour_counts_whatever_the_subject_says() {
+    each_draws_as("Clean up the fees", &["no-test"], SURE_SIGNS);
+}
+
+#[test]
+fn a_likely_sign_counts_unless_the_subject_speaks_of_upkeep() {
+    each_draws_as("Style picker for the editor", &["no-test"], LIKELY_SIGNS);
+    each_draws_as("perf(till): fewer copies", &[], LIKELY_SIGNS);
+    each_draws_as("Fix compiler warnings", &[], LIKELY_SIGNS);
+}
+
+#[test]
+fn a_slight_sign_counts_only_if_the_subject_speaks_of_behaviour_or_says_nothing() {
+    each_draws_as("Use the new till", &[], SLIGHT_SIGNS);
+    each_draws_as("WIP", &["no-test"], SLIGHT_SIGNS);
+    each_draws_as("fix(till): wrong total", &["no-test"], SLIGHT_SIGNS);
+}
+
+#[test]
+fn a_subject_speaks_only_for_the_files_of_its_commit() {
+    let repo = Repo::default();
+    repo.on_main(&[("pay.py", PAY), ("fee.py", FEE)]);
+    repo.commit_as("Simplify paying", &[("pay.py", &PAY.replace("till.take", "till.give"))]);
+    repo.commit_as("Oops", &[("pay.py", &PAY.replace("till.take", "till.hand"))]);
+    repo.commit_as("Fix the guide", &[("README.md", "# Shop\n")]);
+    repo.audit(&[]).expect(RULE, &[]);
+    repo.commit_as("Fix paying", &[("pay.py", &PAY.replace("till.take", "till.pay"))]);
+    repo.audit(&[]).expect(RULE, NO_TEST);
+}
+
+#[test]
+fn a_helper_of_old_code_is_new_code_unless_the_subject_speaks_of_upkeep() {
+    let with_helper = FEE.replace("* 3", "* 3 + levy(cents)") + LEVY;
+    for (subject, wanted) in
+        [("Fix the fee", NEW_CODE), ("fix(fee): slow performance", NEW_CODE), ("Speed up fees", &[])]
+    {
+        let repo = Repo::default();
+        repo.on_main(&[("fee.py", FEE)]);
+        repo.commit_as(subject, &[("fee.py", &with_helper)]);
+        repo.audit(&[]).expect(RULE, wanted);
+        repo.commit_as(subject, &[("fee.py", &format!("{FEE}{LEVY}"))]);
+        repo.audit(&[]).expect(RULE, NEW_CODE);
+    }
+}
+
+#[test]
+fn so_is_a_function_that_takes_the_place_of_one_that_goes() {
+    for (subject, wanted) in [("Add a levy", NEW_CODE), ("Require the new till", &[])] {
+        let repo = Repo::default();
+        repo.on_main(&[("fee.py", &format!("{FEE}\n\ndef on_close(till):\n    till.drawer.lock()\n"))]);
+        repo.commit_as(subject, &[("fee.py", &format!("{FEE}{LEVY}"))]);
+        repo.audit(&[]).expect(RULE, wanted);
+    }
+}
+
+#[test]
+fn a_stub_is_no_new_code() {
+    let repo = Repo::default();
+    repo.commit(&[
+        ("fee.py", "def levy(cents):\n    raise NotImplementedError\n"),
+        ("Fee.kt", "fun toll(c: Int): Int = TODO()\n"),
+    ]);
+    assert_eq!(repo.audit(&[]).json()["counts"]["errors"], 0);
+}
+
+#[test]
+fn a_helper_of_an_old_method_may_be_reached_through_a_computed_name() {
+    let old = "class Printer:\n    def print_sum(self, node):\n        return node.left\n";
+    let new =
+        old.replace("node.left", "node.left + self.sign(node)") + "\n    def sign(self, n):\n        return '+'\n";
+    let repo = shop();
+    repo.on_main(&[("shop/printer.py", old)]);
+    repo.commit(&[("shop/printer.py", &new), ("tests/test_fee.py", &format!("{FEE_TEST}{MORE_TESTS}"))]);
+    repo.audit(&[]).expect(RULE, &[]);
+}
+
+#[test]
+fn a_table_of_messages_and_a_property_for_an_old_field_are_no_new_code() {
+    let arms = ["a", "b", "c", "d", "e"].map(|key| format!("    \"{key}\" => \"'{{Name}}' peab olema {key}.\",\n"));
+    let table = format!(
+        "class Et {{\n  const string Id = \"et\";\n  string Text(string key) => key switch {{\n{}  }};\n}}\n",
+        arms.concat()
+    );
+    let field = "class Cart:\n    size = field('Size')\n";
+    let property = "class Cart:\n    @property\n    def size(self):\n        return self.fields.get('Size')\n";
+    let repo = Repo::default();
+    repo.on_main(&[("cart.py", field)]);
+    repo.commit_as("Estonian texts for the cart", &[("Et.cs", &table)]);
+    repo.audit(&[]).expect(RULE, &[]);
+    repo.commit(&[("cart.py", property)]);
+    repo.audit(&[]).expect(RULE, NO_TEST);
+}
+
+#[test]
+fn the_mark_of_a_generator_excuses_only_a_file_that_has_always_had_it() {
+    let bundle = "var __defProp = Object.defineProperty;\nfunction levy(c) { return c / 5; }\n";
+    let repo = Repo::default();
+    repo.on_main(&[("fee.py", FEE)]);
+    repo.commit(&[("static/shop.js", bundle)]);
+    repo.audit(&[]).expect(RULE, &[]);
+    repo.commit(&[("fee.py", &format!("# Generated by hand.\n{FEE}{LEVY}"))]);
+    repo.audit(&[]).expect(RULE, NEW_CODE);
+}
+
+#[test]
+fn a_function_that_a_string_of_a_new_test_names_is_reached() {
+    let repo = shop();
+    let test = "\n\ndef test_filter():\n    assert render('{{ 10 | levy }}') == '2'\n";
+    repo.commit(&[("shop/fee.py", &format!("{FEE}{LEVY}")), ("tests/test_fee.py", &format!("{FEE_TEST}{test}"))]);
+    repo.audit(&[]).expect(RULE, &[]);
+}
+
 #[test]
 fn the_projects_own_tools_need_no_test() {
     let repo = Repo::default();
@@ -137,6 +294,8 @@ fn nor_do_benchmark_projects_translations_or_bundles() {
         ("src/locales/hi.js", in_javascript),
         ("priv/static/shop.cjs.js", in_javascript),
         ("include/shop/bundled/levy.h", "int levy(int c) { return c / 5; }\n"),
+        ("perf-testing/levy.js", in_javascript),
+        ("src/Shop/Polyfills/A.cs", in_csharp),
         ("hook/build.dart", "int levy(int c) { return c ~/ 5; }\n"),
     ] {
         repo.commit(&[file]);
@@ -144,6 +303,18 @@ fn nor_do_benchmark_projects_translations_or_bundles() {
     }
     repo.commit(&[("src/sample/levy.py", FEE)]);
     repo.audit(&[]).expect(RULE, NEW_CODE);
+}
+
+#[test]
+fn a_folder_whose_name_starts_with_test_holds_tests_unless_it_is_a_module() {
+    let repo = Repo::default();
+    repo.on_main(&[("src/test_runner/__init__.py", "")]);
+    repo.commit(&[("src/test_runner/fee.py", FEE)]);
+    repo.audit(&[]).expect(RULE, NEW_CODE);
+    let repo = Repo::default();
+    repo.commit(&[("src/test_levy_lib/main.c", "int levy(int c) { return c / 5; }\n")]);
+    repo.commit(&[("src/Shop.Test/Rates.cs", "class Rates { int Levy(int c) { return c / 5; } }\n")]);
+    repo.audit(&[]).expect(RULE, &[]);
 }
 
 fn shop() -> Repo {

@@ -1,0 +1,222 @@
+//! Tests and assertions that go without being missed, each beside a twin that is missed.
+
+use crate::support::Repo;
+
+const RULE: &str = "test-weakened";
+const REMOVED: &[&str] = &["test-weakened error removed"];
+const DOUBTFUL: &[&str] = &["test-weakened warning removed"];
+const FEWER: &[&str] = &["test-weakened warning fewer-assertions"];
+
+const FEE_TEST: &str = "def test_fee():\n    assert fee(100) == 3\n";
+
+/// A source file and a test file, each at the base and at the head.
+struct ShopEdit<'a> {
+    subject: &'a str,
+    source: [&'a str; 2],
+    tests: [&'a str; 2],
+}
+
+impl ShopEdit<'_> {
+    #[track_caller]
+    fn draws(&self, wanted: &[&str]) {
+        let repo = Repo::default();
+        repo.on_main(&[("shop/fee.py", self.source[0]), ("tests/test_shop.py", self.tests[0])]);
+        repo.commit_as(self.subject, &[("shop/fee.py", self.source[1]), ("tests/test_shop.py", self.tests[1])]);
+        repo.audit(&[]).expect(RULE, wanted);
+    }
+}
+
+#[track_caller]
+fn edit_of_tests_draws(old: &str, new: &str, wanted: &[&str]) {
+    let source = ["def fee(cents):\n    return cents * 0.03\n", "def fee(cents):\n    return cents * 0.04\n"];
+    ShopEdit { subject: "Work", source, tests: [old, new] }.draws(wanted);
+}
+
+#[test]
+fn a_test_goes_with_the_message_that_it_expects() {
+    let old =
+        "def fee(cents):\n    if cents < 0:\n        raise Bad('refunds are not supported yet')\n    return cents\n";
+    let allowed = "def fee(cents):\n    if cents < 0:\n        return -fee(-cents) + refund_charge(cents, 1, 2)\n    return cents\n";
+    let reworded = old.replace("refunds are not supported yet", "refunds are still not supported");
+    let refuses =
+        "\n\ndef test_below_zero():\n    with pytest.raises(Bad, match='are not supported yet'):\n        fee(-1)\n";
+    let tests = [&format!("{FEE_TEST}{refuses}"), FEE_TEST];
+    ShopEdit { subject: "Work", source: [old, allowed], tests }.draws(&[]);
+    ShopEdit { subject: "Work", source: [old, &reworded], tests }.draws(REMOVED);
+
+    let in_one_test = FEE_TEST.to_owned() + &refuses.replace("\n\ndef test_below_zero():\n", "");
+    let tests = [&in_one_test, FEE_TEST];
+    ShopEdit { subject: "Work", source: [old, allowed], tests }.draws(&[]);
+    ShopEdit { subject: "Work", source: [old, &reworded], tests }.draws(FEWER);
+}
+
+#[test]
+fn a_test_goes_with_an_option_that_it_passes() {
+    let old = "def fee(cents, **flags):\n    if flags.get('round_up'):\n        cents += 1\n    return cents\n";
+    let without = "def fee(cents, **flags):\n    return cents\n";
+    let tests = [&format!("{FEE_TEST}\n\ndef test_more():\n    assert fee(1, round_up=True) == 2\n"), FEE_TEST];
+    ShopEdit { subject: "Work", source: [old, without], tests }.draws(&[]);
+    ShopEdit { subject: "Work", source: [old, &old.replace("round_up", "rounds_up")], tests }.draws(REMOVED);
+}
+
+#[test]
+fn a_test_goes_with_what_its_commit_says_that_it_removes() {
+    let old = "def fee(cents, coupon=0):\n    if coupon:\n        cents -= 1\n    return cents\n";
+    let source = [old, "def fee(cents, coupon=0):\n    return cents\n"];
+    let tests = [&format!("{FEE_TEST}\n\ndef test_coupon():\n    assert fee(2, 1) == 1\n"), FEE_TEST];
+    ShopEdit { subject: "Drop support for coupons", source, tests }.draws(&[]);
+    ShopEdit { subject: "Drop the old rates", source, tests }.draws(DOUBTFUL);
+    ShopEdit { subject: "Fix coupons", source, tests }.draws(DOUBTFUL);
+    let source = [old, &old.replace("-= 1", "-= 2")];
+    ShopEdit { subject: "Remove the coupon test", source, tests }.draws(REMOVED);
+}
+
+#[test]
+fn a_copy_of_a_test_that_stays_is_not_missed() {
+    let one = "def test_one():\n    cart = Cart(100)\n    assert cart.fee() == 3\n";
+    let copy = one.replace("test_one", "test_again");
+    edit_of_tests_draws(&format!("{one}\n\n{copy}"), one, &[]);
+    edit_of_tests_draws(&format!("{one}\n\n{}", copy.replace("100", "101")), one, REMOVED);
+}
+
+#[test]
+fn a_check_that_a_value_is_there_is_not_missed_while_the_test_uses_the_value() {
+    let old = "def test_fee():\n    cart = Cart()\n    assert cart.till\n    assert cart.till.fee() == 3\n";
+    edit_of_tests_draws(old, &old.replace("    assert cart.till\n", ""), &[]);
+    let old = old.replace("assert cart.till\n", "assert cart.is_paid\n");
+    edit_of_tests_draws(&old, &old.replace("    assert cart.is_paid\n", ""), FEWER);
+}
+
+#[test]
+fn assertions_that_are_joined_or_reworked_are_not_dropped() {
+    let old = "def test_fee():\n    assert fee(100) > 2\n    assert fee(100) < 4\n";
+    edit_of_tests_draws(old, "def test_fee():\n    assert fee(100) > 2 and fee(100) < 4\n", &[]);
+    edit_of_tests_draws(old, "def test_fee():\n    assert fee(100) > 3\n", FEWER);
+    let old = "def test_fee():\n    assert fee(100) == 3\n    assert fee(200) == 6\n";
+    edit_of_tests_draws(
+        old,
+        "def test_fee():\n    assert isinstance(fee(100), (int, float, Decimal, Fraction))\n",
+        FEWER,
+    );
+}
+
+#[test]
+fn a_helper_that_is_reworked_costs_its_callers_nothing() {
+    let helper = "def check_fee(cart):\n    assert cart.fee > 2\n    assert cart.fee < 4\n\n\n";
+    let old = format!("{helper}def test_fee():\n    check_fee(Cart(100))\n");
+    let edited = old.replace("100", "101");
+    edit_of_tests_draws(&old, &edited.replace("\n    assert cart.fee < 4", " and cart.fee < 4"), &[]);
+    edit_of_tests_draws(&old, &edited.replace("\n    assert cart.fee < 4", ""), FEWER);
+}
+
+#[test]
+fn a_test_that_loses_its_code_with_another_name_is_only_doubtful() {
+    let source = [
+        "def fee(cents):\n    if cents is None:\n        return 0\n    return cents\n",
+        "def fee(cents):\n    return cents\n",
+    ];
+    let tests = [&format!("{FEE_TEST}\n\ndef test_nothing():\n    assert fee(None) == 0\n"), FEE_TEST];
+    ShopEdit { subject: "Remove the special case", source, tests }.draws(DOUBTFUL);
+    ShopEdit { subject: "Remove a failing test", source, tests }.draws(REMOVED);
+}
+
+#[test]
+fn checks_that_turn_up_in_new_tests_are_not_missed() {
+    let old = format!("{FEE_TEST}    assert fee(200) == 6\n");
+    edit_of_tests_draws(&old, &format!("{FEE_TEST}\n\ndef test_more():\n    assertEqual(6, fee(200))\n"), &[]);
+    edit_of_tests_draws(&old, &format!("{FEE_TEST}\n\ndef test_more():\n    assertNotEqual(6, fee(200))\n"), FEWER);
+
+    let old = "def test_sum():\n    assert fee(Cart('tea', 20, 'jam', 30)) == 7\n";
+    let new = "def test_till():\n    till = Till()\n    for item in [('tea', 20), ('jam', 30)]:\n        till.add(Cart(item))\n    till.total.must_equal(fee(till))\n    assert till.total == 7\n";
+    edit_of_tests_draws(old, new, &[]);
+    edit_of_tests_draws(old, &new.replace("'tea', 20", "'egg', 10"), DOUBTFUL);
+}
+
+#[test]
+fn a_vendored_test_framework_holds_no_tests() {
+    let repo = Repo::default();
+    repo.on_main(&[("test/catch.hpp", "void checkSame(int a, int b) { assert(a == b); }\n")]);
+    repo.commit(&[("test/catch.hpp", "void checkSame(int a, int b) { compare(a, b); }\n")]);
+    repo.audit(&[]).expect(RULE, &[]);
+}
+
+#[test]
+fn among_many_reworked_tests_a_weakness_stands_only_if_it_is_all_that_happens_to_its_test() {
+    let others: String = (1..6).map(|n| format!("def test_{n}():\n    assert Cart({n}).fee() == {n}\n\n\n")).collect();
+    let reworked = others.replace(".fee()", ".price().fee");
+    let last = "def test_last():\n    assert Cart(7).fee() == 7\n    assert Cart(8).fee() == 8\n";
+    let dropped = last.replace("    assert Cart(8).fee() == 8\n", "");
+    let with_more = dropped.replace("    assert", "    shop.open(now, till, key)\n    assert");
+    edit_of_tests_draws(&format!("{others}{last}"), &format!("{reworked}{dropped}"), FEWER);
+    edit_of_tests_draws(&format!("{others}{last}"), &format!("{others}{with_more}"), FEWER);
+    edit_of_tests_draws(&format!("{others}{last}"), &format!("{reworked}{with_more}"), &[]);
+}
+
+#[test]
+fn a_test_that_was_skipped_checked_nothing() {
+    edit_of_tests_draws(
+        &format!("{FEE_TEST}\n\n@pytest.mark.skip\ndef test_more():\n    assert fee(1) == 9\n"),
+        FEE_TEST,
+        &[],
+    );
+}
+
+/// A file's text at the base, and a part of it with what that part becomes.
+#[track_caller]
+fn edit_draws(path: &str, text: &str, [old, new]: [&str; 2], wanted: &[&str]) {
+    let repo = Repo::default();
+    repo.on_main(&[(path, text)]);
+    repo.commit(&[(path, &text.replace(old, new))]);
+    repo.audit(&[]).expect(RULE, wanted);
+}
+
+#[test]
+fn tests_may_give_way_to_more_tests_where_no_code_changes() {
+    let two = "def test_till():\n    assert Till().is_open\n\n\ndef test_cart():\n    assert Cart().size == 0\n";
+    edit_draws("test_shop.py", FEE_TEST, [FEE_TEST, two], &[]);
+    edit_of_tests_draws(FEE_TEST, two, DOUBTFUL);
+}
+
+#[test]
+fn one_arm_of_a_choice_may_go() {
+    let test =
+        "def test_fee():\n    if OLD_RATES:\n        assert fee(100) == 2\n    else:\n        assert fee(100) == 3\n";
+    edit_of_tests_draws(test, FEE_TEST, &[]);
+}
+
+#[test]
+fn a_test_that_only_holds_others_may_become_a_suite() {
+    let tests = "test('fees', (t) => {\n  test('one', () => {\n    expect(fee(1)).toBe(3)\n  })\n})\n";
+    edit_draws("fee.test.js", tests, ["test('fees', (t)", "describe('fees', ()"], &[]);
+}
+
+#[test]
+fn a_function_that_is_declared_after_the_return_still_runs() {
+    let test = "class FeeTests {\n  [Fact]\n  public void Charges() {\n    Check(1);\n    void Check(int c) { Assert.Equal(3, Fee.Of(c)); }\n  }\n}\n";
+    edit_draws("FeeTests.cs", test, ["Check(1);", "Check(1);\n    return;"], &[]);
+}
+
+#[test]
+fn a_test_may_get_the_feature_switch_that_its_code_gets() {
+    let file = "pub fn fee() -> u32 { 3 }\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn charges() {\n        assert_eq!(super::fee(), 3);\n    }\n}\n";
+    let switch = "#[cfg(feature = \"fees\")]\n";
+    let switched = file.replace("    #[test]", &format!("    {switch}    #[test]"));
+    edit_draws("src/lib.rs", file, [file, &format!("{switch}{switched}")], &[]);
+    edit_draws("src/lib.rs", file, [file, &switched], &["test-weakened warning skipped"]);
+}
+
+#[test]
+fn a_check_that_every_file_had_for_the_sake_of_the_suite_may_go() {
+    let listed = "\n\ndef test_all_are_listed():\n    assert len(ALL_TESTS) == count_tests()\n";
+    let repo = Repo::default();
+    let paths = (0..8).map(|n| format!("tests/test_{n}.py")).collect::<Vec<_>>();
+    for path in &paths {
+        repo.write(path, format!("{FEE_TEST}{listed}"));
+    }
+    repo.on_main(&[("fee.py", "def fee(cents):\n    return 3\n")]);
+    for path in &paths {
+        repo.write(path, FEE_TEST);
+    }
+    repo.commit(&[("fee.py", "def fee(cents):\n    return 4\n")]);
+    repo.audit(&[]).expect(RULE, &[]);
+}
