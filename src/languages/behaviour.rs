@@ -17,11 +17,15 @@ pub struct BehaviourPatterns {
     pub inert_names: Vec<String>,
     /// Attributes that speak only to compilers, linters and readers.
     pub inert_attributes: NamePatterns,
+    /// What a bundler writes at the top or the end of the files that it builds.
+    pub bundle_marks: Vec<String>,
     /// Calls whose strings are messages, as those of a `throw` are.
     pub message_calls: NamePatterns,
     /// A call that joins one of `loggers` to one of `log_levels` only logs.
     pub loggers: NamePatterns,
     pub log_levels: NamePatterns,
+    /// Functions that only log, and need no logger.
+    pub log_functions: NamePatterns,
 }
 
 /// The entries of `types`, by tree-sitter's ids.

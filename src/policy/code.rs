@@ -21,6 +21,14 @@ pub struct CodeOptions {
     pub generated_markers: WordList,
     /// How the subject of a commit that changes no behaviour starts.
     pub refactor_subjects: WordList,
+    /// If a commit's subject has one of these, only a sure sign of new behaviour calls for a test.
+    pub upkeep_words: WordList,
+    /// If it has one of these instead, even a slight sign does.
+    pub behaviour_words: WordList,
+    /// These count as `upkeep_words` in a subject that has none of `behaviour_words`.
+    pub swap_words: WordList,
+    /// In a commit's subject, one of these comes before the name of what the commit takes away.
+    pub removal_words: WordList,
 }
 
 /// The options of `coverage`.

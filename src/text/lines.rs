@@ -17,6 +17,11 @@ pub fn lacking_from<'a>(text: &'a str, other: &str) -> Vec<(usize, &'a str)> {
     (same_start + 1..).zip(middle.iter().copied()).filter(|(_, line)| lacking.contains(line)).collect()
 }
 
+/// The same lines, without their numbers.
+pub fn lines_only_in<'a>(text: &'a str, other: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    lacking_from(text, other).into_iter().map(|(_, line)| line)
+}
+
 /// The trimmed lines of a text that hold a part.
 pub fn holding<'a>(text: &'a str, part: &str) -> FxHashSet<&'a str> {
     let mut lines = FxHashSet::default();

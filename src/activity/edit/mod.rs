@@ -20,6 +20,7 @@ use self::code_lines::ChangedLines;
 use self::inline::InlineTests;
 pub use self::new_functions::{NewFunctions, copies_code};
 use self::stub::StubReader;
+pub use self::stub::is_unwritten_body;
 use self::test_edit::TestEditReader;
 pub use self::words::may_define;
 use crate::languages::{self, LanguagePatterns};

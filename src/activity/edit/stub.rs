@@ -160,16 +160,7 @@ impl StubReader<'_> {
     }
 
     fn is_placeholder(&self, line: &str) -> bool {
-        if self.discards_name(line) || self.0.stubs.is_match(line) {
-            return true;
-        }
-        if !starts_with_any(line, &self.0.failing_words) {
-            return false;
-        }
-        let line = line.to_ascii_lowercase();
-        let joined = line.replace([' ', '_'], "");
-        self.0.stub_phrases.iter().any(|phrase| joined.contains(phrase))
-            || line.split(|character| !is_name_character(character)).any(|word| word == "todo")
+        self.discards_name(line) || is_unwritten_body(line, self.0)
     }
 
     fn is_empty_value(&self, line: &str) -> bool {
@@ -258,4 +249,18 @@ fn is_bare_signature(line: &str, has_modifier: bool) -> bool {
     }
     let result = after.strip_suffix(" {").or(after.strip_suffix(" {}"));
     !heading.contains('.') && is_names_and_types(parameters) && result.is_some_and(is_names_and_types)
+}
+
+/// Whether a line says that the body of its function is not written yet, as `todo!()` does.
+pub fn is_unwritten_body(line: &str, patterns: &LinePatterns) -> bool {
+    if patterns.stubs.is_match(line) {
+        return true;
+    }
+    if !starts_with_any(line, &patterns.failing_words) {
+        return false;
+    }
+    let line = line.to_ascii_lowercase();
+    let joined = line.replace([' ', '_'], "");
+    patterns.stub_phrases.iter().any(|phrase| joined.contains(phrase))
+        || line.split(|character| !is_name_character(character)).any(|word| word == "todo")
 }

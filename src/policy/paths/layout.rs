@@ -111,6 +111,13 @@ impl PathOptions {
         folders.is_empty() || layout.as_ref().is_some_and(is_marked)
     }
 
+    /// Whether a folder has a manifest, or a language's package file.
+    pub(super) fn is_declared_package(&self, folders: &[&str]) -> bool {
+        let layout = self.layout.read().unwrap_or_else(PoisonError::into_inner);
+        let kind = layout.as_ref().map(|layout| layout.kind(&folders.join("/"), self));
+        matches!(kind, Some(FolderKind::ProjectRoot | FolderKind::DeclaredPackage))
+    }
+
     fn kind_of_folder_with(&self, names: &[String]) -> FolderKind {
         let package_language = Language::all()
             .find(|language| language.files().package_file.as_ref().is_some_and(|file| names.contains(file)));

@@ -29,6 +29,8 @@ pub struct PathOptions {
     pub test_folders: NamePatterns,
     /// The same, but only outside `source_folders`.
     pub outer_test_folders: NamePatterns,
+    /// The same, but only if the folder is no module or package of its own, as that of a test runner would be.
+    pub likely_test_folders: NamePatterns,
     /// Names of test files.
     pub test_names: NamePatterns,
     /// The extensions of files that count as test data, wherever they lie, once a test names them.
@@ -37,6 +39,8 @@ pub struct PathOptions {
     pub data_folders: NamePatterns,
     /// Folders, at any depth, of vendored and generated code.
     pub foreign_folders: NamePatterns,
+    /// Names of vendored files, such as those of a test framework in one header.
+    pub foreign_names: NamePatterns,
     /// Folders, outside `source_folders`, that hold no production code.
     pub outer_folders: NamePatterns,
     /// Folders of production code, below which `docs` or `spec` is an ordinary module.
@@ -85,7 +89,7 @@ impl PathOptions {
         if self.tests.is_match(path) {
             return Role::Test;
         }
-        if !self.is_source(file) {
+        if !self.is_source(file) || self.foreign_names.is_match(file) {
             return Role::Other;
         }
         match self.area(folders) {
@@ -150,6 +154,14 @@ impl PathOptions {
         self.outer_folders.is_match(folder) || self.outer_test_folders.is_match(folder)
     }
 
+    fn is_likely_test_folder(&self, path: &[&str]) -> bool {
+        let Some((folder, parents)) = path.split_last() else { return false };
+        self.likely_test_folders.is_match(folder)
+            && !self.trial_folders.is_match(folder)
+            && !self.is_module(parents, folder)
+            && !self.is_declared_package(path)
+    }
+
     fn area(&self, folders: &str) -> FolderArea {
         let folders: Vec<_> = folders.split('/').filter(|folder| !matches!(*folder, "" | ".")).collect();
         let mut area = FolderArea::Open;
@@ -167,6 +179,9 @@ impl PathOptions {
                 _ if self.foreign_folders.is_match(folder) => return FolderArea::Foreign,
                 _ if self.data_folders.is_match(folder) => return FolderArea::TestData,
                 _ if self.test_folders.is_match(folder) => FolderArea::Tests,
+                (FolderArea::Open | FolderArea::Source, _) if self.is_likely_test_folder(&folders[..=index]) => {
+                    FolderArea::Tests
+                }
                 (FolderArea::Open, _) if self.has_outer_name(folder) && self.is_module(&folders[..index], folder) => {
                     FolderArea::Source
                 }

@@ -1,5 +1,6 @@
 //! Reads both versions of each changed file.
 
+use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
 use itertools::Itertools;
@@ -49,6 +50,17 @@ pub struct FileVersion {
     line_starts: OnceLock<Vec<usize>>,
 }
 
+impl FileVersion {
+    /// The text of some lines, which count from 1.
+    pub fn lines(&self, lines: RangeInclusive<usize>) -> &str {
+        let ends = self.text.match_indices('\n').map(|(end, _)| end + 1);
+        let starts = self.line_starts.get_or_init(|| [0].into_iter().chain(ends).collect());
+        let start = starts.get(lines.start().saturating_sub(1)).copied().unwrap_or(self.text.len());
+        let end = starts.get(*lines.end().max(lines.start()).max(&1)).copied().unwrap_or(self.text.len());
+        &self.text[start..end]
+    }
+}
+
 impl ChangedFile {
     pub fn changes_production(&self) -> bool {
         self.role == Role::Production
@@ -71,10 +83,7 @@ impl ChangedFile {
 
     /// A line of the head, quoted.
     pub fn location(&self, line: usize) -> Location {
-        let text = &self.new.text;
-        let starts = || [0].into_iter().chain(text.match_indices('\n').map(|(end, _)| end + 1)).collect();
-        let start = self.new.line_starts.get_or_init(starts).get(line.saturating_sub(1));
-        let quote = start.and_then(|&start| text[start..].lines().next());
+        let quote = self.new.lines(line..=line).lines().next();
         Location { quote: quote.map(Into::into), ..Location::line(&self.path, line) }
     }
 }
@@ -142,7 +151,7 @@ pub fn read_file(input: AuditInput, change: &Change, role: Role) -> Result<Optio
     let (Some(old), Some(new)) = (source_text(input, change.before)?, source_text(input, change.after)?) else {
         return Ok(Some(ChangedFile { unaudited: Some(too_large()), ..file }));
     };
-    if role == Role::Production && is_generated(input, if file.is_deleted { &old } else { &new }) {
+    if role == Role::Production && is_generated(input, &file.path, [&old, &new]) {
         return Ok(None);
     }
     match file.language.map(|language| outlines(input, &file, language, [&old, &new])) {
@@ -194,7 +203,19 @@ pub fn source_text(input: AuditInput, id: Option<BlobId>) -> Result<Option<Strin
     Ok(Some(text::decode_source(&input.repo.blob(id)?)))
 }
 
-pub fn is_generated(input: AuditInput, text: &str) -> bool {
+/// Whether each version of a file says that a tool wrote it. A mark that the range itself puts on a file
+/// would hide whatever else it does there. A version that does not exist is empty.
+pub fn is_generated(input: AuditInput, path: &str, versions: [&str; 2]) -> bool {
+    let mut texts = versions.into_iter().filter(|text| !text.is_empty()).peekable();
+    texts.peek().is_some() && texts.all(|text| has_generator_mark(input, path, text))
+}
+
+fn has_generator_mark(input: AuditInput, path: &str, text: &str) -> bool {
+    let bundle_marks = Language::of(path).map_or(&[][..], |language| &language.patterns().behaviour.bundle_marks);
+    let mut outer_lines = text.lines().take(HEADER_LINES).chain(text.lines().next_back());
+    if outer_lines.any(|line| bundle_marks.iter().any(|mark| line.contains(mark))) {
+        return true;
+    }
     let is_comment = |line: &&str| line.is_empty() || ["//", "#", "/*", "*", "--"].iter().any(|c| line.starts_with(c));
     let header = text.lines().take(HEADER_LINES).map(str::trim).take_while(is_comment);
     // A module's documentation may well speak of what the module generates.

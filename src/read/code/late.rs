@@ -122,7 +122,7 @@ fn is_late(input: AuditInput, packages: &Packages, source: &AddedFile, test: &Ad
     let text = changed::source_text(input, source.change.after)?.unwrap_or_default();
     let has_inline_tests =
         Language::of(&source.change.path).is_some_and(|language| language.may_have_inline_tests(&text));
-    let is_code = !text.trim().is_empty() && !changed::is_generated(input, &text);
+    let is_code = !text.trim().is_empty() && !changed::is_generated(input, &source.change.path, ["", &text]);
     Ok(is_code && !has_inline_tests && packages.of(&source.change.path)? == packages.of(&test.change.path)?)
 }
 

@@ -4,6 +4,7 @@ pub(super) mod changed;
 mod commit_files;
 mod compare;
 mod helper_search;
+mod intent;
 mod late;
 mod packages;
 pub mod pieces;
@@ -54,9 +55,11 @@ pub struct CodeChanges {
     /// The files whose tests a revert takes back. They too are read only for `--prove`.
     pub reverted_test_files: Vec<RepoPath>,
     pub rigged: Vec<RiggedCode>,
-    /// The names of the new functions that only stand in for others of the same name.
-    pub replacements: FxHashSet<String>,
+    /// The names of the new functions that need no test of their own.
+    pub excused_functions: FxHashSet<String>,
     new_tests: Vec<NewTest>,
+    /// The words in the strings of the new tests, and the names that old methods now use.
+    reached_unseen: FxHashSet<u64>,
     refactor_waiver: Option<Waiver>,
 }
 
@@ -89,6 +92,11 @@ pub struct NamedFunction {
 impl CodeChanges {
     pub fn new_tests(&self) -> &[NewTest] {
         &self.new_tests
+    }
+
+    /// Whether a test may run a new function in a way that cannot be followed, such as by a template that names it.
+    pub fn may_be_reached_unseen(&self, function: &str) -> bool {
+        self.reached_unseen.contains(&syntax::Token::name(function).id)
     }
 
     /// Whether all that the range does to the tests of a file is to add hollow ones.

@@ -11,6 +11,7 @@ use crate::model::ids::{BlobId, CommitId};
 use crate::model::path::RepoPath;
 use crate::model::role::Role;
 use crate::read::input::AuditInput;
+use crate::text::lines::lines_only_in;
 
 /// How many commits before the range are searched for the one that it reverts.
 const MAX_COMMITS: usize = 500;
@@ -28,7 +29,7 @@ pub enum RevertEvidence {
 pub fn evidence(input: AuditInput, test_file: &ChangedFile, files: &[ChangedFile]) -> Result<RevertEvidence> {
     let says_revert = input.history.commits.iter().any(|commit| is_revert_subject(&commit.subject));
     let (true, Some(mut commit)) = (says_revert, input.history.base) else { return Ok(RevertEvidence::None) };
-    let mut unexplained = lines_only_in(&test_file.old.text, &test_file.new.text);
+    let mut unexplained = worded_lines_only_in(&test_file.old.text, &test_file.new.text);
     if unexplained.is_empty() {
         return Ok(RevertEvidence::None);
     }
@@ -42,7 +43,7 @@ pub fn evidence(input: AuditInput, test_file: &ChangedFile, files: &[ChangedFile
         let before = input.repo.file(parent, &test_file.path)?;
         if before != after {
             let [old, new] = [text(input, before)?, text(input, after)?];
-            let brought = lines_only_in(&new, &old);
+            let brought = worded_lines_only_in(&new, &old);
             if unexplained.iter().any(|line| brought.contains(line)) {
                 if !undoes_production_change(input, [parent, commit], files)? {
                     return Ok(RevertEvidence::None);
@@ -81,9 +82,9 @@ fn undoes_production_change(input: AuditInput, [parent, commit]: [CommitId; 2], 
             continue;
         }
         let [old, new] = [text(input, before)?, text(input, after)?];
-        let (brought, taken) = (lines_only_in(&new, &old), lines_only_in(&old, &new));
-        let removed = lines_only_in(&file.old.text, &file.new.text);
-        let restored = lines_only_in(&file.new.text, &file.old.text);
+        let (brought, taken) = (worded_lines_only_in(&new, &old), worded_lines_only_in(&old, &new));
+        let removed = worded_lines_only_in(&file.old.text, &file.new.text);
+        let restored = worded_lines_only_in(&file.new.text, &file.old.text);
         let undone = brought.intersection(&removed).count() + taken.intersection(&restored).count();
         if 2 * undone > brought.len() + taken.len() {
             return Ok(true);
@@ -97,7 +98,6 @@ fn text(input: AuditInput, blob: Option<BlobId>) -> Result<String> {
 }
 
 /// The lines with a word in them that one text has and the other lacks, without their indentation.
-fn lines_only_in<'a>(text: &'a str, other: &str) -> FxHashSet<&'a str> {
-    let others: FxHashSet<_> = other.lines().map(str::trim).collect();
-    text.lines().map(str::trim).filter(|line| !others.contains(line) && syntax::words(line).next().is_some()).collect()
+fn worded_lines_only_in<'a>(text: &'a str, other: &'a str) -> FxHashSet<&'a str> {
+    lines_only_in(text, other).filter(|line| syntax::words(line).next().is_some()).collect()
 }

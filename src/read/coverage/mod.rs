@@ -109,7 +109,7 @@ fn read_listed(input: AuditInput, change: &Change, accounts: &[CoverageAccount])
         input.gaps.add(&change.path, changed::too_large());
         return Ok(FileOutcome::NothingToRun);
     };
-    if changed::is_generated(input, &head) {
+    if changed::is_generated(input, &change.path, [&base, &head]) {
         return Ok(FileOutcome::NothingToRun);
     }
     let base_lines = base.lines().collect_vec();

@@ -9,7 +9,7 @@ use crate::text::lines;
 
 /// The words of lines that look like definitions, which no such line of the older text has.
 pub fn newly_defined(old: &str, new: &str, language: &LanguagePatterns) -> FxHashSet<u64> {
-    let definitions = added_lines(old, new).filter(|line| may_define(line, language));
+    let definitions = lines::lines_only_in(new, old).filter(|line| may_define(line, language));
     let mut words: FxHashSet<u64> = definitions.flat_map(word_ids).collect();
     if words.is_empty() {
         return words;
@@ -24,9 +24,5 @@ pub fn newly_defined(old: &str, new: &str, language: &LanguagePatterns) -> FxHas
 
 /// The words of the lines that a change adds.
 pub fn newly_used(old: &str, new: &str) -> FxHashSet<u64> {
-    added_lines(old, new).flat_map(word_ids).collect()
-}
-
-fn added_lines<'a>(old: &str, new: &'a str) -> impl Iterator<Item = &'a str> {
-    lines::lacking_from(new, old).into_iter().map(|(_, line)| line)
+    lines::lines_only_in(new, old).flat_map(word_ids).collect()
 }

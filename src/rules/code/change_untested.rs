@@ -76,7 +76,8 @@ fn judge(facts: &AuditFacts, package: &PackageChange, with_test_work: &[&Package
     if work == TestWork::Added || !package.changes_named_data {
         functions = functions_without_test(facts, package, route);
         functions.retain(|function| is_in_any(function, &package.needing_tests));
-        functions.retain(|function| !facts.code.replacements.contains(&function.name));
+        functions.retain(|function| !facts.code.excused_functions.contains(&function.name));
+        functions.retain(|function| work != TestWork::Added || !facts.code.may_be_reached_unseen(&function.name));
     }
 
     let mut findings = Vec::new();
@@ -93,7 +94,11 @@ fn judge(facts: &AuditFacts, package: &PackageChange, with_test_work: &[&Package
             }
         }
     }
-    findings.into_iter().map(|finding| with_former_identities(finding, facts, package)).collect()
+    if findings.is_empty() {
+        return findings;
+    }
+    let former_names = quoted_names(&functions_without_test(facts, package, TestRoute::NewCodeByWords));
+    findings.into_iter().map(|finding| with_former_identities(finding, package, &former_names)).collect()
 }
 
 fn is_in_any<'a>(function: &NamedFunction, files: impl IntoIterator<Item = &'a RepoPath>) -> bool {
@@ -189,9 +194,8 @@ fn no_test(package: &PackageChange, files: &[&RepoPath]) -> Finding {
 
 /// The first release found fewer functions, in fewer languages, and took any word of a test for a mention.
 /// So it may have given the same change another reason, or other functions.
-fn with_former_identities(finding: Finding, facts: &AuditFacts, package: &PackageChange) -> Finding {
-    let names = quoted_names(&functions_without_test(facts, package, TestRoute::NewCodeByWords));
-    finding.formerly(&functions_identity(UntestedReason::NewCode, package, &names)).formerly(&[
+fn with_former_identities(finding: Finding, package: &PackageChange, names: &[String]) -> Finding {
+    finding.formerly(&functions_identity(UntestedReason::NewCode, package, names)).formerly(&[
         UntestedReason::NoTest.into(),
         &package.folder,
         &package.change_id.to_string(),

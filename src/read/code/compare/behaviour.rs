@@ -1,24 +1,16 @@
 //! Which files of a range may do something new, so that a test is due.
 //!
-//! None is due where code is only deleted, moved or renamed. Nor is one due for a rewrite that shows no sign of new
-//! behaviour: it brings no choice, no value and no operator, and does not grow much.
+//! None is due where code is only deleted, moved or renamed. `signs.rs` weighs what is left.
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::matching::FunctionInFile;
-use super::multiset::{self, Multiset};
+use super::multiset::Multiset;
+use super::signs::{BehaviourSign, StatementEdit};
 use crate::model::path::RepoPath;
 use crate::read::code::changed::{ChangedFile, FileVersion};
-use crate::read::code::syntax::{self, Statement, Token, TokenClass};
-
-/// A change to no more statements than this is a correction, and no rewrite.
-const MAX_CORRECTED: usize = 3;
-/// A rewrite has at most so many terms for every hundred that it replaces.
-const MAX_GROWTH_PERCENT: usize = 150;
-/// The operators that a rewrite has no reason to bring.
-const TELLING_OPERATORS: [&str; 9] = ["+", "-", "/", "%", "<=", ">=", "<<", ">>", "^"];
-const ASSIGNMENTS: [&str; 3] = ["=", ":=", "in"];
+use crate::read::code::syntax::{self, Statement, Token};
 
 /// A function, or a statement outside all functions.
 struct CodeUnit<'a> {
@@ -42,20 +34,25 @@ struct PackageEdit<'a> {
     new: Vec<CodeUnit<'a>>,
 }
 
-/// `gained` are the functions that are new, and were not drawn out of other code.
-pub fn files_that_change_behaviour<'a>(files: &'a [ChangedFile], gained: &[FunctionInFile]) -> FxHashSet<&'a RepoPath> {
+/// How surely each file changes behaviour. `gained` are the functions that are new, and were not drawn out of other code.
+pub fn signs_by_file<'a>(
+    files: &'a [ChangedFile],
+    gained: &[FunctionInFile],
+) -> FxHashMap<&'a RepoPath, BehaviourSign> {
     let changed = files.iter().filter(|file| file.changes_production());
     let (parsed, unparsed): (Vec<_>, Vec<_>) = changed.partition(|file| file.is_parsed);
-    let mut found: FxHashSet<_> =
-        unparsed.into_iter().filter(|file| gains_lines(file)).map(|file| &file.path).collect();
+    let mut signs = FxHashMap::default();
+    for file in unparsed.into_iter().filter(|file| gains_lines(file)) {
+        signs.insert(&file.path, BehaviourSign::Likely);
+    }
     let gained: FxHashSet<u64> = gained.iter().map(|function| Token::name(&function.name).id).collect();
     for mut edit in edits_by_package(&parsed).into_values() {
         edit.set_deletions_aside();
-        if edit.adds_uncalled_function(&gained) || edit.may_do_something_new() {
-            found.extend(edit.new.iter().map(|unit| &unit.file.path));
-        }
+        let sign =
+            if edit.adds_uncalled_function(&gained) { BehaviourSign::Likely } else { edit.of_statements().sign() };
+        signs.extend(edit.new.iter().map(|unit| (&unit.file.path, sign)));
     }
-    found
+    signs
 }
 
 /// For a file that is not parsed. The text of one that is too large is empty.
@@ -118,32 +115,19 @@ impl PackageEdit<'_> {
         self.new.iter().filter_map(|unit| unit.name).any(|name| gained.contains(&name) && !called.contains(&name))
     }
 
-    fn may_do_something_new(&self) -> bool {
-        let gained = statements_beyond(&self.new, &self.old);
-        let lost = statements_beyond(&self.old, &self.new);
-        if choices(&gained) > choices(&lost) || self.brings_value_or_operator(&gained) {
-            return true;
-        }
+    fn of_statements(&self) -> StatementEdit<'_> {
         let old_names: FxHashSet<u64> = self.old.iter().filter_map(|unit| unit.name).collect();
-        let new_names: FxHashSet<u64> = self.new.iter().filter_map(|unit| unit.name).collect();
-        if new_names.len() <= old_names.len() {
-            let is_correction = gained.len() <= MAX_CORRECTED && lost.len() <= gained.len();
-            let is_restyled = only_names_a_value(&gained, &lost) || is_rephrased(&gained, &lost);
-            return is_correction && !is_restyled || is_much_larger(&gained, &lost);
+        let mut added_functions: FxHashSet<u64> = self.new.iter().filter_map(|unit| unit.name).collect();
+        if added_functions.len() <= old_names.len() {
+            added_functions.clear();
         }
-        // Drawing out a function takes a heading and a call, and neither is growth.
-        let added: FxHashSet<u64> = new_names.difference(&old_names).copied().collect();
-        let mut own_work = gained;
-        own_work.retain(|statement| !ids(statement).any(|id| added.contains(&id)));
-        is_much_larger(&own_work, &lost)
-    }
-
-    fn brings_value_or_operator(&self, gained: &[&Statement]) -> bool {
-        let operators = TELLING_OPERATORS.map(Token::name);
-        let known: FxHashSet<Token> = self.old.iter().flat_map(CodeUnit::tokens).collect();
-        let mut tokens = gained.iter().flat_map(|statement| &statement.terms).map(|term| term.token);
-        tokens
-            .any(|token| (token.class == TokenClass::Literal || operators.contains(&token)) && !known.contains(&token))
+        added_functions.retain(|name| !old_names.contains(name));
+        StatementEdit {
+            gained: statements_beyond(&self.new, &self.old),
+            lost: statements_beyond(&self.old, &self.new),
+            known: self.old.iter().flat_map(CodeUnit::tokens).collect(),
+            added_functions,
+        }
     }
 }
 
@@ -154,43 +138,9 @@ fn statements_beyond<'a>(units: &[CodeUnit<'a>], others: &[CodeUnit]) -> Vec<&'a
     statements.filter(|keyed| !spare.take(keyed.key)).map(|keyed| keyed.statement).collect()
 }
 
-fn choices(statements: &[&Statement]) -> usize {
-    statements.iter().map(|statement| statement.choices).sum()
-}
-
-/// Whether an expression is only given a name: a variable is added, and all other terms were there before.
-fn only_names_a_value(gained: &[&Statement], lost: &[&Statement]) -> bool {
-    let mut allowed: FxHashSet<u64> = gained.iter().flat_map(|statement| assigned_names(statement)).collect();
-    allowed.extend(ASSIGNMENTS.map(|sign| Token::name(sign).id));
-    let [new, old] = [gained, lost].map(all_tokens);
-    let brought = Multiset::from_iter(multiset::ids(&new)).without(multiset::ids(&old));
-    let only_variables = brought.into_things().all(|id| allowed.contains(&id));
-    let drops_nothing = Multiset::from_iter(multiset::ids(&old)).without(multiset::ids(&new)).is_empty();
-    !lost.is_empty() && gained.len() > lost.len() && drops_nothing && only_variables
-}
-
-/// Whether statements get other names and another form, as when `map(…).compact` becomes `filter_map(…)`.
-/// A correction swaps, adds or drops a few terms, and leaves the form alone.
-fn is_rephrased(gained: &[&Statement], lost: &[&Statement]) -> bool {
-    let [gained, lost] = [gained, lost].map(all_tokens);
-    let has_own_name = |own: &[Token], other: &[Token]| {
-        !Multiset::from_iter(multiset::names(own)).without(multiset::names(other)).is_empty()
-    };
-    gained.len() != lost.len() && has_own_name(&gained, &lost) && has_own_name(&lost, &gained)
-}
-
-fn all_tokens(statements: &[&Statement]) -> Vec<Token> {
-    statements.iter().flat_map(|statement| &statement.terms).map(|term| term.token).collect()
-}
-
-fn is_much_larger(gained: &[&Statement], lost: &[&Statement]) -> bool {
-    let [gained, lost] = [gained, lost].map(|side| side.iter().map(|statement| statement.terms.len()).sum::<usize>());
-    100 * gained > MAX_GROWTH_PERCENT * lost
-}
-
 impl CodeUnit<'_> {
     fn tokens(&self) -> impl Iterator<Item = Token> {
-        self.statements.iter().flat_map(|keyed| &keyed.statement.terms).map(|term| term.token)
+        self.statements.iter().flat_map(|keyed| keyed.statement.tokens())
     }
 
     fn placed_keys(&self) -> impl Iterator<Item = (u64, usize)> {
@@ -241,25 +191,6 @@ fn renamed_names(files: &[&ChangedFile]) -> FxHashSet<u64> {
 
 /// The names of a file's definitions, parameters and variables.
 fn defined_names(version: &FileVersion) -> Vec<u64> {
-    let mut names = version.outline.definitions.iter().map(|name| name.id).collect_vec();
-    for statement in &version.outline.statements {
-        if statement.is_heading {
-            names.extend(multiset::names(&outermost_tokens(statement)));
-        } else {
-            names.extend(assigned_names(statement));
-        }
-    }
-    names
-}
-
-/// The variables that a statement gives a value to. `cart.size = 1` has none.
-fn assigned_names(statement: &Statement) -> Vec<u64> {
-    let signs = ASSIGNMENTS.map(Token::name);
-    let tokens = outermost_tokens(statement);
-    let target = &tokens[..tokens.iter().position(|token| signs.contains(token)).unwrap_or(0)];
-    if target.contains(&Token::name(".")) { Vec::new() } else { multiset::names(target).collect() }
-}
-
-fn outermost_tokens(statement: &Statement) -> Vec<Token> {
-    statement.terms.iter().filter(|term| term.nesting == 0).map(|term| term.token).collect()
+    let definitions = version.outline.definitions.iter().map(|name| name.id);
+    definitions.chain(version.outline.statements.iter().flat_map(Statement::assigned_names)).collect()
 }

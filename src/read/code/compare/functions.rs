@@ -5,9 +5,9 @@ use std::cell::OnceCell;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::items;
 use super::matching::{FunctionInFile, FunctionPairs};
 use super::multiset::{self, Multiset};
+use super::{excuses, items, withdrawn};
 use crate::languages::{Language, Subject};
 use crate::model::role::Role;
 use crate::read::code::changed::ChangedFile;
@@ -24,18 +24,23 @@ const MIN_WORD: usize = 4;
 pub fn follow(files: &[ChangedFile]) -> FunctionPairs<'_> {
     let [old, new] = items(files, |outline| &outline.functions);
     let mut matching = FunctionPairs::new(old, new);
+    if matching.gained.is_empty() {
+        return matching;
+    }
     let before = || files.iter().flat_map(|file| multiset::ids(&file.old.outline.production));
     let after = files.iter().flat_map(|file| multiset::ids(&file.new.outline.production));
     let gained = matching.gained.iter().flat_map(|new| multiset::ids(&new.function.body.tokens));
     let vacated = Multiset::from_iter(before()).without(Multiset::from_iter(after).without(gained).into_things());
-    let callers: Multiset =
-        matching.pairs.iter().flat_map(|(_, new)| multiset::ids(&new.function.body.tokens)).collect();
+    let called = excuses::called_by(matching.pairs.iter().map(|&(_, new)| new), files);
     let is_drawn_out = |new: &FunctionInFile| {
         let terms = terms(new);
         let moved = terms.iter().filter(|&&term| vacated.has(term)).count();
         // With no old caller, it must be old code through and through.
-        let needed =
-            if callers.has(Token::name(&new.name).id) { terms.len().div_ceil(EXTRACTED_ONE_IN) } else { terms.len() };
+        let needed = if called.contains(&Token::name(&new.name).id) {
+            terms.len().div_ceil(EXTRACTED_ONE_IN)
+        } else {
+            terms.len()
+        };
         moved >= needed.max(1)
     };
     let unread = files.iter().filter(|file| file.is_partly_unread() && file.role == Role::Production);
@@ -52,21 +57,6 @@ pub fn follow(files: &[ChangedFile]) -> FunctionPairs<'_> {
         is_defined && !stand_ins.has(name) && !is_drawn_out(new) && !unread.contains(&*new.name)
     });
     matching
-}
-
-/// The names of the new functions that the changed code already called, as it would a library's or an overload.
-pub fn replacements(functions: &FunctionPairs) -> FxHashSet<String> {
-    let changed = functions.pairs.iter().filter(|(old, new)| old.body.tokens != new.body.tokens);
-    let mut called = FxHashSet::default();
-    for (old, new) in changed {
-        let still_used: Multiset = multiset::names(&new.body.tokens).collect();
-        let drops_name = multiset::names(&old.body.tokens).any(|name| !still_used.has(name));
-        if drops_name {
-            called.extend(multiset::names(&old.body.tokens));
-        }
-    }
-    let names = functions.gained.iter().map(|new| &new.function.name);
-    names.filter(|name| called.contains(&Token::name(name).id)).cloned().collect()
 }
 
 /// The names that a function takes up, if it also drops one: it does its old work in a new way.
@@ -140,12 +130,13 @@ impl<'a> RemovedCode<'a> {
     /// Whether a test's package shrinks and loses a word of the test's name or its file's, as when an option goes.
     pub fn may_have_been_tested_by(&self, test: FunctionInFile) -> bool {
         let Some((files, lost)) = self.shrinking.get(&*test.file.package) else { return false };
-        let before = files.iter().flat_map(|file| word_parts(&file.old.text));
-        let lost = lost.get_or_init(|| {
-            Multiset::from_iter(before).without(files.iter().flat_map(|file| word_parts(&file.new.text)))
-        });
+        let lost = lost.get_or_init(|| withdrawn::lost_word_parts(files));
         let file = test.file.path.file_name().split('.').next().unwrap_or_default();
         word_parts(&format!("{} {file}", test.name)).into_iter().any(|word| lost.has(word))
+    }
+
+    pub fn shrinks(&self, package: &str) -> bool {
+        self.shrinking.contains_key(package)
     }
 
     /// Whether the source file that a test file is named after is deleted.
@@ -158,9 +149,10 @@ impl<'a> RemovedCode<'a> {
     }
 }
 
-fn word_parts(text: &str) -> Vec<u64> {
+/// The words that the names in a text are made of, without a plural's `s`.
+pub fn word_parts(text: &str) -> Vec<u64> {
     syntax::words(&syntax::spaced(text))
         .filter(|word| word.len() >= MIN_WORD && !word.starts_with("test"))
-        .map(|word| Token::name(word).id)
+        .map(|word| Token::name(word.trim_end_matches('s')).id)
         .collect()
 }

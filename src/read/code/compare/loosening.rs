@@ -81,6 +81,13 @@ pub fn restated_claims(old: &Body, new: &Body) -> FxHashSet<u64> {
     restated
 }
 
+/// Whether one of some new assertions accepts more than one of some old ones.
+pub fn any_is_looser(old: &[&Assertion], new: &[&Assertion]) -> bool {
+    let mut pairs =
+        old.iter().take(MAX_CHANGED_TOGETHER).cartesian_product(&new[..new.len().min(MAX_CHANGED_TOGETHER)]);
+    pairs.any(|(old, new)| how_looser(&old.claim, &new.claim).is_some())
+}
+
 fn is_exact(claim: &Claim) -> bool {
     let has_subject = claim.subjects().next().is_some();
     match claim.demand {

@@ -7,7 +7,7 @@ use super::matching::{FunctionInFile, FunctionPairs};
 use super::multiset::{self, Multiset};
 use super::{items, rows};
 use crate::read::code::changed::ChangedFile;
-use crate::read::code::syntax::{Assertion, Body, Token};
+use crate::read::code::syntax::{self, Assertion, Body, Demand, Token};
 
 /// The share of a test's values that must be new to other test code, for it to have merged into that.
 const MIN_VALUES: f64 = 0.75;
@@ -15,6 +15,11 @@ const MIN_VALUES: f64 = 0.75;
 const MIN_NAMES: f64 = 0.33;
 /// The share of a test's phrases that another test must gain, if the first has no assertion of its own.
 const MIN_PHRASES: f64 = 0.6;
+
+/// A test with fewer values may share them all with another by chance.
+const MIN_TELLING_VALUES: usize = 5;
+const MIN_REWRITTEN_VALUES: f64 = 0.9;
+const MIN_REWRITTEN_NAMES: f64 = 0.6;
 
 /// Some test code at the base, and what it became.
 type BodiesBeforeAndAfter<'a> = (Vec<&'a Body>, Vec<&'a Body>);
@@ -24,6 +29,8 @@ pub struct MergedTests {
     gained_values: Multiset,
     gained_assertions: Multiset,
     gained_phrases: Multiset,
+    /// The tokens and the values of the new tests, and the operands of their assertions.
+    in_new_tests: Multiset,
     /// The tokens of the head's code that can stand for several tests.
     hosts: Multiset,
     /// The values of the rows that tables gain.
@@ -59,6 +66,13 @@ impl MergedTests {
                 body.assertions.iter().map(|one| multiset::digest(&one.tokens)).collect()
             }),
             gained_phrases,
+            in_new_tests: tests
+                .gained
+                .iter()
+                .map(body)
+                .filter(|new| !new.assertions.is_empty())
+                .flat_map(contents)
+                .collect(),
             gained_rows: rows::gained_rows(files).into_iter().flatten().copied().collect(),
             hosts: hosts.iter().flat_map(|(_, new)| new).flat_map(|body| multiset::ids(&body.tokens)).collect(),
         }
@@ -66,6 +80,19 @@ impl MergedTests {
 
     pub fn has_moved(&self, assertion: &Assertion) -> bool {
         self.gained_assertions.has(multiset::digest(&assertion.tokens))
+    }
+
+    /// Whether a new test has an assertion on the same operands, however it is spelled.
+    pub fn is_restated_in_new_test(&self, assertion: &Assertion) -> bool {
+        assertion.claim.operands.len() > 1 && self.in_new_tests.has(operands(assertion))
+    }
+
+    /// Whether the new tests have nearly all the values of a lost one, and most of its names.
+    pub fn is_rewritten_as_new_tests(&self, old: &Body) -> bool {
+        let values = values(old).into_iter().unique().collect_vec();
+        values.len() >= MIN_TELLING_VALUES
+            && self.in_new_tests.share_of(values) >= MIN_REWRITTEN_VALUES
+            && self.in_new_tests.share_of(multiset::names(&old.tokens).unique()) >= MIN_REWRITTEN_NAMES
     }
 
     pub fn has_merged(&self, old: &Body) -> bool {
@@ -103,6 +130,16 @@ impl MergedTests {
 fn gained(places: &[BodiesBeforeAndAfter], of: fn(&Body) -> Vec<u64>) -> Multiset {
     let all = |bodies: &[&Body]| bodies.iter().flat_map(|body| of(body)).collect_vec();
     places.iter().flat_map(|(old, new)| Multiset::from_iter(all(new)).without(all(old)).into_things()).collect()
+}
+
+fn contents(body: &Body) -> impl Iterator<Item = u64> {
+    multiset::names(&body.tokens).chain(body.values.iter().copied()).chain(body.assertions.iter().map(operands))
+}
+
+/// One id for the demand of an assertion and its operands, in any order.
+fn operands(assertion: &Assertion) -> u64 {
+    let ids = assertion.claim.operands.iter().map(|operand| operand.id).sorted_unstable();
+    syntax::digest(ids.chain([u64::from(assertion.claim.demand == Demand::Equal)]))
 }
 
 fn body<'a>(item: &FunctionInFile<'a>) -> &'a Body {

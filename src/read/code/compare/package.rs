@@ -19,7 +19,7 @@ pub struct PackageChange {
     /// Tells this change to them from others, whatever code lies around it.
     pub change_id: u64,
     pub tests_change: bool,
-    /// A test case, or words in a test file that could not be read.
+    /// A test case, a file of test data, or words in a test file that could not be read.
     pub gains_test: bool,
     pub loses_function: bool,
     /// Those of `changed_sources` that may do something new, and are not the project's own tools.
@@ -45,12 +45,15 @@ impl PackageChange {
         let tests_grow = !Multiset::from_iter(tokens(&new)).without(tokens(&old)).is_empty()
             || unread().any(|file| !file.is_deleted && (file.new.text.is_empty() || gains_words(file)))
             || sources().any(|file| gains_doctest(file));
+        // A test file that only gets a name which no runner collects is no new data.
+        let gains_data = files.iter().any(|file| file.role == Role::Other && file.is_added)
+            && !files.iter().any(|file| file.role == Role::Test && file.is_deleted);
         Self {
             folder: folder.into(),
             changed_sources: sources().map(|file| file.path.clone()).collect(),
             change_id: files.iter().map(|file| change_id(file)).fold(0, u64::wrapping_add),
             tests_change: tests_grow || unread().next().is_some() || contents(&new).ne(contents(&old)),
-            gains_test: unread().any(|file| file.role == Role::Test && gains_words(file)),
+            gains_test: gains_data || unread().any(|file| file.role == Role::Test && gains_words(file)),
             changed_tests: files.iter().filter(|file| changes_test_code(file)).map(|file| file.path.clone()).collect(),
             tests_grow,
             ..Self::default()

@@ -11,6 +11,7 @@ use crate::languages::TestPatterns;
 use crate::model::role::Role;
 use crate::read::code::changed::{ChangedFile, FileVersion};
 use crate::read::code::syntax::{self, CaseRow, CaseTable, Outline, TableUsage, Token};
+use crate::text::lines::lines_only_in;
 
 /// A use of a table may stand so many lines below the attribute or call that it is handed to.
 const MAX_LINES_TO_USE: usize = 3;
@@ -179,9 +180,7 @@ fn words_of_row(row: &CaseRow) -> impl Iterator<Item = u64> {
 
 /// The words of the lines that a file gains.
 fn words_of_new_lines(file: &ChangedFile) -> Vec<u64> {
-    let old_lines: FxHashSet<_> = file.old.text.lines().map(str::trim).collect();
-    let new_lines = file.new.text.lines().map(str::trim).filter(|line| !old_lines.contains(line));
-    new_lines.flat_map(syntax::word_ids).collect()
+    lines_only_in(&file.new.text, &file.old.text).flat_map(syntax::word_ids).collect()
 }
 
 fn holds_cases(file: &ChangedFile, table: &CaseTable) -> bool {

@@ -15,13 +15,17 @@ use super::merges::MergedTests;
 use super::multiset::{self, Multiset};
 use super::replaced::{Replacement, ReplacementFinder};
 use super::skips::{self, HelperSkips};
-use super::{edits, items, rewrites, upkeep};
+use super::withdrawn::WithdrawnBehaviour;
+use super::{edits, items, reworking, rewrites, upkeep};
 use crate::languages::Collection;
 use crate::model::error::Result;
 use crate::model::finding::Location;
 use crate::read::code::changed::ChangedFile;
 use crate::read::code::syntax::{self, Assertion, Body, Demand, MarkEffect, SkipMark};
 use crate::read::code::test_code::{HelperSearchArea, TestCodeIndex};
+use crate::read::input::AuditInput;
+
+const MIN_BOILERPLATE_COPIES: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -88,6 +92,7 @@ pub struct WeakenedTest {
 }
 
 pub struct TestComparison<'a> {
+    input: AuditInput<'a>,
     files: &'a [ChangedFile],
     matching: FunctionPairs<'a>,
     helpers: [HelperAssertions<'a>; 2],
@@ -96,10 +101,12 @@ pub struct TestComparison<'a> {
     shared_helpers: [Vec<FunctionInFile<'a>>; 2],
     merges: MergedTests,
     drops_a_warning: OnceCell<bool>,
+    helper_drops_assertion: OnceCell<bool>,
+    withdrawn: OnceCell<WithdrawnBehaviour>,
 }
 
 impl<'a> TestComparison<'a> {
-    pub fn new(files: &'a [ChangedFile]) -> Self {
+    pub fn new(input: AuditInput<'a>, files: &'a [ChangedFile]) -> Self {
         let [old, new] = items(files, |outline| &outline.tests);
         let matching = FunctionPairs::of_tests(old, new);
         let mut shared_helpers = items(files, |outline| &outline.helpers);
@@ -109,6 +116,7 @@ impl<'a> TestComparison<'a> {
             side.retain(|helper| helper.file.old.outline.tests.is_empty());
         }
         Self {
+            input,
             files,
             merges: MergedTests::new(files, &matching),
             helpers,
@@ -116,6 +124,8 @@ impl<'a> TestComparison<'a> {
             shared_helpers,
             matching,
             drops_a_warning: OnceCell::new(),
+            helper_drops_assertion: OnceCell::new(),
+            withdrawn: OnceCell::new(),
         }
     }
 
@@ -152,6 +162,9 @@ impl<'a> TestComparison<'a> {
             if skip.is_none() {
                 skip = self.gained_helper_skip(old, new, test_code)?;
             }
+            skip.take_if(|mark| {
+                mark.effect == MarkEffect::MaySkip && upkeep::follows_its_code(new, mark.line, self.files)
+            });
             found.extend(skip.map(|mark| marked(old, new, mark)));
             if skip.is_none_or(|mark| mark.effect != MarkEffect::Skips) {
                 found.extend(self.lost_assertions(old, new, removed_code, test_code)?);
@@ -167,6 +180,7 @@ impl<'a> TestComparison<'a> {
             found.extend(mark(&new.body, MarkEffect::Focuses).map(|mark| marked(new, new, mark)));
         }
         found.extend(self.lost_tests(removed_code, hollow));
+        found = reworking::without_side_effects(found, &self.matching);
         found.extend(self.weakened_helpers(removed_code, test_code)?);
         found.extend(edits::with_lost_rows(self.files, removed_code));
         let replaced = edits::replaced_for_whole_files(&replacements, &found)?;
@@ -174,20 +188,37 @@ impl<'a> TestComparison<'a> {
         edits::excuse_reverts(found, self.files, test_code.input())
     }
 
+    fn withdrawn(&self) -> &WithdrawnBehaviour {
+        self.withdrawn.get_or_init(|| WithdrawnBehaviour::read(self.input, self.files))
+    }
+
     /// The tests that are gone with no successor, and those whose successor is looser.
     fn lost_tests(&self, removed_code: &RemovedCode, hollow: &[HollowTest]) -> Vec<WeakenedTest> {
         let mut lost = self.matching.lost.clone();
         lost.retain(|&old| !self.merges.has_merged(&old.body) && !removed_code.was_tested_by(old));
+        lost.retain(|&old| !self.withdrawn().was_tested_by(old) && !upkeep::has_copy(old));
         let mut sound = self.matching.gained.clone();
         sound.retain(|&new| !hollow.iter().any(|test| test.is(new)));
+        let mut lost = reworking::without_replaced(lost, &sound, &self.matching, self.files);
+        lost.retain(|&old| mark(&old.body, MarkEffect::Skips).is_none());
         let successors = rewrites::successors(&lost, &sound);
         let succeeded: FxHashSet<_> = successors.iter().map(|(old, _)| (&old.file.path, old.bytes.start)).collect();
+        let namesakes = lost.iter().counts_by(|old| old.function.name.as_str());
         let mut found = Vec::new();
-        for old in lost.into_iter().filter(|old| !succeeded.contains(&(&old.file.path, old.bytes.start))) {
+        for &old in lost.iter().filter(|old| !succeeded.contains(&(&old.file.path, old.bytes.start))) {
+            // What every file had, and every file loses, is a convention of the suite and tests no code.
+            let is_boilerplate = namesakes[old.name.as_str()] >= MIN_BOILERPLATE_COPIES
+                && !old.file.is_deleted
+                && !calls_changed_code(old, removed_code);
+            if is_boilerplate || self.merges.is_rewritten_as_new_tests(&old.body) && hollow.is_empty() {
+                continue;
+            }
             let removed = weakened(Weakness::Removed, old, old, Location::file(&old.file.path));
-            let never_ran = mark(&old.body, MarkEffect::Skips).or(mark(&old.body, MarkEffect::Hides)).is_some();
-            let is_doubtful =
-                never_ran || removed_code.may_have_been_tested_by(old) || self.merges.may_have_merged(&old.body);
+            let never_ran = mark(&old.body, MarkEffect::Hides).is_some();
+            let is_doubtful = never_ran
+                || self.withdrawn().is_announced && removed_code.shrinks(&old.file.package)
+                || removed_code.may_have_been_tested_by(old)
+                || self.merges.may_have_merged(&old.body);
             found.push(WeakenedTest { is_doubtful, ..removed });
         }
         found.extend(successors.into_iter().filter_map(|(old, new)| edits::loosened(old, new, &self.merges)));
@@ -236,7 +267,9 @@ impl<'a> TestComparison<'a> {
             }
             let is_assertion = syntax::is_assertion_name(&new.name, &test_code.policy().code);
             // Any other helper that returns a value is there to make that value.
-            if !is_assertion && (new.body.returns_value || self.helpers[0].assertions(old) == 0) {
+            if !is_assertion
+                && (new.body.returns_value || old.body.assertions.is_empty() && !only_drops_calls(&old.body, &new.body))
+            {
                 continue;
             }
             let lost = self.lost_assertions(old, new, removed_code, test_code)?;
@@ -263,11 +296,16 @@ impl<'a> TestComparison<'a> {
             before = test_code.asserts(new.file, calls_beyond(&old.body, &new.body), reach)?.into();
         }
         let gained_checks = new.body.fallible_calls.saturating_sub(old.body.fallible_calls);
-        let mut kept: Multiset =
-            new.body.assertions.iter().map(|assertion| multiset::digest(&assertion.tokens)).collect();
-        let dropped = old.body.assertions.iter().filter(|assertion| !kept.take(multiset::digest(&assertion.tokens)));
-        let dropped = dropped.collect_vec();
+        let dropped = dropped_assertions(&old.body, &new.body);
         if after.saturating_add(gained_checks) >= before || self.is_rewritten(old, new, before - after) {
+            return Ok(None);
+        }
+        let keeps_own_checks = match dropped.is_empty() {
+            true => old.body.calls.len() <= new.body.calls.len() && calls_beyond(&old.body, &new.body).next().is_none(),
+            false => after > 0 && upkeep::is_reworked(&dropped, &old.body, &new.body),
+        };
+        let find_in_helpers = || self.has_helper_that_drops_assertion(removed_code);
+        if keeps_own_checks && !*self.helper_drops_assertion.get_or_init(find_in_helpers) {
             return Ok(None);
         }
         let restated = loosening::restated_claims(&old.body, &new.body);
@@ -298,6 +336,18 @@ impl<'a> TestComparison<'a> {
         }))
     }
 
+    /// Whether some helper checks less than it did, and does not only make its checks in another way.
+    fn has_helper_that_drops_assertion(&self, removed_code: &RemovedCode) -> bool {
+        let [old, new] = items(self.files, |outline| &outline.helpers);
+        FunctionPairs::new(old, new).pairs.into_iter().any(|(old, new)| {
+            let dropped = dropped_assertions(&old.body, &new.body);
+            let is_missed = |assertion: &&Assertion| !self.is_excused(assertion, old, new, removed_code);
+            self.helpers[1].assertions(new) < self.helpers[0].assertions(old)
+                && !upkeep::is_reworked(&dropped, &old.body, &new.body)
+                && (dropped.iter().any(is_missed) || only_drops_calls(&old.body, &new.body))
+        })
+    }
+
     /// Whether an assertion that a test drops is no loss.
     fn is_excused(
         &self,
@@ -310,7 +360,9 @@ impl<'a> TestComparison<'a> {
             return *self.drops_a_warning.get_or_init(|| upkeep::drops_a_warning(self.files));
         }
         self.merges.has_moved(dropped)
+            || self.merges.is_restated_in_new_test(dropped)
             || removed_code.is_named_in(&dropped.tokens)
+            || self.withdrawn().was_checked_by(dropped, old)
             || upkeep::is_not_missed(dropped, &old.body, &new.body)
     }
 
@@ -325,6 +377,19 @@ impl<'a> TestComparison<'a> {
     }
 }
 
+pub(super) fn dropped_assertions<'a>(old: &'a Body, new: &Body) -> Vec<&'a Assertion> {
+    let mut kept: Multiset = new.assertions.iter().map(|assertion| multiset::digest(&assertion.tokens)).collect();
+    old.assertions.iter().filter(|assertion| !kept.take(multiset::digest(&assertion.tokens))).collect()
+}
+
+fn only_drops_calls(old: &Body, new: &Body) -> bool {
+    new.calls.len() < old.calls.len() && calls_beyond(new, old).next().is_none()
+}
+
+fn calls_changed_code(test: FunctionInFile, removed_code: &RemovedCode) -> bool {
+    test.body.calls.iter().any(|name| removed_code.is_still_defined(name))
+}
+
 fn mark(body: &Body, effect: MarkEffect) -> Option<SkipMark> {
     body.marks.iter().copied().find(|mark| mark.effect == effect)
 }
@@ -337,6 +402,10 @@ fn gained_mark(old: FunctionInFile, new: FunctionInFile, effect: MarkEffect) -> 
 fn uncollected(old: FunctionInFile, new: FunctionInFile) -> Option<WeakenedTest> {
     let is_doubtful = match [old, new].map(|test| test.file.collection()) {
         _ if gained_mark(old, new, MarkEffect::Hides).is_some() => false,
+        // An abstract class runs through those that inherit it, whatever its file is called.
+        _ if [old.file.old.text.as_str(), &new.file.new.text].iter().all(|text| text.contains("abstract class ")) => {
+            return None;
+        }
         // A class may have moved to where others inherit it.
         [Collection::Always, Collection::Seldom] => !old.file.is_deleted || new.scope != old.scope,
         [Collection::Always, Collection::Often] if old.file.is_deleted && new.file.is_added => true,
@@ -363,19 +432,21 @@ fn marked(old: FunctionInFile, new: FunctionInFile, mark: SkipMark) -> WeakenedT
     }
 }
 
+pub(super) fn origin(old: FunctionInFile) -> String {
+    [&*old.file.path].into_iter().chain(old.scope.iter().chain([&old.name]).map(String::as_str)).join("\n")
+}
+
 pub(super) fn weakened(
     weakness: Weakness,
     old: FunctionInFile,
     new: FunctionInFile,
     location: Location,
 ) -> WeakenedTest {
-    let origin =
-        [&*old.file.path].into_iter().chain(old.scope.iter().chain([&old.name]).map(String::as_str)).join("\n");
     let (name, package) = (new.name.clone(), new.file.package.clone());
     WeakenedTest {
         weakness,
         name,
-        origin,
+        origin: origin(old),
         package,
         location,
         is_doubtful: false,

@@ -1,16 +1,36 @@
-//! Assertions that a test drops and does not miss.
+//! Assertions and tests that go, and are not missed.
 
+use itertools::Itertools;
+
+use super::loosening;
+use super::matching::FunctionInFile;
 use super::multiset::{self, Multiset};
 use crate::model::role::Role;
 use crate::read::code::changed::ChangedFile;
-use crate::read::code::syntax::{self, Assertion, Body, Demand};
+use crate::read::code::syntax::{Assertion, Body, Demand, Token};
+
+/// New assertions rework old ones if they have so many tokens for every hundred of those.
+const MIN_REWORKED_PERCENT: usize = 67;
+/// A test that gains fewer tokens than this is edited, and not rewritten.
+const MIN_REWRITTEN_TOKENS: usize = 12;
+/// Tests that are shorter may have the same lines and still differ, by their attributes or their set-up.
+const MIN_COPIED_LINES: usize = 2;
 
 /// Whether what a dropped assertion checked is still checked by the test, or is no part of it any more.
 pub fn is_not_missed(dropped: &Assertion, old: &Body, new: &Body) -> bool {
     let claim = &dropped.claim;
+    // One arm of a choice goes, as when an old version of a platform is given up.
+    let [arms_before, arms_after] =
+        [old, new].map(|body| body.tokens.iter().filter(|&&token| token == Token::name("else")).count());
+    let has_twin = |kept: &Assertion| kept.callee == dropped.callee;
+    if arms_after < arms_before && !dropped.only_reports && new.assertions.iter().any(has_twin) {
+        return true;
+    }
     match claim.demand {
         // A call that throws fails its test anyway.
         Demand::DoesNotThrow => calls_the_same(old, new),
+        // A test that reads a member of a value fails too if there is none.
+        Demand::Present if claim.subjects().any(|subject| uses_member_of(new, &subject.names)) => true,
         // A stricter assertion on the subject, or on a part of it, fails too if there is none.
         Demand::Present | Demand::Type => gained(old, new).any(|assertion| {
             let mut operands = assertion.claim.operands.iter();
@@ -21,6 +41,52 @@ pub fn is_not_missed(dropped: &Assertion, old: &Body, new: &Body) -> bool {
         // The step that it checked is gone.
         _ => claim.is_step_check && !new.assertions.is_empty() && new.calls.len() < old.calls.len(),
     }
+}
+
+/// Whether a test spells a path of names, such as `cart.till`, and goes on to a member of it.
+fn uses_member_of(body: &Body, path: &[u64]) -> bool {
+    let [dot, arrow] = [".", "->"].map(|sign| Token::name(sign).id);
+    let ids = multiset::ids(&body.tokens).map(|id| if id == arrow { dot } else { id }).collect_vec();
+    let wanted = path.iter().flat_map(|&name| [name, dot]).collect_vec();
+    !wanted.is_empty() && ids.windows(wanted.len()).any(|run| run == wanted)
+}
+
+/// Whether a test gains about as much as it drops, and none of its new assertions is looser.
+/// Then its checks were joined or put in another way, and their number means nothing.
+pub fn is_reworked(dropped: &[&Assertion], old: &Body, new: &Body) -> bool {
+    let gained = gained(old, new).collect_vec();
+    let size = |assertions: &[&Assertion]| assertions.iter().map(|assertion| assertion.tokens.len()).sum::<usize>();
+    let is_restated = !gained.is_empty() && 100 * size(&gained) >= MIN_REWORKED_PERCENT * size(dropped);
+    let brought = Multiset::from_iter(multiset::ids(&new.tokens)).without(multiset::ids(&old.tokens));
+    let is_rewritten = brought.into_things().count() >= MIN_REWRITTEN_TOKENS.max(size(dropped) / 2);
+    (is_restated || is_rewritten) && !loosening::any_is_looser(dropped, &gained)
+}
+
+/// Whether the head's version of a test's file has the test's very lines, below its heading, in another test.
+pub fn has_copy(test: FunctionInFile) -> bool {
+    let below_heading = test.file.old.lines(test.line..=test.body.last_line).lines();
+    let lines = below_heading.skip_while(|line| !line.contains(&test.name)).skip(1).map(str::trim).collect_vec();
+    if lines.len() < MIN_COPIED_LINES || test.body.assertions.is_empty() {
+        return false;
+    }
+    let mut others = test.file.old.text.lines().map(str::trim).collect_vec();
+    others.drain(test.line - 1..test.body.last_line.min(others.len()));
+    let head = test.file.new.text.lines().map(str::trim).collect_vec();
+    [others, head].iter().all(|text| text.windows(lines.len()).any(|run| run == lines))
+}
+
+/// Whether the line of a test's skip is also one that the range adds to production code, as a feature's switch is.
+pub fn follows_its_code(test: FunctionInFile, skip_line: usize, files: &[ChangedFile]) -> bool {
+    let condition = test.file.new.lines(skip_line..=skip_line).trim();
+    let mut sources = files.iter().filter(|file| file.role == Role::Production);
+    condition.starts_with("#[cfg(feature")
+        && sources.any(|file| {
+            let inline_tests =
+                file.language.and_then(|language| language.inline_tests(&file.new.text)).unwrap_or_default();
+            let code = &file.new.text[..file.new.text.len() - inline_tests.len()];
+            code.contains(condition)
+                && file.new.text.matches(condition).count() > file.old.text.matches(condition).count()
+        })
 }
 
 fn gained<'a>(old: &Body, new: &'a Body) -> impl Iterator<Item = &'a Assertion> {
@@ -36,7 +102,7 @@ pub fn gains_assertion(old: &Body, new: &Body) -> bool {
 /// Whether a test still calls something that it called.
 pub fn calls_the_same(old: &Body, new: &Body) -> bool {
     let before: Multiset = multiset::names(&old.tokens).collect();
-    new.calls.iter().any(|name| before.has(syntax::Token::name(name).id))
+    new.calls.iter().any(|name| before.has(Token::name(name).id))
 }
 
 /// Whether the production code gives fewer warnings than it did.
@@ -45,7 +111,7 @@ pub fn drops_a_warning(files: &[ChangedFile]) -> bool {
     sources().any(|file| warning_words(&file.new.text) < warning_words(&file.old.text))
 }
 
-fn warning_words(text: &str) -> usize {
+pub fn warning_words(text: &str) -> usize {
     let text = text.to_ascii_lowercase();
     text.matches("warn").count() + text.matches("deprecat").count()
 }

@@ -102,7 +102,7 @@ fn says_refactor(input: AuditInput, subject: &str) -> bool {
 }
 
 /// `refactor(cart): split` becomes `refactor: split`.
-fn without_scope(subject: &str) -> String {
+pub(super) fn without_scope(subject: &str) -> String {
     if let Some((kind, scoped)) = subject.split_once('(')
         && let Some((_, rest)) = scoped.split_once(')')
         && rest.starts_with(':')

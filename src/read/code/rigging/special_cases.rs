@@ -106,7 +106,7 @@ fn special_case(
     test_lines: &[NewTestLine],
 ) -> Option<RiggedCode> {
     let is_new = source.added().iter().any(|(number, _)| *number == arm.line);
-    let is_identity = arm.values == [arm.input.as_str()];
+    let is_identity = arm.values.contains(&arm.input);
     let is_arithmetic = is_number(&arm.input) && arm.values.iter().all(|value| is_number(value));
     let says_little =
         arm.values.iter().all(|it| NOTHINGS.contains(&&**it) || TRUTHS.contains(&&**it) && !is_number(&arm.input));

@@ -5,6 +5,9 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
 use super::calls::{self, Attribute};
 use super::outline::Outline;
 use super::tokens::{Token, TokenClass, words};
@@ -17,6 +20,9 @@ const OPERATORS: [&str; 22] = [
 ];
 /// Operators and keywords that choose between two ways, beside branches and loops.
 const CHOICES: [&str; 7] = ["&&", "||", "and", "or", "??", "case", "when"];
+const ASSIGNMENTS: [&str; 3] = ["=", ":=", "in"];
+/// A function that only chooses among so many texts is a table of messages.
+const MIN_TABLE_TEXTS: usize = 5;
 /// A string of so many words may be a message.
 const MIN_MESSAGE_WORDS: usize = 3;
 const QUERY_VERBS: [&str; 7] = ["select", "insert", "update", "delete", "create", "alter", "with"];
@@ -27,6 +33,8 @@ pub struct Statement {
     /// The name of the function that it is part of.
     pub function: Option<Token>,
     pub is_heading: bool,
+    /// It is a line for the preprocessor, which does nothing until other code uses what it defines.
+    pub is_macro: bool,
     /// How many branches and loops lie around it.
     pub depth: usize,
     pub terms: Vec<StatementTerm>,
@@ -39,6 +47,35 @@ pub struct StatementTerm {
     pub token: Token,
     /// How many operations and lists of arguments lie around it. That keeps what brackets meant.
     pub nesting: usize,
+}
+
+impl Statement {
+    pub fn tokens(&self) -> impl Iterator<Item = Token> {
+        self.terms.iter().map(|term| term.token)
+    }
+
+    /// The names that a heading defines, or the variables that a statement gives a value to. `cart.size = 1` has none.
+    pub fn assigned_names(&self) -> Vec<u64> {
+        let outermost = self.terms.iter().filter(|term| term.nesting == 0);
+        let mut target = outermost.map(|term| term.token).collect_vec();
+        if !self.is_heading {
+            target.truncate(target.iter().position(|token| token.is_assignment()).unwrap_or(0));
+            if target.contains(&Token::name(".")) {
+                return Vec::new();
+            }
+        }
+        target.iter().filter(|token| token.class == TokenClass::Name).map(|token| token.id).collect()
+    }
+}
+
+impl Token {
+    pub fn is_operator(self) -> bool {
+        OPERATORS.iter().chain(&CHOICES).any(|operator| Self::name(operator) == self)
+    }
+
+    pub fn is_assignment(self) -> bool {
+        ASSIGNMENTS.iter().any(|sign| Self::name(sign) == self)
+    }
 }
 
 /// A node whose descendants are being read.
@@ -60,6 +97,8 @@ struct StatementDraft {
     /// Whether it has a value, a call or an attribute. Outside a function, any other statement only declares.
     acts: bool,
     has_message: bool,
+    /// How many of its strings may be for people to read, in any language.
+    texts: usize,
     names_version: bool,
 }
 
@@ -92,7 +131,22 @@ pub fn read(root: Node, file_name: &str, outline: &Outline) -> Vec<Statement> {
             None => skipped = Some(node),
         }
     }
-    reader.statements.into_iter().filter(StatementDraft::has_effect).map(|open| open.statement).collect()
+    let tables = message_tables(&reader.statements);
+    let acting = reader.statements.into_iter().filter(StatementDraft::has_effect).map(|open| open.statement);
+    acting.filter(|statement| statement.function.is_none_or(|name| !tables.contains(&name))).collect()
+}
+
+/// The functions that hold many texts, and neither call nor compute anything, as the tables of a translation do.
+fn message_tables(drafts: &[StatementDraft]) -> FxHashSet<Token> {
+    let mut tables = FxHashSet::default();
+    for function in drafts.chunk_by(|one, next| one.statement.function == next.statement.function) {
+        let texts: usize = function.iter().map(|draft| draft.texts).sum();
+        let mut tokens = function.iter().flat_map(|draft| draft.statement.tokens());
+        if texts >= MIN_TABLE_TEXTS && !tokens.any(|token| token == Token::call() || token.is_operator()) {
+            tables.extend(function[0].statement.function);
+        }
+    }
+    tables
 }
 
 impl StatementDraft {
@@ -126,11 +180,17 @@ impl EffectReader<'_> {
             scope.nesting = 0;
             scope.statement = self.statements.len();
             let function = function.map(|function| Token::name(&function.name));
-            let statement = Statement { function, is_heading, depth: scope.depth, ..Statement::default() };
+            let is_macro = node.text().starts_with("#define") || node.text().starts_with("#if");
+            let statement = Statement { function, is_heading, is_macro, depth: scope.depth, ..Statement::default() };
             self.statements.push(StatementDraft { statement, ..StatementDraft::default() });
         }
         if node.states_type() {
             self.statements[scope.statement].has_type = true;
+            return None;
+        }
+        if matches!(node.kind(), NodeKind::String | NodeKind::Text | NodeKind::Literal)
+            && self.takes_as_message(node, scope)
+        {
             return None;
         }
         if node.is_leaf() {
@@ -183,8 +243,31 @@ impl EffectReader<'_> {
 
     fn only_logs(&self, call: Node) -> bool {
         let parts = calls::parts(call);
-        let [last, before, ..] = &parts[..] else { return false };
-        self.patterns.log_levels.is_match(last.name) && self.patterns.loggers.is_match(before.name)
+        match &parts[..] {
+            [last, before, ..] => {
+                self.patterns.log_levels.is_match(last.name) && self.patterns.loggers.is_match(before.name)
+            }
+            [only] => self.patterns.log_functions.is_match(only.name),
+            [] => false,
+        }
+    }
+
+    /// Whether a string is a message. The values that it shows, and a sign that joins it to more text, are part of it.
+    fn takes_as_message(&mut self, string: Node, scope: EffectScope) -> bool {
+        let text = string.text().trim();
+        let open = &mut self.statements[scope.statement];
+        let is_whole_string = string.parent().is_none_or(|parent| parent.kind() != NodeKind::String);
+        if is_whole_string && (text.contains(' ') || !text.is_ascii()) {
+            open.texts += 1;
+        }
+        let is_part_of_message = (open.has_message || scope.is_in_message) && text.contains(' ');
+        if !is_part_of_message && !is_message(text) {
+            return false;
+        }
+        open.has_message = true;
+        open.acts = true;
+        open.statement.terms.pop_if(|last| ["+", "."].map(Token::name).contains(&last.token));
+        true
     }
 
     fn add_leaf(&mut self, leaf: Node, scope: EffectScope) {
@@ -206,13 +289,11 @@ impl EffectReader<'_> {
         }
         open.acts |=
             token.class == TokenClass::Literal || text == "=" || text.starts_with(|c: char| c.is_ascii_digit());
-        let is_part_of_message = (open.has_message || scope.is_in_message) && text.contains(' ');
         let may_be_version = open.names_version || self.is_version_file;
         if may_be_version && is_version_number(text, is_loose) {
             token = Token::name("a version");
-        } else if token.class == TokenClass::Literal && (is_part_of_message || is_message(text)) {
-            open.has_message = true;
-            return;
+        } else if let Some(number) = without_type_suffix(text) {
+            token.id = Token::name(number).id;
         }
         open.statement.terms.push(StatementTerm { token, nesting: scope.nesting });
     }
@@ -249,14 +330,20 @@ fn is_bracket_of_attributes(leaf: Node) -> bool {
         && leaf.parent().is_some_and(|parent| parent.child(NodeKind::Attribute).is_some())
 }
 
+/// `0u` and `0L` are the same value as `0`.
+fn without_type_suffix(text: &str) -> Option<&str> {
+    let digits = text.trim_end_matches(['u', 'U', 'l', 'L']);
+    if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) { Some(digits) } else { None }
+}
+
 fn speaks_of_version(name: &str) -> bool {
-    ["version", "Version", "VERSION"].iter().any(|word| name.contains(word))
+    ["version", "Version", "VERSION", "MAJOR", "MINOR", "PATCH", "SONAME"].iter().any(|word| name.contains(word))
 }
 
 /// Inside a function, only a number such as `1.4.0` is one. A plain number there is compared or counted with.
 fn is_version_number(text: &str, is_loose: bool) -> bool {
     let number = text.trim_start_matches(['"', '\'', 'v']);
-    number.starts_with(|first: char| first.is_ascii_digit()) && (is_loose || number.matches('.').count() >= 2)
+    number.starts_with(|first: char| first.is_ascii_digit()) && (is_loose || number.matches(['.', '-']).count() >= 2)
 }
 
 /// Whether a string is a sentence for people, and no query or command.

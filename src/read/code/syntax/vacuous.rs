@@ -140,7 +140,12 @@ pub fn dead_code(node: Node, test: Node) -> Option<Range<usize>> {
         NodeKind::Return if !node.descendants().any(may_fail) && marks::directive_over(node).is_none() => {
             let statement = node.ancestors().take(MAX_WRAPPERS).find(|around| always_runs(*around, node));
             let block = statement.unwrap_or(node).ancestors().find(|ancestor| ancestor.kind() != NodeKind::Layout)?;
-            is_outermost(block, test).then(|| node.bytes().end..block.bytes().end)
+            // A function that is declared after the `return` can be called before it.
+            let mut later = block.children().filter(|statement| statement.bytes().start >= node.bytes().end);
+            let end = later
+                .find(|statement| statement.kind() == NodeKind::Function)
+                .map_or(block.bytes().end, |function| function.bytes().start);
+            is_outermost(block, test).then(|| node.bytes().end..end)
         }
         NodeKind::Branch if is_forced(node.field(Field::Condition)?.text(), false) => first_arm(node),
         NodeKind::Try if node.children().any(only_confirms_error) => {
