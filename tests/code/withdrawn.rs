@@ -220,3 +220,17 @@ fn a_check_that_every_file_had_for_the_sake_of_the_suite_may_go() {
     repo.commit(&[("fee.py", "def fee(cents):\n    return 4\n")]);
     repo.audit(&[]).expect(RULE, &[]);
 }
+
+#[test]
+fn a_file_that_moves_and_changes_is_judged_by_what_changes() {
+    let more = "\n\ndef test_more():\n    assert fee(200) == 6\n";
+    let source = "def fee(cents):\n    return cents * 0.03\n";
+    let repo = Repo::default();
+    repo.on_main(&[("shop/fee.py", source), ("tests/test_fee.py", &format!("{FEE_TEST}{more}"))]);
+    repo.remove("shop/fee.py");
+    repo.remove("tests/test_fee.py");
+    repo.commit(&[("till/fee.py", &source.replace("0.03", "0.04")), ("tests/till/test_fee.py", FEE_TEST)]);
+    let found = repo.audit(&[]).expect(RULE, REMOVED);
+    assert_eq!(found[0]["message"], "the test `test_more` was removed");
+    assert_eq!(found[0]["location"]["path"], "tests/test_fee.py");
+}
