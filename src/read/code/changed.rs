@@ -5,10 +5,11 @@ use std::sync::OnceLock;
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::packages::Packages;
 use super::syntax::{ChangedOutlines, Outline, SourceFile, UnreadLine};
-use super::unlinked;
+use super::{renames, unlinked};
 use crate::git::Change;
 use crate::languages::{Collection, Language};
 use crate::model::error::Result;
@@ -92,10 +93,21 @@ pub fn read(input: AuditInput, packages: &Packages) -> Result<Vec<ChangedFile>> 
     let history = input.history;
     let changes = without_moves(input, &history.changes);
     let progress = (changes.len() > MANY_FILES).then(|| Progress::start("Reading source files", Some(changes.len())));
-    let read = |&(change, role): &(&Change, Role)| {
-        read_file(input, change, role).inspect(|_| progress.iter().for_each(|progress| progress.advance(1)))
+    // Experiments need to know every test and piece of a file that moves.
+    let pairs = if input.request.prove { Vec::new() } else { renames::find(&changes) };
+    let mut renamed: FxHashMap<usize, ChangedFile> = FxHashMap::default();
+    let read_pair = |&[deleted, added]: &[usize; 2]| read_renamed(input, changes[deleted].0, changes[added]);
+    let outcomes: Vec<_> = pairs.par_iter().with_max_len(1).map(read_pair).collect::<Result<_>>()?;
+    for (positions, files) in pairs.into_iter().zip(outcomes) {
+        renamed.extend(positions.into_iter().zip(files.into_iter().flatten()));
+    }
+    let started = changes.iter().enumerate().map(|(position, &entry)| (entry, renamed.remove(&position))).collect_vec();
+    let read = |((change, role), known): ((&Change, Role), Option<ChangedFile>)| {
+        let file = if known.is_some() { Ok(known) } else { read_file(input, change, role) };
+        progress.iter().for_each(|progress| progress.advance(1));
+        file
     };
-    let files: Vec<_> = changes.par_iter().with_max_len(1).map(read).collect::<Result<_>>()?;
+    let files: Vec<_> = started.into_par_iter().with_max_len(1).map(read).collect::<Result<_>>()?;
     let mut files = files.into_iter().flatten().collect_vec();
     let unlinked = unlinked::find(input, &files)?;
     files.retain(|file| unlinked.binary_search_by(|other| other.path.cmp(&file.path)).is_err());
@@ -129,6 +141,33 @@ pub fn without_moves<'a>(input: AuditInput, changes: &'a [Change]) -> Vec<(&'a C
     };
     let moves = relevant.iter().map(is_move).collect_vec();
     relevant.into_iter().zip(moves).filter(|(_, is_move)| !is_move).map(|(entry, _)| entry).collect()
+}
+
+/// A deleted file and an added one, each with the outline of only those items that the other lacks.
+/// None if they do not parse as two versions of one file.
+fn read_renamed(
+    input: AuditInput,
+    deleted: &Change,
+    (added, role): (&Change, Role),
+) -> Result<Option<[ChangedFile; 2]>> {
+    let as_edit = Change { before: deleted.before, ..added.clone() };
+    let Some(mut file) = read_file(input, &as_edit, role)? else { return Ok(None) };
+    if file.is_partly_unread() {
+        return Ok(None);
+    }
+    let gone = ChangedFile {
+        path: deleted.path.clone(),
+        package: String::new(),
+        role,
+        language: file.language,
+        is_deleted: true,
+        is_added: false,
+        old: std::mem::take(&mut file.old),
+        new: FileVersion::default(),
+        is_parsed: true,
+        unaudited: None,
+    };
+    Ok(Some([gone, ChangedFile { is_added: true, ..file }]))
 }
 
 /// Reads both versions of a file, unless it is generated. The caller fills in its package.
