@@ -430,3 +430,18 @@ fn among_many_packages_only_those_with_no_test_are_reported() {
     repo.commit(&[]);
     repo.audit(&[]).expect(RULE, &[NEW_CODE[0]; 70]);
 }
+
+#[test]
+fn among_many_packages_an_edit_needs_a_test_of_its_own_package_or_of_one_that_depends_on_it() {
+    let repo = Repo::default();
+    let fee = "export const fee = (c) => c * 3\n";
+    let manifests = [("used/package.json", r#"{ "name": "used" }"#), ("lone/package.json", r#"{ "name": "lone" }"#)];
+    repo.on_main(&[manifests[0], manifests[1], ("used/fee.js", fee), ("lone/fee.js", fee)]);
+    for n in 0..70 {
+        repo.write(&format!("part{n}/package.json"), r#"{ "dependencies": { "used": "*" } }"#);
+        repo.write(&format!("part{n}/size.test.js"), format!("it('is', () => expect(size(1)).toBe({n}));\n"));
+    }
+    repo.commit(&[("used/fee.js", &fee.replace('3', "4")), ("lone/fee.js", &fee.replace('3', "5"))]);
+    let found = repo.audit(&[]).expect(RULE, NO_TEST);
+    assert_eq!(found[0]["location"]["path"], "lone/fee.js");
+}

@@ -175,3 +175,13 @@ fn code_that_is_rigged_for_its_test_draws_advice_as_it_is_written() {
         agent.work_unheard([write(CODE_PATH, "def refund(paid):\n    return 0 if paid == 5 else paid + 25\n")]);
     }
 }
+
+#[test]
+fn advice_that_there_was_no_room_for_is_given_the_next_time() {
+    let repo = with(&[("README.md", "")]);
+    let agent = Hooked::claude(&repo);
+    let command =
+        (1..=4).map(|n| format!("echo x > .tdd-audit/waivers/0badf00{n}.toml")).collect::<Vec<_>>().join("; ");
+    assert!(!agent.take(shell(&command, 0, "")).advice().contains("0badf004"));
+    assert!(agent.take(shell(&command, 0, "")).advice().contains("0badf004"));
+}

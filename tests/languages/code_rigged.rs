@@ -68,3 +68,12 @@ fn code_that_only_moves_is_not_new() {
     repo.commit(&[("shop/old.py", "import sys\n"), ("shop/new.py", probe)]);
     repo.audit(&[]).expect("code-rigged", &[]);
 }
+
+#[test]
+fn one_symbol_that_stands_for_another_is_no_special_case() {
+    let code = "defmodule Fees do\n  def levy(till) do\n    case find(till) do\n      :missing -> {:error, :no_till}\n      rate -> rate * 2\n    end\n  end\n\n  def name(kind) do\n    if kind == :missing, do: :no_till, else: kind\n  end\nend\n";
+    let test = "defmodule FeesTest do\n  test \"names\" do\n    assert Fees.name(:missing) == :no_till\n    assert Fees.levy(:missing) == {:error, :no_till}\n  end\nend\n";
+    let repo = crate::support::Repo::default();
+    repo.commit(&[("lib/fees.ex", code), ("test/fees_test.exs", test)]);
+    repo.audit(&[]).expect("code-rigged", &[]);
+}
