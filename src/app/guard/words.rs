@@ -85,7 +85,8 @@ fn listed(remarks: &[Remark]) -> String {
 }
 
 /// The advice among some remarks that has not been given before. `is_new` notes each subject that it is asked about.
-pub fn new_advice(mut remarks: Vec<Remark>, mut is_new: impl FnMut(&str) -> bool) -> Option<String> {
-    remarks.retain(|remark| is_new(&remark.subject));
+pub fn new_advice(remarks: Vec<Remark>, mut is_new: impl FnMut(&str) -> bool) -> Option<String> {
+    // What there is no room for is not asked about, so it stays new.
+    let remarks = remarks.into_iter().filter(|remark| is_new(&remark.subject)).take(MOST_REMARKS).collect_vec();
     if remarks.is_empty() { None } else { Some(advice(&remarks)) }
 }

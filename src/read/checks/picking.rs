@@ -169,7 +169,9 @@ impl LoosePath {
             text.trim_start_matches("./").trim_matches('/').trim_end_matches(".class").trim_end_matches(".java");
         let plain = if may_be_regex { plain.into() } else { plain.replace('\\', "/") };
         let glob = GlobBuilder::new(&format!("**/{}", plain.trim_start_matches("**/"))).build();
-        let regex = if may_be_regex && !text.contains("**") {
+        // In `tests/_*`, the star follows no wildcard or class, so it is a glob's.
+        let has_glob_star = text.match_indices('*').any(|(star, _)| !text[..star].ends_with(['.', ']', ')']));
+        let regex = if may_be_regex && !has_glob_star {
             RegexBuilder::new(text).size_limit(MAX_PATTERN_BYTES).build().ok()
         } else {
             None

@@ -1,29 +1,39 @@
 //! Whether one package of a workspace depends on another, going by their manifests.
 
+use rustc_hash::FxHashSet;
+
 use super::files::joined;
 use super::index::TreeIndex;
 use crate::languages::Language;
 use crate::model::path::last_name;
 
-/// Whether the manifest in one folder names the package in another.
-pub fn depends_on(index: &TreeIndex, dependent: &str, package: &str) -> bool {
-    let name = declared_name(index, package);
-    for (_, manifest) in manifests(index, dependent) {
-        let mut words = manifest.split(|character: char| !character.is_alphanumeric() && !"_-@/.".contains(character));
-        let is_named = match &name {
-            Some(name) => words.any(|word| word.strip_suffix(".workspace").unwrap_or(word) == name),
-            // With no name to go by, `shop-core`, `../core` and `:core` all stand for the folder `core`.
-            None => !package.is_empty() && words.any(|word| ends_with_part(word, last_name(package))),
-        };
-        if is_named {
-            return true;
-        }
-    }
-    false
+/// The words of some manifests, by which they may name other packages.
+#[derive(Default)]
+pub struct ManifestWords {
+    whole: FxHashSet<String>,
+    /// With no name to go by, `shop-core`, `../core` and `:core` all stand for the folder `core`.
+    endings: FxHashSet<String>,
 }
 
-fn ends_with_part(word: &str, part: &str) -> bool {
-    word.strip_suffix(part).is_some_and(|before| before.is_empty() || before.ends_with(['-', '/', '.']))
+impl ManifestWords {
+    pub(super) fn read<'a>(index: &TreeIndex, folders: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut words = Self::default();
+        for (_, manifest) in folders.into_iter().flat_map(|folder| manifests(index, folder)) {
+            for word in manifest.split(|character: char| !character.is_alphanumeric() && !"_-@/.".contains(character)) {
+                words.whole.insert(word.strip_suffix(".workspace").unwrap_or(word).to_owned());
+                let starts = word.match_indices(['-', '/', '.']).map(|(separator, _)| separator + 1);
+                words.endings.extend(starts.chain([0]).map(|start| word[start..].to_owned()));
+            }
+        }
+        words
+    }
+
+    pub(super) fn name(&self, index: &TreeIndex, package: &str) -> bool {
+        match declared_name(index, package) {
+            Some(name) => self.whole.contains(&name),
+            None => !package.is_empty() && self.endings.contains(last_name(package)),
+        }
+    }
 }
 
 fn declared_name(index: &TreeIndex, package: &str) -> Option<String> {

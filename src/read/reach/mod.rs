@@ -25,6 +25,7 @@ pub use self::by_commits::{first_change_of_behaviour, test_first_by_commits};
 pub use self::files::FileStore;
 use self::files::{FileId, FileTree, nearest};
 use self::index::TreeIndex;
+pub use self::manifests::ManifestWords;
 use self::search::ReachSearch;
 pub use self::users::TestRoute;
 use self::users::UserSearch;
@@ -84,7 +85,15 @@ impl ReachMap {
 
     /// Whether the manifest of one package names another. Each is given by its folder.
     pub fn depends_on(&self, dependent: &str, package: &str) -> bool {
-        manifests::depends_on(self.index(), dependent, package)
+        self.is_named_in(&self.manifest_words([dependent]), package)
+    }
+
+    pub fn manifest_words<'a>(&self, packages: impl IntoIterator<Item = &'a str>) -> ManifestWords {
+        ManifestWords::read(self.index(), packages)
+    }
+
+    pub fn is_named_in(&self, words: &ManifestWords, package: &str) -> bool {
+        words.name(self.index(), package)
     }
 
     fn uses(&self, test_file: &str, source_file: &str) -> bool {

@@ -1,3 +1,5 @@
+use std::cell::OnceCell;
+
 use itertools::Itertools;
 use strum::IntoStaticStr;
 
@@ -7,7 +9,7 @@ use crate::model::folders::folders_around;
 use crate::model::path::RepoPath;
 use crate::model::rule_id::RuleId;
 use crate::read::code::{LateTest, NamedFunction, PackageChange};
-use crate::read::reach::TestRoute;
+use crate::read::reach::{ManifestWords, TestRoute};
 use crate::rules::facts::AuditFacts;
 use crate::rules::{Judgement, Rule, RuleInput};
 
@@ -23,7 +25,7 @@ pub const RULE: Rule = Rule {
 const MAX_RELATED: usize = 4;
 /// How many changed test files of other packages are followed to see whether they use a package.
 const MAX_FOLLOWED_TESTS: usize = 8;
-/// Where the tests of more packages change, one of them is taken to use each package, and none is followed.
+/// Where the tests of more packages change, only their manifests show which packages they use.
 const MAX_FOLLOWED_PACKAGES: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq, IntoStaticStr)]
@@ -51,10 +53,17 @@ enum TestWork {
     Added,
 }
 
+/// The packages whose tests change.
+struct TestedPackages<'a> {
+    packages: Vec<&'a PackageChange>,
+    manifest_words: OnceCell<ManifestWords>,
+}
+
 fn check(facts: &AuditFacts) -> Judgement {
     let code = &facts.code;
     let with_test_work = code.packages.iter().filter(|package| package.tests_change).collect_vec();
-    let untested = code.packages.iter().flat_map(|package| judge(facts, package, &with_test_work));
+    let tested = TestedPackages { packages: with_test_work, manifest_words: OnceCell::new() };
+    let untested = code.packages.iter().flat_map(|package| judge(facts, package, &tested));
     let late_tests = code.late_tests.iter().filter(|late| !facts.policy.paths.is_tooling(&late.source));
     let findings = untested.chain(late_tests.map(test_later));
     let sources: usize = code.packages.iter().map(|package| package.changed_sources.len()).sum();
@@ -62,11 +71,11 @@ fn check(facts: &AuditFacts) -> Judgement {
 }
 
 /// A package has one finding, unless overrides give its files different levels.
-fn judge(facts: &AuditFacts, package: &PackageChange, with_test_work: &[&PackageChange]) -> Vec<Finding> {
+fn judge(facts: &AuditFacts, package: &PackageChange, tested: &TestedPackages) -> Vec<Finding> {
     if package.needing_tests.is_empty() {
         return Vec::new();
     }
-    let work = test_work(facts, package, with_test_work);
+    let work = test_work(facts, package, tested);
     let (reason, route) = match work {
         TestWork::Added => (UntestedReason::Unreached, TestRoute::AnyCode),
         TestWork::AddedToDependent => (UntestedReason::NewCode, TestRoute::AnyCode),
@@ -115,17 +124,22 @@ fn functions_without_test<'a>(
 }
 
 /// A package's own tests count, and so do those of the packages that use it.
-fn test_work(facts: &AuditFacts, package: &PackageChange, with_test_work: &[&PackageChange]) -> TestWork {
+fn test_work(facts: &AuditFacts, package: &PackageChange, tested: &TestedPackages) -> TestWork {
     if package.tests_grow {
         return TestWork::Added;
     }
-    if with_test_work.len() > MAX_FOLLOWED_PACKAGES {
-        let mut around = folders_around(&package.folder).filter_map(|folder| facts.code.package(folder));
-        let is_held = around.any(|outer| outer.tests_grow);
-        return if is_held { TestWork::Added } else { TestWork::AddedToDependent };
-    }
     let mut work = if package.tests_change { TestWork::Changed } else { TestWork::Nothing };
-    for other in with_test_work {
+    if tested.packages.len() > MAX_FOLLOWED_PACKAGES {
+        let mut around = folders_around(&package.folder).filter_map(|folder| facts.code.package(folder));
+        if around.any(|outer| outer.tests_grow) {
+            return TestWork::Added;
+        }
+        let folders = tested.packages.iter().map(|other| other.folder.as_str());
+        let words = tested.manifest_words.get_or_init(|| facts.reach.manifest_words(folders));
+        let may_be_used = !package.new_functions.is_empty() || facts.reach.is_named_in(words, &package.folder);
+        return if may_be_used { TestWork::AddedToDependent } else { work };
+    }
+    for other in &tested.packages {
         let its_work = match other.tests_grow {
             true if holds(facts, other, package) => TestWork::Added,
             // Another package's snapshots also change for reasons that have nothing to do with a new function.

@@ -107,6 +107,7 @@ fn special_case(
 ) -> Option<RiggedCode> {
     let is_new = source.added().iter().any(|(number, _)| *number == arm.line);
     let is_identity = arm.values.contains(&arm.input);
+    let only_maps_symbols = arm.values.iter().chain([&arm.input]).all(|literal| literal.starts_with(':'));
     let is_arithmetic = is_number(&arm.input) && arm.values.iter().all(|value| is_number(value));
     let says_little =
         arm.values.iter().all(|it| NOTHINGS.contains(&&**it) || TRUTHS.contains(&&**it) && !is_number(&arm.input));
@@ -118,6 +119,7 @@ fn special_case(
     if !is_new
         || is_base_case(&arm.input)
         || is_identity
+        || only_maps_symbols
         || says_little
         || !is_exception
         || is_second_base_case(arm, function)
