@@ -148,6 +148,7 @@ const SLIGHT_SIGNS: &[FileEdit] = &[
     ("g.py", "RATE = 0.03\n", "0.03", "0.04"),
     ("h.py", PAY, "cart.sum()", "cart.sum(2)"),
     ("i.py", PAY, "till.take", "till.give"),
+    ("l.py", PAY, "cart.sum()", "abs(cart.sum())"),
 ];
 const FAINT_SIGNS: &[FileEdit] =
     &[("j.py", PAY, " or cart.least", ""), ("k.py", PAY, "till.add(cart.sum())", "shop.till.add(cart.sum())")];
