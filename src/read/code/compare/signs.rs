@@ -48,12 +48,7 @@ pub struct StatementEdit<'a> {
 impl StatementEdit<'_> {
     pub fn sign(&self) -> BehaviourSign {
         let terms = TermEdit::new(&self.gained, &self.lost);
-        // Some code outside functions only chooses what to import.
-        let acts = self
-            .gained
-            .iter()
-            .any(|statement| statement.function.is_some() || statement.tokens().any(|token| token == Token::call()));
-        if acts && choices(&self.gained) > choices(&self.lost) {
+        if self.gained.iter().any(|statement| runs_code(statement)) && choices(&self.gained) > choices(&self.lost) {
             return BehaviourSign::Likely;
         }
         if !self.gained.is_empty() && self.gained.iter().all(|statement| statement.function.is_none()) {
@@ -90,17 +85,14 @@ impl StatementEdit<'_> {
     }
 
     fn sign_of_correction(&self, terms: &TermEdit) -> BehaviourSign {
-        let operators = TELLING_OPERATORS.map(Token::name);
-        if terms.brought.iter().chain(&terms.dropped).any(|token| operators.contains(token)) {
+        if terms.changes_any_of(&TELLING_OPERATORS) {
             return BehaviourSign::Likely;
         }
         let is_rephrased = terms.is_rephrasing() && !is_much_larger(&self.gained, &self.lost);
-        let changes_negation =
-            terms.brought.iter().chain(&terms.dropped).any(|token| NEGATIONS.map(Token::name).contains(token));
-        if self.brings_value_or_operator() || changes_negation || terms.swaps_only(|_| true) {
-            BehaviourSign::Slight
-        } else if terms.brought.is_empty() && terms.dropped.is_empty() {
-            // The same terms stand in another order.
+        let only_reorders = terms.brought.is_empty() && terms.dropped.is_empty();
+        let only_adds_call = terms.dropped.is_empty() && terms.brought.contains(&Token::call());
+        let is_one_step = only_reorders || only_adds_call || terms.swaps_only(|_| true);
+        if is_one_step || self.brings_value_or_operator() || terms.changes_any_of(&NEGATIONS) {
             BehaviourSign::Slight
         } else if is_rephrased || self.only_names_a_value(terms) {
             BehaviourSign::None
@@ -153,6 +145,13 @@ impl TermEdit {
         Self { brought: tokens_beyond(gained, lost), dropped: tokens_beyond(lost, gained) }
     }
 
+    fn changes_any_of(&self, words: &[&str]) -> bool {
+        words
+            .iter()
+            .map(|word| Token::name(word))
+            .any(|token| self.brought.contains(&token) || self.dropped.contains(&token))
+    }
+
     /// Whether some terms of one kind take the place of as many others, and nothing else changes.
     fn swaps_only(&self, is_of_kind: impl Fn(&Token) -> bool) -> bool {
         !self.brought.is_empty()
@@ -171,6 +170,11 @@ impl TermEdit {
 fn tokens_beyond(statements: &[&Statement], others: &[&Statement]) -> Vec<Token> {
     let mut spare: Multiset = others.iter().flat_map(|statement| statement.tokens()).map(|token| token.id).collect();
     statements.iter().flat_map(|statement| statement.tokens()).filter(|token| !spare.take(token.id)).collect()
+}
+
+/// A statement that lies outside functions and calls nothing may only choose what to import.
+fn runs_code(statement: &Statement) -> bool {
+    statement.function.is_some() || statement.tokens().any(|token| token == Token::call())
 }
 
 fn choices(statements: &[&Statement]) -> usize {
