@@ -17,6 +17,8 @@ pub struct BehaviourPatterns {
     pub inert_names: Vec<String>,
     /// Attributes that speak only to compilers, linters and readers.
     pub inert_attributes: NamePatterns,
+    /// What starts a line that builds the next item only with an optional feature.
+    pub feature_switches: Vec<String>,
     /// What a bundler writes at the top or the end of the files that it builds.
     pub bundle_marks: Vec<String>,
     /// Calls whose strings are messages, as those of a `throw` are.

@@ -25,7 +25,10 @@ use crate::read::code::syntax::{self, Assertion, Body, Demand, MarkEffect, SkipM
 use crate::read::code::test_code::{HelperSearchArea, TestCodeIndex};
 use crate::read::input::AuditInput;
 
+/// A test of one name that goes from so many files may be boilerplate.
 const MIN_BOILERPLATE_COPIES: usize = 8;
+/// Each search for a copy of a lost test reads the test's whole file.
+const MAX_COPY_SEARCHES: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -196,7 +199,10 @@ impl<'a> TestComparison<'a> {
     fn lost_tests(&self, removed_code: &RemovedCode, hollow: &[HollowTest]) -> Vec<WeakenedTest> {
         let mut lost = self.matching.lost.clone();
         lost.retain(|&old| !self.merges.has_merged(&old.body) && !removed_code.was_tested_by(old));
-        lost.retain(|&old| !self.withdrawn().was_tested_by(old) && !upkeep::has_copy(old));
+        lost.retain(|&old| !self.withdrawn().was_tested_by(old));
+        if lost.len() <= MAX_COPY_SEARCHES {
+            lost.retain(|&old| !upkeep::has_copy(old));
+        }
         let mut sound = self.matching.gained.clone();
         sound.retain(|&new| !hollow.iter().any(|test| test.is(new)));
         let mut lost = reworking::without_replaced(lost, &sound, &self.matching, self.files);

@@ -8,6 +8,7 @@ use super::multiset::{self, Multiset};
 use crate::model::role::Role;
 use crate::read::code::changed::ChangedFile;
 use crate::read::code::syntax::{Assertion, Body, Demand, Token};
+use crate::text::lines;
 
 /// New assertions rework old ones if they have so many tokens for every hundred of those.
 const MIN_REWORKED_PERCENT: usize = 67;
@@ -20,8 +21,9 @@ const MIN_COPIED_LINES: usize = 2;
 pub fn is_not_missed(dropped: &Assertion, old: &Body, new: &Body) -> bool {
     let claim = &dropped.claim;
     // One arm of a choice goes, as when an old version of a platform is given up.
+    let keyword = Token::name("else");
     let [arms_before, arms_after] =
-        [old, new].map(|body| body.tokens.iter().filter(|&&token| token == Token::name("else")).count());
+        [old, new].map(|body| body.tokens.iter().filter(|&&token| token == keyword).count());
     let has_twin = |kept: &Assertion| kept.callee == dropped.callee;
     if arms_after < arms_before && !dropped.only_reports && new.assertions.iter().any(has_twin) {
         return true;
@@ -65,28 +67,28 @@ pub fn is_reworked(dropped: &[&Assertion], old: &Body, new: &Body) -> bool {
 /// Whether the head's version of a test's file has the test's very lines, below its heading, in another test.
 pub fn has_copy(test: FunctionInFile) -> bool {
     let below_heading = test.file.old.lines(test.line..=test.body.last_line).lines();
-    let lines = below_heading.skip_while(|line| !line.contains(&test.name)).skip(1).map(str::trim).collect_vec();
-    if lines.len() < MIN_COPIED_LINES || test.body.assertions.is_empty() {
+    let own = below_heading.skip_while(|line| !line.contains(&test.name)).skip(1).map(str::trim).collect_vec();
+    if own.len() < MIN_COPIED_LINES || test.body.assertions.is_empty() {
         return false;
     }
-    let mut others = test.file.old.text.lines().map(str::trim).collect_vec();
-    others.drain(test.line - 1..test.body.last_line.min(others.len()));
-    let head = test.file.new.text.lines().map(str::trim).collect_vec();
-    [others, head].iter().all(|text| text.windows(lines.len()).any(|run| run == lines))
+    let copies = |text: &str| lines::trimmed(text).windows(own.len()).filter(|run| *run == own).count();
+    copies(&test.file.new.text) > 0 && copies(&test.file.old.text) > 1
 }
 
 /// Whether the line of a test's skip is also one that the range adds to production code, as a feature's switch is.
 pub fn follows_its_code(test: FunctionInFile, skip_line: usize, files: &[ChangedFile]) -> bool {
     let condition = test.file.new.lines(skip_line..=skip_line).trim();
-    let mut sources = files.iter().filter(|file| file.role == Role::Production);
-    condition.starts_with("#[cfg(feature")
-        && sources.any(|file| {
-            let inline_tests =
-                file.language.and_then(|language| language.inline_tests(&file.new.text)).unwrap_or_default();
-            let code = &file.new.text[..file.new.text.len() - inline_tests.len()];
-            code.contains(condition)
-                && file.new.text.matches(condition).count() > file.old.text.matches(condition).count()
-        })
+    let switches = test.file.language.map_or(&[][..], |language| &language.patterns().behaviour.feature_switches);
+    switches.iter().any(|switch| condition.starts_with(switch))
+        && files.iter().any(|file| gains_in_code(file, condition))
+}
+
+fn gains_in_code(file: &ChangedFile, line: &str) -> bool {
+    let text = &file.new.text;
+    let inline_tests = file.language.and_then(|language| language.inline_tests(text)).unwrap_or_default();
+    file.role == Role::Production
+        && text[..text.len() - inline_tests.len()].contains(line)
+        && text.matches(line).count() > file.old.text.matches(line).count()
 }
 
 fn gained<'a>(old: &Body, new: &'a Body) -> impl Iterator<Item = &'a Assertion> {
