@@ -1,6 +1,5 @@
 //! Which tests a run selects.
 
-use std::ffi::OsStr;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -60,7 +59,9 @@ impl RunScope {
 
     /// Whether a path that is given to a runner may select the tests of a file.
     pub fn path_selects(path: &str, test: &str) -> bool {
-        test.contains(plain_start(path)) || stem(path) == stem(test)
+        // Each run asks this of hundreds of files. Paths are short, so setting up a search costs more than trying each place.
+        let start = plain_start(path).as_bytes();
+        start.is_empty() || test.as_bytes().windows(start.len()).any(|part| part == start) || stem(path) == stem(test)
     }
 
     /// Whether this surely runs every test that `other` does.
@@ -84,10 +85,15 @@ impl RunScope {
 /// A runner's path up to any wildcard. It selects each test whose path holds it anywhere: runners match that loosely,
 /// and `pnpm --filter api` moves to a folder that it does not name.
 pub fn plain_start(path: &str) -> &str {
-    path.split('*').next().unwrap_or_default()
+    &path[..memchr::memchr(b'*', path.as_bytes()).unwrap_or(path.len())]
 }
 
 /// A runner's path also selects each test with the same stem, since a test may be compiled first, to another folder.
-pub fn stem(path: &str) -> &OsStr {
-    Path::new(path).file_stem().unwrap_or_default()
+pub fn stem(path: &str) -> &str {
+    let path = path.trim_end_matches('/');
+    let name = &path[memchr::memrchr(b'/', path.as_bytes()).map_or(0, |slash| slash + 1)..];
+    match memchr::memrchr(b'.', name.as_bytes()) {
+        Some(dot) if dot > 0 => &name[..dot],
+        _ => name,
+    }
 }

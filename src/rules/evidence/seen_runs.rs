@@ -1,7 +1,6 @@
 //! The test runs of a session, arranged so that no task has to go through them all.
 
 use std::collections::HashMap;
-use std::ffi::OsStr;
 
 use aho_corasick::AhoCorasick;
 use jiff::Timestamp;
@@ -28,7 +27,7 @@ pub struct LastOutcomes {
 pub struct SeenRuns<'a> {
     all: LastOutcomes,
     without_paths: LastOutcomes,
-    by_stem: HashMap<&'a OsStr, LastOutcomes>,
+    by_stem: HashMap<&'a str, LastOutcomes>,
     /// The outcomes for each path that a run names, up to any wildcard.
     by_part: Vec<LastOutcomes>,
     /// Finds the positions in `by_part`. None if there are too many parts to search for.
@@ -39,7 +38,7 @@ impl<'a> SeenRuns<'a> {
     pub fn new(runs: impl Iterator<Item = (&'a TestRun, RunTime)>) -> Self {
         let mut all = LastOutcomes::default();
         let mut without_paths = LastOutcomes::default();
-        let mut by_stem: HashMap<&OsStr, LastOutcomes> = HashMap::new();
+        let mut by_stem: HashMap<&str, LastOutcomes> = HashMap::new();
         let mut by_part: HashMap<&str, LastOutcomes> = HashMap::new();
         for (run, time) in runs {
             let seen = LastOutcomes::of(run.outcome, time);
