@@ -3,7 +3,6 @@
 use rustc_hash::FxHashMap;
 
 use super::matching::FunctionInFile;
-use crate::read::code::syntax::Token;
 use crate::read::code::test_code::HELPER_DEPTH;
 
 /// How many assertions each helper of one side makes, by its file or package and its name.
@@ -19,7 +18,7 @@ impl<'a> HelperAssertions<'a> {
             let mut next = Self::default();
             for &helper @ FunctionInFile { file, function } in helpers {
                 // A helper that overrides an assertion of the framework passes the work on to it.
-                let passes_on = function.body.tokens.contains(&Token::name("super"));
+                let passes_on = function.body.calls_super();
                 let count = known.assertions(helper).max(passes_on.into());
                 for (counts, place) in [(&mut next.in_file, &*file.path), (&mut next.in_package, &*file.package)] {
                     let most = counts.entry((place, &function.name)).or_default();

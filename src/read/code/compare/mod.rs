@@ -121,7 +121,7 @@ fn called_by_old_methods(files: &[ChangedFile], functions: &FunctionPairs) -> Fx
     }
     let methods = functions.pairs.iter().map(|&(_, new)| new).filter(|function| !function.scope.is_empty());
     // A method that calls `super` overrides one, and is called in its place.
-    let overriding = functions.gained.iter().copied().filter(|new| new.body.tokens.contains(&Token::name("super")));
+    let overriding = functions.gained.iter().copied().filter(|new| new.body.calls_super());
     let mut called = excuses::called_by(methods.chain(overriding.clone()), files);
     called.extend(overriding.map(|method| Token::name(&method.name).id));
     called

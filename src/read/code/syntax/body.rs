@@ -140,6 +140,12 @@ impl Body {
         }
     }
 
+    /// Whether it calls the method that it overrides. Rust's `super::` only names a module.
+    pub fn calls_super(&self) -> bool {
+        let [word, path_sign] = ["super", "::"].map(Token::name);
+        self.tokens.iter().enumerate().any(|(at, &token)| token == word && self.tokens.get(at + 1) != Some(&path_sign))
+    }
+
     /// The surest of the marks that skip the test.
     pub fn skip(&self) -> Option<SkipMark> {
         let skips = self.marks.iter().filter(|mark| matches!(mark.effect, MarkEffect::Skips | MarkEffect::MaySkip));
