@@ -1,6 +1,5 @@
 //! Waiting for an agent that saves its transcript a moment after the fact.
 
-use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -27,7 +26,6 @@ impl LateTranscript {
     }
 
     fn is_behind(&self) -> bool {
-        let Ok(file) = fs::metadata(&self.path) else { return false };
-        last_time(&self.path, file.len()).is_none_or(|time| time < self.complete_at)
+        self.path.exists() && last_time(&self.path).is_none_or(|time| time < self.complete_at)
     }
 }

@@ -1,7 +1,7 @@
 //! What every agent needs to search its data folder. Most of what that holds is passed over unopened.
 
-use std::fs::{self, DirEntry, File, Metadata};
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::fs::{self, DirEntry, Metadata};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -9,7 +9,7 @@ use memchr::memmem;
 use rayon::prelude::*;
 
 use crate::model::gaps::Gaps;
-use crate::system::host;
+use crate::system::{files, host};
 use crate::transcripts::json::LazyJson;
 use crate::transcripts::options::ReadOptions;
 use crate::transcripts::source::{TranscriptContent, TranscriptSource, shown};
@@ -91,14 +91,14 @@ impl<'a> SessionFinder<'a> {
         let Ok(metadata) = path.metadata() else { return true };
         self.is_fresh(&metadata)
             && first_folder(path).is_none_or(|folder| self.options.wants_folder(&folder))
-            && self.options.is_recent(last_time(path, metadata.len()))
+            && self.options.is_recent(last_time(path))
     }
 }
 
 /// The first working folder that a file names.
 fn first_folder(path: &Path) -> Option<String> {
     if path.extension()? != "zst" {
-        return SAMPLE_SIZES.into_iter().find_map(|length| first_folder_in(&read_part(path, 0, length)?));
+        return SAMPLE_SIZES.into_iter().find_map(|length| first_folder_in(&files::read_part(path, 0, length).ok()?));
     }
     match TranscriptSource::on_disk(path.into()).open().ok()? {
         TranscriptContent::Text(mut stream) => first_folder_in(stream.ahead().ok()?),
@@ -111,19 +111,11 @@ fn first_folder_in(bytes: &[u8]) -> Option<String> {
 }
 
 /// The latest time near a file's end. The file's own time is later if it was copied or restored.
-pub(super) fn last_time(path: &Path, size: u64) -> Option<Timestamp> {
+pub(super) fn last_time(path: &Path) -> Option<Timestamp> {
     SAMPLE_SIZES.into_iter().find_map(|length| {
-        let end = read_part(path, size.saturating_sub(length), length)?;
+        let end = files::read_tail(path, length).ok()?;
         values_after(&end, b"\"timestamp\":").filter_map(LazyJson::time).max()
     })
-}
-
-fn read_part(path: &Path, start: u64, length: u64) -> Option<Vec<u8>> {
-    let mut file = File::open(path).ok()?;
-    file.seek(SeekFrom::Start(start)).ok()?;
-    let mut bytes = Vec::with_capacity(length as usize);
-    file.take(length).read_to_end(&mut bytes).ok()?;
-    Some(bytes)
 }
 
 /// The value after each occurrence of a quoted key. Text inside a string never matches, as its quotes are escaped.

@@ -1,7 +1,7 @@
 //! Reading and writing files outside git.
 
 use std::fs::{self, File, Permissions};
-use std::io::{ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use crate::model::error::{Context, Result};
@@ -14,6 +14,20 @@ pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
         read => read.map(Some).with_context(|| format!("cannot read {}", path.display())),
     }
+}
+
+/// At most `length` bytes of a file, from `start` on.
+pub fn read_part(path: &Path, start: u64, length: u64) -> io::Result<Vec<u8>> {
+    let mut file = File::open(path)?;
+    file.seek(SeekFrom::Start(start))?;
+    let mut bytes = Vec::with_capacity(length as usize);
+    file.take(length).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The last `length` bytes of a file, or all of a shorter one.
+pub fn read_tail(path: &Path, length: u64) -> io::Result<Vec<u8>> {
+    read_part(path, fs::metadata(path)?.len().saturating_sub(length), length)
 }
 
 pub fn remove_if_present(path: &Path) -> Result<()> {

@@ -1,12 +1,12 @@
 //! The files that Claude Code keeps beside a transcript.
 
-use std::fs::{self, File};
-use std::io::{Read, Seek, SeekFrom};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use crate::model::path::last_written_name;
+use crate::system::files;
 use crate::transcripts::json::utf8;
 
 const SUBAGENTS_FOLDER: &str = "subagents";
@@ -47,9 +47,6 @@ pub fn spilled_output(transcript: &Path, preview: &str) -> Option<String> {
     let name = Path::new(last_written_name(path)).file_name()?;
     let of_subagent = transcript.ancestors().find(|folder| folder.ends_with(SUBAGENTS_FOLDER)).and_then(Path::parent);
     let session = of_subagent.map_or_else(|| transcript.with_extension(""), Into::into);
-    let mut file = File::open(session.join(OUTPUTS_FOLDER).join(name)).ok()?;
-    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(SPILLED_TAIL))).ok()?;
-    let mut bytes = Vec::new();
-    file.take(SPILLED_TAIL).read_to_end(&mut bytes).ok()?;
+    let bytes = files::read_tail(&session.join(OUTPUTS_FOLDER).join(name), SPILLED_TAIL).ok()?;
     Some(utf8(&bytes).into())
 }

@@ -1,16 +1,13 @@
 //! The commands that a person runs inside the agent, as with `! npm test`. No hook tells of them, so they are read from
 //! what the transcript has gained while the agent waited.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
-use std::path::Path;
-
 use super::paths::PathFilter;
 use super::state::GuardState;
 use super::workplace::Workplace;
 use crate::agents::{self, HookStep};
 use crate::model::error::Result;
 use crate::model::event::{Event, EventKind};
+use crate::system::files;
 use crate::transcripts::source::{TranscriptBytes, TranscriptSource};
 
 /// No more than this is read, however long the transcript is.
@@ -27,8 +24,9 @@ pub fn add_new(place: &Workplace, state: &mut GuardState) -> Result<()> {
     if !has_waited || length <= known {
         return Ok(());
     }
+    let start = known.max(length.saturating_sub(MOST_BYTES));
     // A transcript that cannot be read shows no run, and an agent that is denied for that can make its own.
-    let Ok(tail) = read_from(path, known.max(length.saturating_sub(MOST_BYTES))) else { return Ok(()) };
+    let Ok(tail) = files::read_part(path, start, MOST_BYTES) else { return Ok(()) };
     let source = TranscriptSource { name: place.call.session.clone(), store: TranscriptBytes::Part(tail.into()) };
     let logs = agents::read(&source, place.read_options()).unwrap_or_default();
     let events = logs.into_iter().flat_map(|log| log.entries).map(|entry| entry.event);
@@ -44,12 +42,4 @@ fn is_typed_and_telling(event: &Event) -> bool {
     let tells_of_tests =
         matches!(event.kind, EventKind::TestRun(_) | EventKind::Stash | EventKind::Unstash | EventKind::Revert { .. });
     event.call.is_none() && tells_of_tests
-}
-
-fn read_from(path: &Path, start: u64) -> io::Result<Vec<u8>> {
-    let mut file = File::open(path)?;
-    file.seek(SeekFrom::Start(start))?;
-    let mut bytes = Vec::new();
-    file.take(MOST_BYTES).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
