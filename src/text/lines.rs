@@ -1,4 +1,4 @@
-//! Which lines one version of a text has and another lacks, wherever they stand.
+//! The lines of a text: which of them another version lacks, and on which of them a part stands.
 
 use rustc_hash::FxHashSet;
 
@@ -40,4 +40,35 @@ pub fn holding<'a>(text: &'a str, part: &str) -> FxHashSet<&'a str> {
 /// The lines of a text, without the space around them.
 pub fn trimmed(text: &str) -> Vec<&str> {
     super::lines_of(text).map(|line| line.trim_ascii().trim()).collect()
+}
+
+/// Gives the lines of places in a text, which are asked for in order. It counts each line break once.
+pub struct LineCursor<'a> {
+    text: &'a str,
+    offset: usize,
+    line: usize,
+}
+
+impl<'a> LineCursor<'a> {
+    pub fn new(text: &'a str, first_line: usize) -> Self {
+        Self { text, offset: 0, line: first_line }
+    }
+
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    /// Moves to a byte, and gives its line. It never moves back, or out of the text.
+    pub fn move_to(&mut self, offset: usize) -> usize {
+        if let Some(passed) = self.text.as_bytes().get(self.offset..offset) {
+            self.line += memchr::memchr_iter(b'\n', passed).count();
+            self.offset = offset;
+        }
+        self.line
+    }
+
+    /// Moves to the start of a slice that was borrowed from the text, and gives its line.
+    pub fn move_to_slice(&mut self, slice: &str) -> usize {
+        self.move_to(slice.as_ptr().addr().saturating_sub(self.text.as_ptr().addr()))
+    }
 }

@@ -11,6 +11,7 @@ use super::record::{GeminiCall, GeminiPart, GeminiRecord, ShownDiff};
 use super::shell::{self, UsersCommand};
 use super::tools;
 use crate::activity::CallEnding;
+use crate::text::lines::LineCursor;
 use crate::transcripts::stream::RawRecord;
 use crate::transcripts::tool_call::ToolAction;
 
@@ -68,26 +69,9 @@ enum ChatOrigin {
     History,
 }
 
-/// Gives the line on which each part of a record starts. The parts are asked for in order.
-struct LineCursor<'r> {
-    rest: &'r str,
-    line: usize,
-}
-
-impl LineCursor<'_> {
-    fn move_to(&mut self, part: &RawValue) -> usize {
-        let distance = part.get().as_ptr().addr().saturating_sub(self.rest.as_ptr().addr());
-        if let Some((passed, rest)) = self.rest.split_at_checked(distance) {
-            self.line += memchr::memchr_iter(b'\n', passed.as_bytes()).count();
-            self.rest = rest;
-        }
-        self.line
-    }
-}
-
 impl ChatJournal {
     pub fn add(&mut self, record: &GeminiRecord, raw: &RawRecord) {
-        let mut cursor = LineCursor { rest: &raw.text, line: raw.line };
+        let mut cursor = LineCursor::new(&raw.text, raw.line);
         if let Some(hash) = &record.project_hash {
             self.project_hash = hash.to_string();
             self.session = record.session_id.as_deref().unwrap_or_default().into();
@@ -103,7 +87,7 @@ impl ChatJournal {
 
     fn messages(&mut self, messages: &[&RawValue], origin: ChatOrigin, cursor: &mut LineCursor) {
         for json in messages {
-            let line = cursor.move_to(json);
+            let line = cursor.move_to_slice(json.get());
             match serde_json::from_str(json.get()) {
                 Ok(message) => self.message(&message, origin, cursor),
                 Err(_) => self.broken_lines.push(line),
@@ -116,13 +100,13 @@ impl ChatJournal {
         let id = message.id.as_deref().map_or_else(|| self.versions.to_string(), String::from);
         let mut time = message.timestamp.time();
         if &*message.r#type == "user"
-            && let Some(index) = self.open_step(&id, 0, cursor.line, time)
+            && let Some(index) = self.open_step(&id, 0, cursor.line(), time)
             && let Some(kind) = self.users_step(message, origin)
         {
             self.steps[index].kind = kind;
         }
         for (position, json) in message.tool_calls.iter().flatten().enumerate() {
-            let line = cursor.move_to(json);
+            let line = cursor.move_to_slice(json.get());
             let Ok(call) = serde_json::from_str::<GeminiCall>(json.get()) else {
                 self.broken_lines.push(line);
                 continue;

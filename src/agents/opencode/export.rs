@@ -5,6 +5,7 @@ use serde_json::value::RawValue;
 
 use super::model::{OpenCodeMessage, SessionInfo};
 use super::reader::OpenCodeReader;
+use crate::text::lines::LineCursor;
 use crate::transcripts::error::TranscriptError;
 use crate::transcripts::log::SessionLog;
 use crate::transcripts::options::ReadOptions;
@@ -78,13 +79,9 @@ fn read_message(reader: &mut OpenCodeReader, raw: &RawRecord) -> Option<()> {
         None => version_2_message(&raw.text)?,
     };
     reader.message(&message, Some(raw.line));
-    let mut line = raw.line;
-    let mut counted = 0;
+    let mut cursor = LineCursor::new(&raw.text, raw.line);
     for part in parts.into_iter().map(RawValue::get) {
-        let offset = part.as_ptr().addr() - raw.text.as_ptr().addr();
-        line += memchr::memchr_iter(b'\n', &raw.text.as_bytes()[counted..offset]).count();
-        counted = offset;
-        reader.part(part, Some(line));
+        reader.part(part, Some(cursor.move_to_slice(part)));
     }
     Some(())
 }

@@ -13,6 +13,7 @@ use crate::model::path::{RepoPath, last_written_name};
 use crate::model::role::Role;
 use crate::policy::Policy;
 use crate::text;
+use crate::text::lines::LineCursor;
 
 /// A longer id, or one with spaces, could be free text, which no record or report may hold.
 const LONGEST_ID: usize = 40;
@@ -124,13 +125,9 @@ fn first_time(fields: [&Option<String>; 2]) -> Option<Timestamp> {
 /// The entries that are steps of the chain, each with its line.
 fn statements(json: &str, entries: &[&RawValue], policy: &Policy) -> Result<Vec<(usize, EvidenceLine)>> {
     let mut statements = Vec::new();
-    let mut line = 1;
-    let mut counted = 0;
+    let mut cursor = LineCursor::new(json, 1);
     for raw in entries {
-        let start = raw.get().as_ptr().addr() - json.as_ptr().addr();
-        line += text::line_at(&json[counted..], start - counted) - 1;
-        counted = start;
-
+        let line = cursor.move_to_slice(raw.get());
         let value: Value = serde_json::from_str(raw.get())
             .map_err(|_| anyhow::anyhow!("the entry at line {line} is nested too deeply"))?;
         anyhow::ensure!(value.is_string() || value.is_object(), "the entry at line {line} is no string or object");

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::outline::{Function, Outline};
 use super::tree::{Node, Tree, is_bracket};
 use crate::languages::NodeKind;
-use crate::text::line_at;
+use crate::text::lines::LineCursor;
 
 #[derive(Debug)]
 pub struct Damage {
@@ -125,12 +125,9 @@ impl<'a> ParsedVersion<'a> {
 
     /// The first line with a break that the other version does not have.
     fn first_new_break(&self, other: &Self) -> Option<usize> {
-        let mut line = 1;
-        let mut counted = 0;
+        let mut cursor = LineCursor::new(self.text, 1);
         for &offset in self.breaks() {
-            let offset = self.text.floor_char_boundary(offset);
-            line += line_at(&self.text[counted..], offset - counted) - 1;
-            counted = offset;
+            let line = cursor.move_to(offset.min(self.text.len()));
             if other.breaks().is_empty()
                 || self.lines.get(line - 1).is_some_and(|text| !other.code_lines.contains(text))
             {
