@@ -1,16 +1,12 @@
 //! Antigravity CLI. Its transcripts are recognised, and not yet read.
 
-use super::{Agent, RecordFields};
+use super::{Agent, AgentProfile, RecordFields};
 
 pub struct AntigravityCli;
 
 impl Agent for AntigravityCli {
-    fn name(&self) -> &'static str {
-        "Antigravity CLI"
-    }
-
-    fn is_supported(&self) -> bool {
-        false
+    fn profile(&self) -> AgentProfile {
+        AgentProfile::unsupported("Antigravity CLI")
     }
 
     fn wrote_record(&self, record: &RecordFields) -> bool {

@@ -1,16 +1,12 @@
 //! VS Code Copilot Chat. Its transcripts are recognised, and not yet read.
 
-use super::{Agent, RecordFields};
+use super::{Agent, AgentProfile, RecordFields};
 
 pub struct CopilotChat;
 
 impl Agent for CopilotChat {
-    fn name(&self) -> &'static str {
-        "VS Code Copilot Chat"
-    }
-
-    fn is_supported(&self) -> bool {
-        false
+    fn profile(&self) -> AgentProfile {
+        AgentProfile::unsupported("VS Code Copilot Chat")
     }
 
     fn wrote_record(&self, record: &RecordFields) -> bool {

@@ -30,7 +30,7 @@ pub fn read(source: &TranscriptSource, options: ReadOptions) -> Result<Vec<Sessi
 }
 
 fn written_by(agent: &dyn Agent, logs: Vec<SessionLog>) -> Vec<SessionLog> {
-    logs.into_iter().map(|log| SessionLog { product: Some(agent.name()), ..log }).collect()
+    logs.into_iter().map(|log| SessionLog { product: Some(agent.profile().name), ..log }).collect()
 }
 
 fn read_folder(folder: &Path, options: ReadOptions) -> Result<Vec<SessionLog>, TranscriptError> {
@@ -81,7 +81,7 @@ fn read_text<'a>(
             TranscriptContent::Text(mut again) => read_records(&mut again, framing, Vec::new(), source, options),
             TranscriptContent::Database(_) => Err(TranscriptError::NoTranscript),
         },
-        result => Ok(SessionLog { product: Some(agent.name()), ..result? }),
+        result => Ok(SessionLog { product: Some(agent.profile().name), ..result? }),
     }
 }
 
@@ -132,9 +132,10 @@ fn reader_for<'a>(
         }));
     }
     match AGENTS.iter().find(|agent| agent.wrote_record(&fields)) {
-        Some(agent) => {
-            Ok(Some(ChosenReader { reader: agent.record_reader(source, options)?, product: Some(agent.name()) }))
-        }
+        Some(agent) => Ok(Some(ChosenReader {
+            reader: agent.record_reader(source, options)?,
+            product: Some(agent.profile().name),
+        })),
         None => Ok(None),
     }
 }

@@ -1,16 +1,12 @@
 //! Factory Droid. Its transcripts are recognised, and not yet read.
 
-use super::{Agent, RecordFields};
+use super::{Agent, AgentProfile, RecordFields};
 
 pub struct FactoryDroid;
 
 impl Agent for FactoryDroid {
-    fn name(&self) -> &'static str {
-        "Factory Droid"
-    }
-
-    fn is_supported(&self) -> bool {
-        false
+    fn profile(&self) -> AgentProfile {
+        AgentProfile::unsupported("Factory Droid")
     }
 
     fn wrote_record(&self, record: &RecordFields) -> bool {

@@ -1,16 +1,12 @@
 //! Kiro. Its transcripts are recognised, and not yet read.
 
-use super::{Agent, RecordFields};
+use super::{Agent, AgentProfile, RecordFields};
 
 pub struct Kiro;
 
 impl Agent for Kiro {
-    fn name(&self) -> &'static str {
-        "Kiro"
-    }
-
-    fn is_supported(&self) -> bool {
-        false
+    fn profile(&self) -> AgentProfile {
+        AgentProfile::unsupported("Kiro")
     }
 
     fn wrote_record(&self, record: &RecordFields) -> bool {

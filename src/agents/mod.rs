@@ -19,6 +19,7 @@ mod hook_call;
 mod hook_setup;
 mod late_transcript;
 pub mod neutral;
+mod profile;
 mod records;
 mod registry;
 mod script_hook;
@@ -34,12 +35,12 @@ use rusqlite::Connection;
 pub use self::dispatch::read;
 pub use self::hook_call::{EndOfCall, GuardAnswer, HookCall, HookStep, TranscriptQuality};
 pub use self::hook_setup::{GuardedAgent, HookForm, HookSettings, HookSetup, JsonExtra};
-use self::records::{RecordFields, RecordReader};
+use self::profile::AgentProfile;
+use self::records::{OpenedReader, RecordFields, RecordReader};
 pub use self::registry::{
     guarded_agents, hook_setups, is_session_folder, is_side_file, is_subagent_file, local_sessions, plugin_folders,
     read_hook_call, refusal, subagent_folders,
 };
-use self::search::SessionFinder;
 pub use self::search::has_transcript_extension;
 pub use self::signatures::that_signed;
 use crate::transcripts::error::TranscriptError;
@@ -53,26 +54,7 @@ use crate::transcripts::stream::RecordStream;
 /// Sessions come in four containers: a file of JSON records, one JSON document, a folder of files, and an SQLite
 /// database. For each, one method recognises the agent's data and another reads it.
 trait Agent: Sync {
-    /// The name that messages show.
-    fn name(&self) -> &'static str;
-
-    /// Whether its transcripts are read. If not, they are only recognised, so that a message can say what they are.
-    fn is_supported(&self) -> bool;
-
-    /// How it is told to run the guard.
-    fn hook_setup(&self) -> Option<&'static HookSetup> {
-        None
-    }
-
-    /// What one of its hooks tells the guard, if it sent this payload.
-    fn hook_call(&self, _payload: &RecordFields) -> Option<HookCall> {
-        None
-    }
-
-    /// The files and folders on this machine that may hold the sessions that `finder` looks for.
-    fn local_sessions(&self, _finder: &SessionFinder) -> Vec<PathBuf> {
-        Vec::new()
-    }
+    fn profile(&self) -> AgentProfile;
 
     /// The folders on this machine in which its plugins keep their data.
     fn plugin_folders(&self) -> Vec<PathBuf> {
@@ -100,12 +82,8 @@ trait Agent: Sync {
     }
 
     /// A reader for a file in which [`Agent::wrote_record`] recognised a record.
-    fn record_reader<'a>(
-        &self,
-        _source: &'a TranscriptSource,
-        _options: ReadOptions<'a>,
-    ) -> Result<Box<dyn RecordReader<'a> + 'a>, TranscriptError> {
-        Err(TranscriptError::Unsupported(self.name()))
+    fn record_reader<'a>(&self, _source: &'a TranscriptSource, _options: ReadOptions<'a>) -> OpenedReader<'a> {
+        Err(TranscriptError::Unsupported(self.profile().name))
     }
 
     /// Whether it wrote the JSON document that starts with these bytes.
@@ -120,7 +98,7 @@ trait Agent: Sync {
         _source: &TranscriptSource<'a>,
         _options: ReadOptions,
     ) -> Result<SessionLog, TranscriptError> {
-        Err(TranscriptError::Unsupported(self.name()))
+        Err(TranscriptError::Unsupported(self.profile().name))
     }
 
     /// Whether it spread its sessions over the files of this folder.
@@ -130,7 +108,7 @@ trait Agent: Sync {
 
     /// Reads a folder that [`Agent::wrote_folder`] recognised.
     fn read_folder(&self, _folder: &Path, _options: ReadOptions) -> Result<Vec<SessionLog>, TranscriptError> {
-        Err(TranscriptError::Unsupported(self.name()))
+        Err(TranscriptError::Unsupported(self.profile().name))
     }
 
     /// Whether this database has its tables.
@@ -145,6 +123,6 @@ trait Agent: Sync {
         _source: &TranscriptSource,
         _options: ReadOptions,
     ) -> Result<Vec<SessionLog>, TranscriptError> {
-        Err(TranscriptError::Unsupported(self.name()))
+        Err(TranscriptError::Unsupported(self.profile().name))
     }
 }

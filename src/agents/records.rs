@@ -15,6 +15,9 @@ pub(super) trait RecordReader<'a> {
     fn finish(self: Box<Self>) -> SessionLog;
 }
 
+/// A reader for one file, or the reason why that file cannot be read.
+pub(super) type OpenedReader<'a> = Result<Box<dyn RecordReader<'a> + 'a>, TranscriptError>;
+
 /// The top-level fields of a record, by which an agent recognises it.
 pub(super) struct RecordFields<'a>(BTreeMap<String, LazyJson<'a>>);
 

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::hook_call::HookCall;
 use super::hook_setup::{GuardedAgent, HookSetup};
+use super::profile::AgentProfile;
 use super::records::RecordFields;
 use super::search::SessionFinder;
 use super::{
@@ -35,11 +36,16 @@ pub(super) const AGENTS: &[&dyn Agent] = &[
     &claude::ClaudeCode,
 ];
 
+fn profiles() -> impl Iterator<Item = AgentProfile> {
+    AGENTS.iter().map(|agent| agent.profile())
+}
+
 /// The files and folders on this machine that may hold the sessions that `options` asks for, sorted.
 /// Folders that cannot be read are added to `gaps`.
 pub fn local_sessions(options: ReadOptions, gaps: &Gaps) -> Vec<PathBuf> {
     let finder = SessionFinder::new(options, gaps);
-    let mut paths: Vec<PathBuf> = AGENTS.par_iter().flat_map_iter(|agent| agent.local_sessions(&finder)).collect();
+    let mut paths: Vec<PathBuf> =
+        AGENTS.par_iter().flat_map_iter(|agent| (agent.profile().local_sessions)(&finder)).collect();
     paths.sort();
     paths
 }
@@ -51,19 +57,18 @@ pub fn plugin_folders() -> Vec<PathBuf> {
 
 /// The agents for which the guard can be installed, by name.
 pub fn guarded_agents() -> impl Iterator<Item = GuardedAgent> {
-    let agents =
-        AGENTS.iter().filter_map(|agent| Some(GuardedAgent { name: agent.name(), setup: agent.hook_setup()? }));
+    let agents = profiles().filter_map(|agent| Some(GuardedAgent { name: agent.name, setup: agent.hook_setup? }));
     agents.sorted_by_key(|agent| agent.setup.key)
 }
 
 pub fn hook_setups() -> impl Iterator<Item = &'static HookSetup> {
-    AGENTS.iter().filter_map(|agent| agent.hook_setup())
+    profiles().filter_map(|agent| agent.hook_setup)
 }
 
 /// What a hook tells the guard. Returns `None` unless the payload is that of a known agent.
 pub fn read_hook_call(payload: &str) -> Option<HookCall> {
     let fields = RecordFields::parse(payload)?;
-    AGENTS.iter().find_map(|agent| agent.hook_call(&fields))
+    profiles().find_map(|agent| (agent.hook_call)(&fields))
 }
 
 /// Whether a file lies among transcripts without being one.
@@ -103,6 +108,6 @@ pub fn refusal(error: &TranscriptError, file: &str) -> Error {
 
 /// The agents whose transcripts are read, as `A, B or C`.
 fn supported_names() -> String {
-    let names = AGENTS.iter().filter(|agent| agent.is_supported()).map(|agent| agent.name()).sorted().dedup();
+    let names = profiles().filter(|agent| agent.is_supported).map(|agent| agent.name).sorted().dedup();
     text::listed(names, "or").unwrap_or_default()
 }

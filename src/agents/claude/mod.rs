@@ -17,8 +17,7 @@ use std::path::{Path, PathBuf};
 
 use self::reader::ClaudeReader;
 use self::record::ClaudeRecordKind;
-use super::{Agent, HookCall, HookSetup, RecordFields, RecordReader, SessionFinder};
-use crate::transcripts::error::TranscriptError;
+use super::{Agent, AgentProfile, OpenedReader, RecordFields};
 use crate::transcripts::options::ReadOptions;
 use crate::transcripts::source::TranscriptSource;
 
@@ -28,24 +27,8 @@ const ID_FIELDS: [&str; 4] = ["uuid", "sessionId", "session_id", "leafUuid"];
 pub struct ClaudeCode;
 
 impl Agent for ClaudeCode {
-    fn name(&self) -> &'static str {
-        "Claude Code"
-    }
-
-    fn is_supported(&self) -> bool {
-        true
-    }
-
-    fn hook_setup(&self) -> Option<&'static HookSetup> {
-        Some(&setup::SETUP)
-    }
-
-    fn hook_call(&self, payload: &RecordFields) -> Option<HookCall> {
-        hook::read(payload)
-    }
-
-    fn local_sessions(&self, finder: &SessionFinder) -> Vec<PathBuf> {
-        store::sessions(finder)
+    fn profile(&self) -> AgentProfile {
+        AgentProfile::supported("Claude Code").with_hooks(&setup::SETUP, hook::read).with_store(store::sessions)
     }
 
     fn plugin_folders(&self) -> Vec<PathBuf> {
@@ -73,11 +56,7 @@ impl Agent for ClaudeCode {
         }
     }
 
-    fn record_reader<'a>(
-        &self,
-        source: &'a TranscriptSource,
-        options: ReadOptions<'a>,
-    ) -> Result<Box<dyn RecordReader<'a> + 'a>, TranscriptError> {
+    fn record_reader<'a>(&self, source: &'a TranscriptSource, options: ReadOptions<'a>) -> OpenedReader<'a> {
         Ok(Box::new(ClaudeReader::new(source, options)))
     }
 }

@@ -12,37 +12,20 @@ mod setup;
 mod store;
 mod tools;
 
-use std::path::PathBuf;
-
 use self::exec_output::ExecOutputReader;
 use self::reader::CodexReader;
 use self::record::ENVELOPES;
-use super::{Agent, HookCall, HookSetup, RecordFields, RecordReader, SessionFinder};
-use crate::transcripts::error::TranscriptError;
+use super::{Agent, AgentProfile, OpenedReader, RecordFields};
 use crate::transcripts::options::ReadOptions;
 use crate::transcripts::source::TranscriptSource;
+
+const NAME: &str = "Codex";
 
 pub struct Codex;
 
 impl Agent for Codex {
-    fn name(&self) -> &'static str {
-        "Codex"
-    }
-
-    fn is_supported(&self) -> bool {
-        true
-    }
-
-    fn hook_setup(&self) -> Option<&'static HookSetup> {
-        Some(&setup::SETUP)
-    }
-
-    fn hook_call(&self, payload: &RecordFields) -> Option<HookCall> {
-        hook::read(payload)
-    }
-
-    fn local_sessions(&self, finder: &SessionFinder) -> Vec<PathBuf> {
-        store::sessions(finder)
+    fn profile(&self) -> AgentProfile {
+        AgentProfile::supported(NAME).with_hooks(&setup::SETUP, hook::read).with_store(store::sessions)
     }
 
     fn wrote_record(&self, record: &RecordFields) -> bool {
@@ -52,11 +35,7 @@ impl Agent for Codex {
         is_envelope || is_bare_header || record.has_key("record_type")
     }
 
-    fn record_reader<'a>(
-        &self,
-        source: &'a TranscriptSource,
-        options: ReadOptions<'a>,
-    ) -> Result<Box<dyn RecordReader<'a> + 'a>, TranscriptError> {
+    fn record_reader<'a>(&self, source: &'a TranscriptSource, options: ReadOptions<'a>) -> OpenedReader<'a> {
         Ok(Box::new(CodexReader::new(source, options)))
     }
 }
@@ -65,23 +44,15 @@ impl Agent for Codex {
 pub struct CodexExec;
 
 impl Agent for CodexExec {
-    fn name(&self) -> &'static str {
-        Codex.name()
-    }
-
-    fn is_supported(&self) -> bool {
-        true
+    fn profile(&self) -> AgentProfile {
+        AgentProfile::supported(NAME)
     }
 
     fn wrote_record(&self, record: &RecordFields) -> bool {
         exec_output::is_event(record)
     }
 
-    fn record_reader<'a>(
-        &self,
-        source: &'a TranscriptSource,
-        options: ReadOptions<'a>,
-    ) -> Result<Box<dyn RecordReader<'a> + 'a>, TranscriptError> {
+    fn record_reader<'a>(&self, source: &'a TranscriptSource, options: ReadOptions<'a>) -> OpenedReader<'a> {
         Ok(Box::new(ExecOutputReader::new(source, options)?))
     }
 }

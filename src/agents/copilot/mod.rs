@@ -9,35 +9,16 @@ mod store;
 mod todos;
 mod tools;
 
-use std::path::PathBuf;
-
 use self::reader::CopilotReader;
-use super::{Agent, HookCall, HookSetup, RecordFields, RecordReader, SessionFinder};
-use crate::transcripts::error::TranscriptError;
+use super::{Agent, AgentProfile, OpenedReader, RecordFields};
 use crate::transcripts::options::ReadOptions;
 use crate::transcripts::source::TranscriptSource;
 
 pub struct CopilotCli;
 
 impl Agent for CopilotCli {
-    fn name(&self) -> &'static str {
-        "Copilot CLI"
-    }
-
-    fn is_supported(&self) -> bool {
-        true
-    }
-
-    fn hook_setup(&self) -> Option<&'static HookSetup> {
-        Some(&setup::SETUP)
-    }
-
-    fn hook_call(&self, payload: &RecordFields) -> Option<HookCall> {
-        hook::read(payload)
-    }
-
-    fn local_sessions(&self, finder: &SessionFinder) -> Vec<PathBuf> {
-        store::sessions(finder)
+    fn profile(&self) -> AgentProfile {
+        AgentProfile::supported("Copilot CLI").with_hooks(&setup::SETUP, hook::read).with_store(store::sessions)
     }
 
     fn wrote_record(&self, record: &RecordFields) -> bool {
@@ -46,11 +27,7 @@ impl Agent for CopilotCli {
             && record.has_value("data")
     }
 
-    fn record_reader<'a>(
-        &self,
-        source: &'a TranscriptSource,
-        options: ReadOptions<'a>,
-    ) -> Result<Box<dyn RecordReader<'a> + 'a>, TranscriptError> {
+    fn record_reader<'a>(&self, source: &'a TranscriptSource, options: ReadOptions<'a>) -> OpenedReader<'a> {
         Ok(Box::new(CopilotReader::new(source, options)))
     }
 }

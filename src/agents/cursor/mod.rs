@@ -3,25 +3,13 @@
 mod hook;
 mod setup;
 
-use super::{Agent, HookCall, HookSetup, RecordFields};
+use super::{Agent, AgentProfile, RecordFields};
 
 pub struct Cursor;
 
 impl Agent for Cursor {
-    fn name(&self) -> &'static str {
-        "Cursor"
-    }
-
-    fn is_supported(&self) -> bool {
-        false
-    }
-
-    fn hook_setup(&self) -> Option<&'static HookSetup> {
-        Some(&setup::SETUP)
-    }
-
-    fn hook_call(&self, payload: &RecordFields) -> Option<HookCall> {
-        hook::read(payload)
+    fn profile(&self) -> AgentProfile {
+        AgentProfile::unsupported("Cursor").with_hooks(&setup::SETUP, hook::read)
     }
 
     fn wrote_record(&self, record: &RecordFields) -> bool {

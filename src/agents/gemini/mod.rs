@@ -14,8 +14,7 @@ use std::path::{Path, PathBuf};
 
 use self::reader::GeminiReader;
 use self::record::GeminiRecord;
-use super::{Agent, HookCall, HookSetup, RecordFields, RecordReader, SessionFinder};
-use crate::transcripts::error::TranscriptError;
+use super::{Agent, AgentProfile, OpenedReader, RecordFields};
 use crate::transcripts::options::ReadOptions;
 use crate::transcripts::source::TranscriptSource;
 
@@ -25,24 +24,8 @@ const REPLY: &str = "gemini";
 pub struct GeminiCli;
 
 impl Agent for GeminiCli {
-    fn name(&self) -> &'static str {
-        "Gemini CLI"
-    }
-
-    fn is_supported(&self) -> bool {
-        true
-    }
-
-    fn hook_setup(&self) -> Option<&'static HookSetup> {
-        Some(&setup::SETUP)
-    }
-
-    fn hook_call(&self, payload: &RecordFields) -> Option<HookCall> {
-        hook::read(payload)
-    }
-
-    fn local_sessions(&self, finder: &SessionFinder) -> Vec<PathBuf> {
-        store::sessions(finder)
+    fn profile(&self) -> AgentProfile {
+        AgentProfile::supported("Gemini CLI").with_hooks(&setup::SETUP, hook::read).with_store(store::sessions)
     }
 
     fn is_side_file(&self, path: &str) -> bool {
@@ -60,11 +43,7 @@ impl Agent for GeminiCli {
             || record.get("messages").read::<Vec<GeminiRecord>>().is_some_and(|messages| messages.iter().any(is_reply))
     }
 
-    fn record_reader<'a>(
-        &self,
-        source: &'a TranscriptSource,
-        options: ReadOptions<'a>,
-    ) -> Result<Box<dyn RecordReader<'a> + 'a>, TranscriptError> {
+    fn record_reader<'a>(&self, source: &'a TranscriptSource, options: ReadOptions<'a>) -> OpenedReader<'a> {
         Ok(Box::new(GeminiReader::new(source, options)))
     }
 }

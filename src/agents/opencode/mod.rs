@@ -11,12 +11,12 @@ mod store;
 mod tools;
 mod tree;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rusqlite::Connection;
 
 use self::run_output::RunOutputReader;
-use super::{Agent, HookCall, HookSetup, RecordFields, RecordReader, SessionFinder};
+use super::{Agent, AgentProfile, OpenedReader, RecordFields};
 use crate::transcripts::error::TranscriptError;
 use crate::transcripts::log::SessionLog;
 use crate::transcripts::options::ReadOptions;
@@ -26,35 +26,15 @@ use crate::transcripts::stream::RecordStream;
 pub struct OpenCode;
 
 impl Agent for OpenCode {
-    fn name(&self) -> &'static str {
-        "OpenCode"
-    }
-
-    fn is_supported(&self) -> bool {
-        true
-    }
-
-    fn hook_setup(&self) -> Option<&'static HookSetup> {
-        Some(&setup::SETUP)
-    }
-
-    fn hook_call(&self, payload: &RecordFields) -> Option<HookCall> {
-        hook::read(payload)
-    }
-
-    fn local_sessions(&self, finder: &SessionFinder) -> Vec<PathBuf> {
-        store::sessions(finder)
+    fn profile(&self) -> AgentProfile {
+        AgentProfile::supported("OpenCode").with_hooks(&setup::SETUP, hook::read).with_store(store::sessions)
     }
 
     fn wrote_record(&self, record: &RecordFields) -> bool {
         run_output::is_event(record)
     }
 
-    fn record_reader<'a>(
-        &self,
-        source: &'a TranscriptSource,
-        options: ReadOptions<'a>,
-    ) -> Result<Box<dyn RecordReader<'a> + 'a>, TranscriptError> {
+    fn record_reader<'a>(&self, source: &'a TranscriptSource, options: ReadOptions<'a>) -> OpenedReader<'a> {
         Ok(Box::new(RunOutputReader::new(source, options)?))
     }
 

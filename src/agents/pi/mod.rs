@@ -11,32 +11,15 @@ mod tools;
 use std::path::{Path, PathBuf};
 
 use self::reader::PiReader;
-use super::{Agent, HookCall, HookSetup, RecordFields, RecordReader, SessionFinder};
-use crate::transcripts::error::TranscriptError;
+use super::{Agent, AgentProfile, OpenedReader, RecordFields};
 use crate::transcripts::options::ReadOptions;
 use crate::transcripts::source::TranscriptSource;
 
 pub struct Pi;
 
 impl Agent for Pi {
-    fn name(&self) -> &'static str {
-        "Pi"
-    }
-
-    fn is_supported(&self) -> bool {
-        true
-    }
-
-    fn hook_setup(&self) -> Option<&'static HookSetup> {
-        Some(&setup::SETUP)
-    }
-
-    fn hook_call(&self, payload: &RecordFields) -> Option<HookCall> {
-        hook::read(payload)
-    }
-
-    fn local_sessions(&self, finder: &SessionFinder) -> Vec<PathBuf> {
-        store::sessions(finder)
+    fn profile(&self) -> AgentProfile {
+        AgentProfile::supported("Pi").with_hooks(&setup::SETUP, hook::read).with_store(store::sessions)
     }
 
     fn subagent_folder(&self, transcript: &Path) -> Option<PathBuf> {
@@ -52,11 +35,7 @@ impl Agent for Pi {
         }
     }
 
-    fn record_reader<'a>(
-        &self,
-        source: &'a TranscriptSource,
-        options: ReadOptions<'a>,
-    ) -> Result<Box<dyn RecordReader<'a> + 'a>, TranscriptError> {
+    fn record_reader<'a>(&self, source: &'a TranscriptSource, options: ReadOptions<'a>) -> OpenedReader<'a> {
         Ok(Box::new(PiReader::new(source, options)))
     }
 }
