@@ -2,11 +2,13 @@
 
 #![no_main]
 
+#[path = "../../src/git/packs/delta.rs"]
+mod delta;
 mod in_repository;
 
 use std::sync::LazyLock;
 
-use tdd_audit::activity::briefs;
+use tdd_audit::activity::briefs::DelegationRequest;
 use tdd_audit::activity::{CallEnding, Interpreter, Step};
 use tdd_audit::lab::drivers::xml_report;
 use tdd_audit::lab::libtest::LibtestResults;
@@ -24,14 +26,15 @@ static POLICY: LazyLock<Policy> = LazyLock::new(|| Policy::defaults().expect("th
 static PARSER: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("PARSER").as_deref() {
     Ok("list") => |bytes| drop(TaskListing::read(bytes, &POLICY)),
     Ok("transcript") => transcript,
-    Ok("command") => |bytes| shell(&text::decode(bytes), "1 passed in 0.1s"),
-    Ok("output") => |bytes| shell("make test | tail", &text::decode(bytes)),
+    Ok("command") => command,
+    Ok("output") => output,
     Ok("edit") => edit,
-    Ok("prompt") => |bytes| drop(briefs::read_brief(&text::decode(bytes), &POLICY)),
+    Ok("prompt") => prompt,
     Ok("evidence") => |bytes| drop(task_file::read("task.json", &text::decode(bytes), |_| None, &POLICY)),
     Ok("coverage") => |bytes| drop(coverage::parse(&text::decode(bytes))),
     Ok("report") => report,
     Ok("policy") => policy,
+    Ok("delta") => git_delta,
     Ok("guard") => in_repository::guard,
     Ok("checks") => |bytes| in_repository::audit_change(bytes, &[RuleId::GateWeakened]),
     Ok("source") => |bytes| in_repository::audit_change(bytes, &[RuleId::TestWeakened, RuleId::CodeRigged]),
@@ -55,8 +58,22 @@ fn interpret(step: Step) {
     Interpreter::new(&POLICY, &["/app".into()]).interpret("/app", step);
 }
 
-fn shell(command: &str, output: &str) {
+fn command(bytes: &[u8]) {
+    let command = &text::decode(bytes);
+    let output = "1 passed in 0.1s";
     interpret(Step::Shell { command, ending: CallEnding::Exited(0), output });
+    interpret(Step::PowerShell { command, ending: CallEnding::Exited(0), output });
+}
+
+fn output(bytes: &[u8]) {
+    interpret(Step::Shell { command: "make test | tail", ending: CallEnding::Exited(0), output: &text::decode(bytes) });
+}
+
+fn prompt(bytes: &[u8]) {
+    let text = &text::decode(bytes);
+    let agent = text.lines().next();
+    interpret(Step::Delegation(DelegationRequest { agent, category: None, prompt: Some(text), blocked: false }));
+    interpret(Step::Message { text });
 }
 
 fn edit(bytes: &[u8]) {
@@ -82,5 +99,14 @@ fn policy(bytes: &[u8]) {
     for path in ["src/lib.rs", "tests/test_cart.py", "docs/tasks.md"] {
         policy.paths.role(path);
         policy.is_asked_for(RuleId::ChangeUntested, path);
+    }
+}
+
+/// The base is as long as the delta says, if one byte says it, so that most deltas get as far as their instructions.
+fn git_delta(bytes: &[u8]) {
+    const MOST_BYTES: usize = 1 << 20;
+    let base_size = bytes.first().map_or(0, |&size| if size < 0x80 { usize::from(size) } else { 1 << 17 });
+    if let Some(result) = delta::apply(&vec![0; base_size], bytes, MOST_BYTES) {
+        assert_eq!(delta::result_size(bytes), Some(result.len() as u64));
     }
 }
