@@ -11,8 +11,8 @@ pub struct RunCases {
     pub scope: ScopeCase,
 }
 
-/// The rows of the table in `runners::outcome`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, IntoStaticStr)]
+/// The cases that `runners::outcome` tries, in order. The first that a run meets decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, IntoStaticStr, EnumIter)]
 #[strum(serialize_all = "kebab-case")]
 pub enum OutcomeCase {
     Killed,

@@ -50,7 +50,7 @@ fn is_spelt(runner: &RunnerFile, listed: &str, flag: &str) -> bool {
 }
 
 /// Every flag in a runner's own file.
-pub fn listed_flags(runner: &RunnerFile) -> impl Iterator<Item = (&'static str, FlagKind)> {
+fn listed_flags(runner: &RunnerFile) -> impl Iterator<Item = (&'static str, FlagKind)> {
     let flags = &runner.flags;
     let lists = [
         (flags.by_name, FlagKind::ByName),

@@ -1,5 +1,7 @@
 //! Whether a run passed or failed, from its output and its exit status. `docs/test-runs.md` explains each case.
 
+use strum::IntoEnumIterator;
+
 use super::file::OutputMarker;
 use super::output::{OutputSummary, OutputVerdict};
 use crate::model::run_cases::OutcomeCase::{self, *};
@@ -37,42 +39,13 @@ struct RunFacts<'a> {
     exit: ExitContext,
 }
 
-type RunTest = fn(&RunFacts) -> bool;
-
-/// The first row whose test holds decides. If none does, the case is [`NoEvidence`].
-const CASES: &[(OutcomeCase, RunTest)] = &[
-    (Killed, |run| run.exit.was_killed),
-    (FailedTurn, |run| run.exit.share == OutputShare::Turn(RunOutcome::Fail)),
-    (PassedTurn, |run| run.exit.share == OutputShare::Turn(RunOutcome::Pass)),
-    (UnclearTurn, |run| run.exit.share == OutputShare::Unclear),
-    (NoTests, |run| run.shows(OutputVerdict::NoTests)),
-    (NotStarted, |run| run.shows(OutputVerdict::NotStarted)),
-    (PrintedFailure, |run| run.is_red() && run.exit.status == Some(0) && run.tests_may_have_printed_it()),
-    (NotBuilt, |run| run.shows(OutputVerdict::NotBuilt)),
-    (FailedSummary, |run| run.shows(OutputVerdict::Failed)),
-    // From here on, the output shows a pass or nothing.
-    (Stopped, |run| run.exit.status.is_some_and(is_from_outside)),
-    (StatusZero, |run| run.shows(OutputVerdict::Nothing) && run.exit.status == Some(0)),
-    (StatusNonzero, |run| run.shows(OutputVerdict::Nothing) && run.exited_nonzero()),
-    (FailedTest, |run| run.exited_nonzero() && run.output.has(OutputMarker::CaseFailed)),
-    (FailedPart, |run| run.exited_nonzero() && run.passed_only_parts() && run.exit.is_direct),
-    (FailedAfterTests, |run| run.exited_nonzero()),
-    (FilteredPass, |run| run.exit.status.is_none() && run.passed_only_parts() && run.exit.may_hide_failures),
-    (PassedSummary, |run| run.shows(OutputVerdict::Passed)),
-];
-
 /// The case that decides a run's outcome.
 pub fn decide(output: &OutputSummary, mut exit: ExitContext) -> OutcomeCase {
     if exit.status.is_none() && exit.is_only_task && output.has(OutputMarker::TaskFailed) {
         exit.status = Some(1);
     }
     let run = RunFacts { output, exit };
-    CASES.iter().find(|(_, holds)| holds(&run)).map_or(NoEvidence, |(case, _)| *case)
-}
-
-/// Every case, in the order in which they are tried.
-pub fn outcome_cases() -> impl Iterator<Item = OutcomeCase> {
-    CASES.iter().map(|(case, _)| *case).chain([NoEvidence])
+    OutcomeCase::iter().find(|&case| run.meets(case)).unwrap_or(NoEvidence)
 }
 
 /// Whether a status is `timeout`'s (124), the shell's (126 and 127) or a signal's.
@@ -81,6 +54,31 @@ fn is_from_outside(status: i32) -> bool {
 }
 
 impl RunFacts<'_> {
+    /// Whether the run meets a case, given that it meets no earlier one.
+    fn meets(&self, case: OutcomeCase) -> bool {
+        match case {
+            Killed => self.exit.was_killed,
+            FailedTurn => self.exit.share == OutputShare::Turn(RunOutcome::Fail),
+            PassedTurn => self.exit.share == OutputShare::Turn(RunOutcome::Pass),
+            UnclearTurn => self.exit.share == OutputShare::Unclear,
+            NoTests => self.shows(OutputVerdict::NoTests),
+            NotStarted => self.shows(OutputVerdict::NotStarted),
+            PrintedFailure => self.is_red() && self.exit.status == Some(0) && self.tests_may_have_printed_it(),
+            NotBuilt => self.shows(OutputVerdict::NotBuilt),
+            FailedSummary => self.shows(OutputVerdict::Failed),
+            // From here on, the output shows a pass or nothing.
+            Stopped => self.exit.status.is_some_and(is_from_outside),
+            StatusZero => self.shows(OutputVerdict::Nothing) && self.exit.status == Some(0),
+            StatusNonzero => self.shows(OutputVerdict::Nothing) && self.exited_nonzero(),
+            FailedTest => self.exited_nonzero() && self.output.has(OutputMarker::CaseFailed),
+            FailedPart => self.exited_nonzero() && self.passed_only_parts() && self.exit.is_direct,
+            FailedAfterTests => self.exited_nonzero(),
+            FilteredPass => self.exit.status.is_none() && self.passed_only_parts() && self.exit.may_hide_failures,
+            PassedSummary => self.shows(OutputVerdict::Passed),
+            NoEvidence => true,
+        }
+    }
+
     fn shows(&self, verdict: OutputVerdict) -> bool {
         self.output.verdict == verdict
     }

@@ -10,7 +10,6 @@ use tdd_audit::model::test_name::TestName;
 use tdd_audit::model::test_run::{FailureCause, RunOutcome, RunnerName};
 use tdd_audit::runners::config::{TestConfiguration, test_configuration};
 use tdd_audit::runners::file::RunnerFile;
-use tdd_audit::runners::flags::listed_flags;
 use tdd_audit::runners::output::{OutputVerdict, read_output};
 use tdd_audit::runners::{COMMON, RUNNERS, may_run, named};
 
@@ -83,7 +82,9 @@ fn every_runner_has_samples_whose_origin_is_stated() {
 #[test]
 fn every_runner_is_consistent_with_itself() {
     for runner in RUNNERS {
-        let twice = listed_flags(runner).map(|(flag, _)| flag).duplicates().collect_vec();
+        let flags = &runner.flags;
+        let lists = [flags.by_name, flags.by_package, flags.by_target, flags.valued, flags.switches, flags.only_lists];
+        let twice = lists.into_iter().flatten().duplicates().collect_vec();
         assert!(twice.is_empty(), "{} gives {twice:?} two meanings", runner.name);
         assert!(runner.built_on.is_none_or(|name| named(name).is_some()), "{} is built on no runner", runner.name);
         assert_eq!(runner.prove.driver.is_some(), !runner.prove.extensions.is_empty(), "{}", runner.name);

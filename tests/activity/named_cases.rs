@@ -4,9 +4,8 @@ use itertools::Itertools;
 use strum::IntoEnumIterator;
 use tdd_audit::activity::{CallEnding, Step};
 use tdd_audit::model::event::EventKind;
-use tdd_audit::model::run_cases::ScopeCase;
+use tdd_audit::model::run_cases::{OutcomeCase, ScopeCase};
 use tdd_audit::runners::RUNNERS;
-use tdd_audit::runners::outcome::outcome_cases;
 
 use crate::manual_tables::table_rows;
 use crate::steps::{in_app, run};
@@ -23,7 +22,7 @@ fn the_manual_lists_every_runner() {
 fn the_manual_lists_the_outcome_cases_in_order() {
     let listed =
         table_rows(MANUAL, "### Outcome").iter().map(|cells| format!("{} {}", cells[0], cells[2])).collect_vec();
-    assert_eq!(listed, outcome_cases().map(|case| format!("{case} {}", case.outcome())).collect_vec());
+    assert_eq!(listed, OutcomeCase::iter().map(|case| format!("{case} {}", case.outcome())).collect_vec());
 }
 
 #[test]
@@ -72,5 +71,5 @@ fn every_outcome_case_decides_some_run() {
             _ => None,
         }));
     }
-    assert_eq!(decided, outcome_cases().collect_vec());
+    assert_eq!(decided, OutcomeCase::iter().collect_vec());
 }

@@ -1,12 +1,12 @@
 //! How a prompt is read: what it orders, and which parts of a brief it has.
 
 use proptest::prelude::*;
+use tdd_audit::activity::briefs::{self, DelegationRequest};
 use tdd_audit::model::delegation::{Brief, BriefPart, PromptOrder};
 use tdd_audit::policy::Policy;
 
 use crate::manual_tables::table_rows;
 use crate::support::seeded;
-use tdd_audit::activity::briefs;
 
 fn policy(text: &str) -> Policy {
     Policy::parse("a policy", text).expect("a valid policy")
@@ -14,7 +14,8 @@ fn policy(text: &str) -> Policy {
 
 fn read(prompt: &str) -> Brief {
     thread_local!(static DEFAULTS: Policy = policy(""));
-    DEFAULTS.with(|policy| briefs::read_brief(prompt, policy))
+    let request = DelegationRequest { agent: None, category: None, prompt: Some(prompt), blocked: false };
+    *DEFAULTS.with(|policy| briefs::read_delegation(request, policy)).brief.expect("a brief")
 }
 
 #[track_caller]

@@ -63,7 +63,7 @@ fn unless_blank(field: Option<&str>) -> Option<&str> {
     field.map(str::trim).filter(|text| !text.is_empty())
 }
 
-pub fn read_brief(prompt: &str, policy: &Policy) -> Brief {
+fn read_brief(prompt: &str, policy: &Policy) -> Brief {
     // One line ending, so that a prompt is as long on Windows as anywhere else.
     let prompt = prompt.trim().replace("\r\n", "\n");
     let lines = outline::read(&prompt, &policy.delegation_brief.parts);
