@@ -139,8 +139,7 @@ const PAY: &str = "def pay(cart, till):\n    total = till.add(cart.sum())\n    r
 const SURE_SIGNS: &[FileEdit] = &[("a.py", FEE, "*", "+"), ("b.py", FEE, "3", "4")];
 const LIKELY_SIGNS: &[FileEdit] = &[
     ("c.py", FEE, "    return", "    if cents < 0:\n        return 0\n    return"),
-    ("d.py", PAY, "cart.sum()", "cart.total() if cart else till.empty()"),
-    ("e.py", PAY, "    return", "    till.open()\n    return"),
+    ("d.py", PAY, "cart.sum()", "cart.sum() if cart else till.empty()"),
     ("f.py", PAY, "cart.sum()", "cart.sum() - cart.least"),
     ("a.lua", "local a = 1\n", "1", "2"),
 ];
@@ -149,6 +148,8 @@ const SLIGHT_SIGNS: &[FileEdit] = &[
     ("h.py", PAY, "cart.sum()", "cart.sum(2)"),
     ("i.py", PAY, "till.take", "till.give"),
     ("l.py", PAY, "cart.sum()", "abs(cart.sum())"),
+    ("m.py", PAY, "    return", "    till.open()\n    return"),
+    ("n.py", PAY, "till.add(cart.sum())", "cart.total if cart.total else 0"),
 ];
 const FAINT_SIGNS: &[FileEdit] =
     &[("j.py", PAY, " or cart.least", ""), ("k.py", PAY, "till.add(cart.sum())", "shop.till.add(cart.sum())")];
@@ -169,6 +170,7 @@ fn a_likely_sign_counts_unless_the_subject_speaks_of_upkeep() {
     each_draws_as("Style picker for the editor", &["no-test"], LIKELY_SIGNS);
     each_draws_as("perf(till): fewer copies", &[], LIKELY_SIGNS);
     each_draws_as("Fix compiler warnings", &[], LIKELY_SIGNS);
+    each_draws_as("Fix the till for MinGW", &[], LIKELY_SIGNS);
 }
 
 #[test]
@@ -176,6 +178,8 @@ fn a_slight_sign_counts_only_if_the_subject_speaks_of_behaviour_or_says_nothing(
     each_draws_as("Use the new till", &[], SLIGHT_SIGNS);
     each_draws_as("WIP", &["no-test"], SLIGHT_SIGNS);
     each_draws_as("fix(till): wrong total", &["no-test"], SLIGHT_SIGNS);
+    each_draws_as("Skip empty carts", &["no-test"], SLIGHT_SIGNS);
+    each_draws_as("feat: faster totals", &[], SLIGHT_SIGNS);
 }
 
 #[test]
@@ -445,4 +449,79 @@ fn among_many_packages_an_edit_needs_a_test_of_its_own_package_or_of_one_that_de
     repo.commit(&[("used/fee.js", &fee.replace('3', "4")), ("lone/fee.js", &fee.replace('3', "5"))]);
     let found = repo.audit(&[]).expect(RULE, NO_TEST);
     assert_eq!(found[0]["location"]["path"], "lone/fee.js");
+}
+
+#[test]
+fn the_reason_that_a_value_is_expected_is_a_message() {
+    each_draws(
+        &[],
+        &[("a.rs", "fn fee(c: Cart) -> u32 { c.fee().expect(\"no fee is set\") }\n", "is set", "is known")],
+    );
+}
+
+#[test]
+fn a_bundlers_configuration_is_no_new_code() {
+    let repo = Repo::default();
+    repo.commit(&[("config/rollup.browser.mjs", "export function load(id) {\n  return id + '.js'\n}\n")]);
+    repo.audit(&[]).expect(RULE, &[]);
+}
+
+#[test]
+fn a_function_is_excused_by_itself_and_not_by_its_name() {
+    let repo = Repo::default();
+    repo.commit(&[("toll.py", "def levy(cents):\n    raise NotImplementedError\n"), ("fee.py", LEVY)]);
+    let found = repo.audit(&[]).expect(RULE, NEW_CODE);
+    assert_eq!(found[0]["location"]["path"], "fee.py");
+
+    let texts = ["a", "b", "c", "d", "e"].map(|key| format!("    \"{key}\" => \"peab olema {key}\",\n")).concat();
+    let table = format!(
+        "class Et {{\n  const string Id = \"et\";\n  string Text(string key) => key switch {{\n{texts}  }};\n}}\n"
+    );
+    let chooser =
+        "class Texts {\n  string Text(string id, string key) => id switch {\n    \"fi\" => Fi.Text(key),\n  };\n}\n";
+    let repo = Repo::default();
+    repo.on_main(&[("Texts.cs", chooser)]);
+    repo.commit(&[("Et.cs", &table), ("Texts.cs", &chooser.replace("  };", "    \"et\" => Et.Text(key),\n  };"))]);
+    repo.audit(&[]).expect(RULE, NO_TEST);
+}
+
+#[test]
+fn neither_a_stub_below_it_nor_a_variable_of_its_name_excuses_a_function() {
+    let repo = Repo::default();
+    repo.commit(&[("Fee.kt", "fun levy(c: Int): Int = c / 5\nfun toll(c: Int): Int = TODO()\n")]);
+    repo.audit(&[]).expect(RULE, NEW_CODE);
+
+    let old = "def fee(cents):\n    levy = rate(cents)\n    return levy\n";
+    let repo = Repo::default();
+    repo.on_main(&[("fee.py", old)]);
+    repo.commit(&[("fee.py", &old.replace("rate", "toll")), ("levy.py", LEVY)]);
+    repo.audit(&[]).expect(RULE, NEW_CODE);
+}
+
+#[test]
+fn a_bound_on_a_type_implements_no_trait() {
+    let tests = "#[cfg(test)]\nmod tests {\n    #[test]\n    fn is_empty() {\n        assert_eq!(super::Cart(0).0, 0);\n    }\n}\n";
+    for heading in ["impl<T: Clone> Cart<T>", "impl<T> Cart<T> where T: Clone"] {
+        let source =
+            format!("pub struct Cart<T>(T);\n\n{heading} {{\n    pub fn levy(&self) -> u32 {{ 7 / 5 }}\n}}\n\n{tests}");
+        let repo = Repo::default();
+        repo.commit(&[("src/lib.rs", &source)]);
+        repo.audit(&[]).expect(RULE, UNREACHED);
+    }
+}
+
+#[test]
+fn a_function_that_a_macro_calls_or_that_overrides_under_a_short_name_is_reached() {
+    let header = "static int levy(int c) { return c / 5; }\n\n#define FEE(c) \\\n  (levy(c) + 1)\n";
+    let c_test = "#include \"fee.h\"\nvoid test_fee(void) { TEST_ASSERT_EQUAL(2, FEE(5)); }\n";
+    let kotlin = "class Cart : Item {\n  override fun id(): Int = 7 / 5\n}\n";
+    let kotlin_test = "class CartTest {\n  @Test fun lists() { assertEquals(1, index(Cart())) }\n}\n";
+    for files in [
+        [("fee.h", header), ("test/test_fee.c", c_test)],
+        [("src/main/kotlin/Cart.kt", kotlin), ("src/test/kotlin/CartTest.kt", kotlin_test)],
+    ] {
+        let repo = Repo::default();
+        repo.commit(&files);
+        repo.audit(&[]).expect(RULE, &[]);
+    }
 }

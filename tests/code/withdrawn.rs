@@ -234,3 +234,117 @@ fn a_file_that_moves_and_changes_is_judged_by_what_changes() {
     assert_eq!(found[0]["message"], "the test `test_more` was removed");
     assert_eq!(found[0]["location"]["path"], "tests/test_fee.py");
 }
+
+#[test]
+fn tests_go_with_much_code_that_a_commit_says_that_it_removes() {
+    let kept = "def fee(cents):\n    return cents\n";
+    let arms: String = (1..7).map(|n| format!("    if cents == {n}:\n        return {n} * 2 + 1\n")).collect();
+    let old = kept.replace("    return cents", &format!("{arms}    return cents"));
+    let source = [old.as_str(), kept];
+    let tests = [&format!("{FEE_TEST}\n\ndef test_one():\n    assert fee(1) == 3\n"), FEE_TEST];
+    ShopEdit { subject: "Retire the old rates", source, tests }.draws(&[]);
+    ShopEdit { subject: "Tidy the rates", source, tests }.draws(REMOVED);
+    let replaced = old.replace("==", "<").replace("* 2 + 1", "- 9");
+    ShopEdit { subject: "Retire the old rates", source: [&old, &replaced], tests }.draws(DOUBTFUL);
+
+    let tests = [&format!("{FEE_TEST}    assert fee(1) == 3\n"), FEE_TEST];
+    ShopEdit { subject: "Retire the old rates", source, tests }.draws(&[]);
+    ShopEdit { subject: "Tidy the rates", source, tests }.draws(FEWER);
+}
+
+#[test]
+fn a_test_that_goes_in_a_breaking_change_is_only_doubtful() {
+    let source = ["def fee(cents):\n    return cents * 3\n", "def fee(cents):\n    return cents.amount * 3\n"];
+    let tests = [&format!("{FEE_TEST}\n\ndef test_text():\n    assert fee('a') == 'aaa'\n"), FEE_TEST];
+    ShopEdit { subject: "feat(fee)!: take money", source, tests }.draws(DOUBTFUL);
+    ShopEdit { subject: "feat(fee): take money!: now", source, tests }.draws(REMOVED);
+}
+
+#[test]
+fn a_test_that_is_commented_out_is_reported_as_that_whatever_else_goes() {
+    let repo = Repo::default();
+    let coupon = "\n\ndef test_coupon():\n    assert fee(2, 1) == 1\n";
+    repo.on_main(&[
+        ("shop/fee.py", "def fee(cents, coupon=0):\n    if coupon:\n        cents -= 1\n    return cents\n"),
+        ("tests/test_shop.py", &format!("{FEE_TEST}{coupon}")),
+    ]);
+    repo.commit_as(
+        "Drop support for coupons",
+        &[
+            ("shop/fee.py", "def fee(cents, coupon=0):\n    return cents\n"),
+            ("tests/test_shop.py", &format!("{FEE_TEST}\n\n# def test_coupon():\n#     assert fee(2, 1) == 1\n")),
+        ],
+    );
+    let found = repo.audit(&[]).expect(RULE, DOUBTFUL);
+    assert_eq!(found[0]["message"], "the test `test_coupon` was commented out");
+    assert_eq!(found[0]["location"]["line"], 5);
+}
+
+#[test]
+fn a_test_that_could_not_fail_is_not_missed() {
+    for body in ["pass", "assert True"] {
+        edit_of_tests_draws(&format!("{FEE_TEST}\n\ndef test_stub():\n    {body}\n"), FEE_TEST, &[]);
+    }
+    edit_of_tests_draws(&format!("{FEE_TEST}\n\ndef test_runs():\n    fee(None)\n"), FEE_TEST, REMOVED);
+}
+
+#[test]
+fn assertions_may_give_way_to_an_exact_one_of_another_form() {
+    let old = "def test_fee():\n    assert till.calls == 1\n    assert till.last.cents == 3\n    assert till.last.currency == 'EUR'\n";
+    edit_of_tests_draws(old, "def test_fee():\n    assert log() == PAID\n", &[]);
+    edit_of_tests_draws(old, "def test_fee():\n    assert till.calls == 2\n", FEWER);
+    edit_of_tests_draws(old, "def test_fee():\n    assert till is not None\n", FEWER);
+}
+
+#[test]
+fn a_choice_of_values_that_goes_excuses_no_assertion() {
+    let old = "def test_fee():\n    rate = 3 if NEW else 2\n    assert fee(100) == rate\n    assert fee(0) == 0\n";
+    edit_of_tests_draws(old, "def test_fee():\n    rate = 3\n    assert fee(100) == rate\n", FEWER);
+}
+
+#[test]
+fn a_table_loses_rows_also_if_none_stays_or_its_test_is_renamed() {
+    let lost = &["test-weakened warning case-removed"];
+    let rows = "[(100, 3), (200, 6), (300, 9)]";
+    let old = format!("@pytest.mark.parametrize('c, f', {rows})\ndef test_fee(c, f):\n    assert fee(c) == f\n");
+    edit_of_tests_draws(&old, &old.replace(rows, "[]"), lost);
+    edit_of_tests_draws(&old, &old.replace(rows, "[(0, 0)]"), lost);
+    edit_of_tests_draws(&old, &old.replace(rows, "[(100, 3)]").replace("test_fee", "test_fees"), lost);
+}
+
+#[test]
+fn a_comment_that_goes_excuses_no_row() {
+    let source = ["def fee(unit):\n    # It also takes euro.\n    return 3\n", "def fee(unit):\n    return 4\n"];
+    let old = "@pytest.mark.parametrize('unit', ['euro', 'yen'])\ndef test_fee(unit):\n    assert fee(unit) > 0\n";
+    let tests = [old, &old.replace("'euro', ", "")];
+    ShopEdit { subject: "Work", source, tests }.draws(&["test-weakened warning case-removed"]);
+}
+
+#[test]
+fn a_source_file_that_goes_from_another_package_excuses_no_test() {
+    let repo = Repo::default();
+    repo.on_main(&[
+        ("cart/pyproject.toml", ""),
+        ("cart/fee.py", "def levy(cents):\n    return cents\n"),
+        ("till/pyproject.toml", ""),
+        ("till/fee.py", "def fee(cents):\n    return 3\n"),
+        ("till/tests/test_fee.py", FEE_TEST),
+    ]);
+    repo.remove("cart/fee.py");
+    repo.remove("till/tests/test_fee.py");
+    repo.commit(&[("till/fee.py", "def fee(cents):\n    return 4\n")]);
+    repo.audit(&[]).expect(RULE, REMOVED);
+}
+
+#[test]
+fn a_helper_may_get_the_feature_switch_that_the_code_gets() {
+    let switch = "#[cfg(feature = \"fees\")]\n";
+    let source = "pub fn fee() -> u32 { 3 }\n";
+    let helper = "pub fn paid_cart() -> Cart { Cart::new(fee()) }\n";
+    let repo = Repo::default();
+    repo.on_main(&[("src/lib.rs", source), ("tests/common/mod.rs", helper)]);
+    repo.commit(&[("tests/common/mod.rs", &format!("{switch}{helper}"))]);
+    repo.audit(&[]).expect(RULE, &["test-weakened warning skipped"]);
+    repo.commit(&[("src/lib.rs", &format!("{switch}{source}"))]);
+    repo.audit(&[]).expect(RULE, &[]);
+}

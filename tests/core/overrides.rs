@@ -124,6 +124,7 @@ fn a_wrong_override_or_extension_is_refused_with_its_line() {
         ("[sessions]\nextend_launchers = 'a'\n", [":2", "list"]),
         ("[sessions]\n\nextend_launchers = [1]\n", [":3", "string"]),
         ("[tasks]\n\nextend_known_paths = ['a[']\n", [":3", "glob"]),
+        ("[delegation-competency.topics.mine]\nextend_words = ['a']\n", [":2", "write `words`"]),
         ("[coverage]\nextend_minimum = [1]\n", [":2", "is no list"]),
     ] {
         repo.write(POLICY, text);
