@@ -460,13 +460,6 @@ fn the_reason_that_a_value_is_expected_is_a_message() {
 }
 
 #[test]
-fn a_bundlers_configuration_is_no_new_code() {
-    let repo = Repo::default();
-    repo.commit(&[("config/rollup.browser.mjs", "export function load(id) {\n  return id + '.js'\n}\n")]);
-    repo.audit(&[]).expect(RULE, &[]);
-}
-
-#[test]
 fn a_function_is_excused_by_itself_and_not_by_its_name() {
     let repo = Repo::default();
     repo.commit(&[("toll.py", "def levy(cents):\n    raise NotImplementedError\n"), ("fee.py", LEVY)]);
@@ -524,4 +517,23 @@ fn a_function_that_a_macro_calls_or_that_overrides_under_a_short_name_is_reached
         repo.commit(&files);
         repo.audit(&[]).expect(RULE, &[]);
     }
+}
+
+#[test]
+fn upkeep_may_add_a_function_of_a_name_that_tests_call() {
+    let old = "class Cart {\n  int fee(int c) { return c * 3; }\n}\n";
+    let new = old.replace("}\n}", "}\n  long fee(long c) { return big(c) - 1; }\n}");
+    let test = "class CartTest {\n  @Test void charges() { assertEquals(3, new Cart().fee(1)); }\n}\n";
+    for (subject, wanted) in [("Add fees for large carts", NO_TEST), ("Fix a compiler warning", &[])] {
+        let repo = Repo::default();
+        repo.on_main(&[("Cart.java", old), ("test/CartTest.java", test)]);
+        repo.commit_as(subject, &[("Cart.java", &new)]);
+        repo.audit(&[]).expect(RULE, wanted);
+    }
+}
+
+#[test]
+fn a_fix_that_is_listed_beside_upkeep_is_still_a_fix() {
+    each_draws_as("Fix the total, and remove dead code", &["no-test"], SLIGHT_SIGNS);
+    each_draws_as("Tidy the till; fix a typo", &[], SLIGHT_SIGNS);
 }

@@ -291,7 +291,7 @@ fn a_test_that_could_not_fail_is_not_missed() {
 #[test]
 fn assertions_may_give_way_to_an_exact_one_of_another_form() {
     let old = "def test_fee():\n    assert till.calls == 1\n    assert till.last.cents == 3\n    assert till.last.currency == 'EUR'\n";
-    edit_of_tests_draws(old, "def test_fee():\n    assert log() == PAID\n", &[]);
+    edit_of_tests_draws(old, "def test_fee():\n    till.assert_paid(3)\n", &[]);
     edit_of_tests_draws(old, "def test_fee():\n    assert till.calls == 2\n", FEWER);
     edit_of_tests_draws(old, "def test_fee():\n    assert till is not None\n", FEWER);
 }
