@@ -90,6 +90,9 @@ pub fn explain(name: &str, source: &str, error: &toml::de::Error) -> Error {
     };
     let valid: Vec<_> = quoted.map(|name| (strsim::jaro_winkler(&meant, name), name)).collect();
     let fix = match valid.iter().max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((_, list)) if wrong == format!("{}{list}", extend::PREFIX) => {
+            format!("this list has no built-in entries to extend, so write `{list}`")
+        }
         Some((likeness, nearest)) if *likeness > MIN_LIKENESS => format!("did you mean `{prefix}{nearest}`?"),
         _ => format!(
             "use {}",

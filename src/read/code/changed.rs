@@ -82,6 +82,18 @@ impl ChangedFile {
         self.language.map_or(Collection::Never, |language| language.collection(self.path.file_name()))
     }
 
+    /// The lines of one of its versions, without those that hold only a comment.
+    pub fn code_lines<'a>(&'a self, version: &'a FileVersion) -> impl Iterator<Item = &'a str> {
+        version.text.lines().filter(|line| !self.is_comment(line))
+    }
+
+    /// Whether a line starts as a comment does, or as the further lines of a block comment do.
+    pub fn is_comment(&self, line: &str) -> bool {
+        let line = line.trim_start();
+        let marker = self.language.map(|language| &language.patterns().text.line_comment);
+        marker.is_some_and(|marker| line.starts_with(marker)) || line.starts_with("/*") || line.starts_with("* ")
+    }
+
     /// A line of the head, quoted.
     pub fn location(&self, line: usize) -> Location {
         let quote = self.new.lines(line..=line).lines().next();

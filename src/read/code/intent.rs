@@ -9,6 +9,11 @@ use crate::read::input::AuditInput;
 use crate::text::words::LowerCaseText;
 
 const MIN_DESCRIBING_WORDS: usize = 2;
+/// A shorter clause may share its noun with the next, as in "Fix Linux and Windows warnings".
+const MIN_CLAUSE_WORDS: usize = 3;
+const CLAUSE_ENDS: [&str; 3] = [", ", "; ", " and "];
+/// The types of a conventional subject that say that behaviour changes.
+const TYPES_OF_BEHAVIOUR: [&str; 4] = ["feat:", "feat!:", "fix:", "fix!:"];
 
 /// What a subject says of the behaviour of the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,11 +52,11 @@ impl<'a> StatedIntents<'a> {
 /// A word of upkeep decides, since "Fix compiler warnings" and "Add type hints" correct and add nothing.
 fn intent_of(input: AuditInput, subject: &str) -> StatedIntent {
     let subject = LowerCaseText::new(&without_scope(subject));
-    if subject.starts_with("feat:") || subject.starts_with("feat!:") {
+    if opens_with_behaviour(input, &subject) {
         StatedIntent::Behaviour
     } else if input.policy.code.upkeep_words.is_match(&subject) {
-        // The conventional type and the words after it disagree.
-        if subject.starts_with("fix:") { StatedIntent::Other } else { StatedIntent::Upkeep }
+        let type_disagrees = TYPES_OF_BEHAVIOUR.iter().any(|start| subject.starts_with(start));
+        if type_disagrees { StatedIntent::Other } else { StatedIntent::Upkeep }
     } else if input.policy.code.behaviour_words.is_match(&subject) {
         StatedIntent::Behaviour
     } else if input.policy.code.swap_words.is_match(&subject) {
@@ -61,6 +66,15 @@ fn intent_of(input: AuditInput, subject: &str) -> StatedIntent {
     } else {
         StatedIntent::Unstated
     }
+}
+
+/// Whether the first of several clauses speaks only of behaviour, as in "Fix the total, and remove dead code".
+fn opens_with_behaviour(input: AuditInput, subject: &LowerCaseText) -> bool {
+    let Some(end) = CLAUSE_ENDS.iter().filter_map(|mark| subject.find(mark)).min() else { return false };
+    let clause = subject.slice(0..end);
+    input.policy.code.behaviour_words.is_match(&clause)
+        && !input.policy.code.upkeep_words.is_match(&clause)
+        && syntax::words(&clause).count() >= MIN_CLAUSE_WORDS
 }
 
 /// What the subjects say is removed or deprecated, other than tests: their text after the word that says so.
@@ -77,4 +91,10 @@ pub fn announced_removals(input: AuditInput) -> Vec<String> {
         }
     }
     removals
+}
+
+/// Whether a subject marks a breaking change, as `feat(cart)!: …` does.
+pub fn announces_break(input: AuditInput) -> bool {
+    let mut types = input.history.commits.iter().filter_map(|commit| commit.subject.split_once(':'));
+    types.any(|(kind, _)| kind.ends_with('!') && !kind.contains(' '))
 }

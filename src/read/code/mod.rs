@@ -57,7 +57,7 @@ pub struct CodeChanges {
     pub reverted_test_files: Vec<RepoPath>,
     pub rigged: Vec<RiggedCode>,
     /// The names of the new functions that need no test of their own.
-    pub excused_functions: FxHashSet<String>,
+    pub excused_functions: compare::ExcusedFunctions,
     new_tests: Vec<NewTest>,
     /// The words in the strings of the new tests, and the names that old methods now use.
     reached_unseen: FxHashSet<u64>,

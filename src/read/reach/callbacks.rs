@@ -1,9 +1,10 @@
 //! Signs that a function is called by something that does not spell its name in code.
 
+use itertools::Itertools;
 use memchr::memmem::find_iter;
 
 use super::files::CodeFile;
-use crate::read::code::syntax::{CodeSymbol, Mention, SymbolKind, words};
+use crate::read::code::syntax::{CodeSymbol, Mention, SymbolKind, find_word, has_word, words};
 
 /// An example in documentation goes on while its lines start with so much of its marker.
 const EXAMPLE_LEAD: usize = 3;
@@ -57,7 +58,7 @@ fn is_name_built(code: &CodeFile, name: &str) -> bool {
 /// The text of a definition before its name.
 fn lead<'a>(code: &'a CodeFile, symbol: &CodeSymbol) -> &'a str {
     let text = code.text.get(symbol.bytes.clone()).unwrap_or_default();
-    &text[..text.find(&symbol.name).unwrap_or(0)]
+    &text[..find_word(text, &symbol.name).or_else(|| text.find(&symbol.name)).unwrap_or(0)]
 }
 
 /// The first word of each `@Get(…)`, and of each `[Get(…)]` that starts a line.
@@ -70,7 +71,9 @@ fn attributes_in(lead: &str) -> impl Iterator<Item = &str> {
 fn implements_trait(code: &CodeFile, symbol: &CodeSymbol) -> bool {
     let Some(block) = symbol.parent.and_then(|parent| code.symbol(parent)) else { return false };
     let heading = code.text.get(block.bytes.clone()).unwrap_or_default().split('{').next().unwrap_or_default();
-    block.kind == SymbolKind::Extension && (heading.contains(" for ") || heading.contains(": "))
+    let unbounded = &heading[..find_word(heading, "where").unwrap_or(heading.len())];
+    let after_generics = unbounded.rsplit('>').next().unwrap_or_default();
+    block.kind == SymbolKind::Extension && (unbounded.contains(" for ") || after_generics.contains(": "))
 }
 
 /// The parents of a method's class, in a language in which a method does not say that it replaces theirs.
@@ -96,6 +99,14 @@ pub fn parent_classes<'a>(code: &'a CodeFile, method: &CodeSymbol) -> Vec<&'a [S
 /// Whether code names a function in a string or a symbol, as it does to register a callback.
 pub fn is_named_by_string(code: &CodeFile, name: &str) -> bool {
     is_spelled_in_code(code, &[format!("\"{name}\""), format!("'{name}'")]) || is_named_by_symbol(code, name)
+}
+
+/// Whether the text of a preprocessor's macro, which no grammar reads, has a name.
+pub fn is_named_by_macro(code: &CodeFile, name: &str) -> bool {
+    find_iter(code.text.as_bytes(), "#define").any(|start| {
+        let mut lines = code.text[start..].lines().take_while_inclusive(|line| line.ends_with('\\'));
+        lines.any(|line| has_word(line, name))
+    })
 }
 
 /// Whether code names a function as `must_be :empty?` does.

@@ -9,7 +9,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::callbacks::{Caller, has_example_of, hidden_caller, is_named_by_string, is_named_by_symbol, parent_classes};
+use super::callbacks::{
+    Caller, has_example_of, hidden_caller, is_named_by_macro, is_named_by_string, is_named_by_symbol, parent_classes,
+};
 use super::files::{CodeFile, FileId};
 use super::imports::ImportBinding;
 use super::index::TreeIndex;
@@ -245,7 +247,7 @@ impl<'a> UserSearch<'a> {
         if self.route == TestRoute::AnyCode && !code.is_test_file {
             let is_main_export =
                 local_names.iter().any(|local| code.patterns().default_export.as_deref() == Some(local));
-            if is_main_export || is_named_by_string(code, name) {
+            if is_main_export || is_named_by_string(code, name) || is_named_by_macro(code, name) {
                 return true;
             }
         }

@@ -85,7 +85,7 @@ fn judge(facts: &AuditFacts, package: &PackageChange, tested: &TestedPackages) -
     if work == TestWork::Added || !package.changes_named_data {
         functions = functions_without_test(facts, package, route);
         functions.retain(|function| is_in_any(function, &package.needing_tests));
-        functions.retain(|function| !facts.code.excused_functions.contains(&function.name));
+        functions.retain(|function| !facts.code.excused_functions.has(&function.location.path, &function.name));
         functions.retain(|function| work != TestWork::Added || !facts.code.may_be_reached_unseen(&function.name));
     }
 
@@ -96,7 +96,7 @@ fn judge(facts: &AuditFacts, package: &PackageChange, tested: &TestedPackages) -
         // A waiver that was written before an override split the finding still counts.
         findings.push(finding.formerly(&functions_identity(reason, package, &whole_names)));
     }
-    if work == TestWork::Nothing {
+    if work == TestWork::Nothing && package.shows_new_behaviour {
         for files in facts.policy.split_by_level(RULE.id, Level::Warning, &package.needing_tests, |path| path) {
             if !functions.iter().any(|function| is_in_any(function, files.iter().copied())) {
                 findings.push(no_test(package, &files));

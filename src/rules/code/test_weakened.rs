@@ -92,6 +92,7 @@ fn detailed_message(test: &WeakenedTest, names: &str) -> Option<String> {
     Some(match &test.detail {
         WeaknessDetail::None => return None,
         WeaknessDetail::Namesake => format!("the test {names} is hidden by a later one of the same name"),
+        WeaknessDetail::CommentedOut => format!("the test {names} was commented out"),
         WeaknessDetail::Loosened(how) => format!("an assertion of {names} now {}", looser_check(*how)),
         WeaknessDetail::DroppedRows(count) => format!("{table} lost {}", counted(*count, "case")),
         WeaknessDetail::MarkedRow => format!("a case of {table} is now skipped or expected to fail"),

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::functions::RemovedCode;
-use super::matching::FunctionInFile;
+use super::matching::{FunctionInFile, FunctionPairs};
 use super::merges::MergedTests;
 use super::replaced::{Replacement, ReplacementFinder};
 use super::rows::{self, LostRows};
@@ -88,9 +88,13 @@ fn replaced_in(
 }
 
 /// One entry for each test or table that loses rows, other than those of removed code.
-pub fn with_lost_rows(files: &[ChangedFile], removed_code: &RemovedCode) -> Vec<WeakenedTest> {
+pub fn with_lost_rows<'a>(
+    files: &'a [ChangedFile],
+    tests: &FunctionPairs<'a>,
+    removed_code: &RemovedCode,
+) -> Vec<WeakenedTest> {
     let mut found: Vec<WeakenedTest> = Vec::new();
-    for mut lost in rows::lost_rows(files) {
+    for mut lost in rows::lost_rows(files, tests) {
         lost.rows.retain(|row| !removed_code.is_named_in(&row.tokens));
         let test = case_removed(&lost);
         // A list of ids shrinks with its table.

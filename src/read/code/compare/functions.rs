@@ -91,6 +91,8 @@ pub struct RemovedCode<'a> {
     kept: FxHashSet<u64>,
     /// The subjects of its deleted files.
     files: FxHashSet<Subject>,
+    /// The subjects of the source files that change, each with its package, unless that loses a file of the subject.
+    kept_files: FxHashSet<(&'a str, Subject)>,
     /// For each package whose production code shrinks, the files that change and the words that they lose.
     shrinking: FxHashMap<&'a str, (Vec<&'a ChangedFile>, OnceCell<Multiset>)>,
 }
@@ -106,6 +108,11 @@ impl<'a> RemovedCode<'a> {
         let mut deleted: FxHashSet<_> =
             sources().filter(|file| file.is_deleted).map(|file| Subject::of(&file.path)).collect();
         sources().filter(|file| file.is_added).for_each(|file| _ = deleted.remove(&Subject::of(&file.path)));
+        let placed = |file: &'a ChangedFile| (file.package.as_str(), Subject::of(&file.path));
+        let mut kept_files: FxHashSet<_> = sources().map(placed).collect();
+        for file in sources().filter(|file| file.is_deleted) {
+            kept_files.remove(&placed(file));
+        }
         let growth = |file: &&ChangedFile| {
             file.new.outline.production.len() as isize - file.old.outline.production.len() as isize
         };
@@ -115,6 +122,7 @@ impl<'a> RemovedCode<'a> {
             names,
             kept,
             files: deleted,
+            kept_files,
             shrinking: shrinking.map(|(folder, files)| (folder, (files, OnceCell::new()))).collect(),
         }
     }
@@ -141,7 +149,8 @@ impl<'a> RemovedCode<'a> {
 
     /// Whether the source file that a test file is named after is deleted.
     pub fn has_subject_of(&self, test_file: &ChangedFile) -> bool {
-        self.files.contains(&Subject::of(&test_file.path))
+        let subject = Subject::of(&test_file.path);
+        self.files.contains(&subject) && !self.kept_files.contains(&(test_file.package.as_str(), subject))
     }
 
     pub fn was_tested_by(&self, test: FunctionInFile) -> bool {

@@ -1,6 +1,7 @@
 //! Compares the base with the head: what each package gains and loses, and what became of its tests.
 
 mod behaviour;
+mod commented;
 mod edits;
 mod excuses;
 mod functions;
@@ -22,6 +23,7 @@ mod shared_stubs;
 mod signs;
 mod skips;
 mod tests;
+mod turnover;
 mod unparsed;
 pub(super) mod unparsed_tests;
 mod upkeep;
@@ -32,6 +34,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+pub use self::excuses::ExcusedFunctions;
 use self::functions::RemovedCode;
 pub use self::hollow::{HollowTest, Hollowness};
 pub use self::loosening::Loosening;
@@ -69,7 +72,7 @@ pub fn compare(files: &[ChangedFile], test_code: &TestCodeIndex) -> Result<CodeC
     let intents = StatedIntents::read(test_code.input());
     let excused_functions = excuses::find(files, &functions, &intents);
     let mut unexcused = functions.gained.clone();
-    unexcused.retain(|function| !excused_functions.contains(&function.name));
+    unexcused.retain(|function| !excused_functions.has(&function.file.path, &function.name));
     mark_files_needing_tests(&mut packages, files, &unexcused, &intents, &test_code.policy().paths);
     for (folder, gained) in functions.gained.iter().copied().into_group_map_by(|new| new.file.package.as_str()) {
         let package = packages.entry(folder).or_default();
@@ -105,11 +108,13 @@ fn mark_files_needing_tests(
     let with_new_function: FxHashSet<&RepoPath> = gained.iter().map(|function| &function.file.path).collect();
     for package in packages.values_mut() {
         for path in package.changed_sources.iter().filter(|path| !paths.is_tooling(path)) {
+            let Some(sign) = signs.get(path) else { continue };
+            let is_shown = sign.calls_for_test(intents.of(path));
             // A subject does not speak for a new function. Only the `refactor:` waiver does that.
-            let intent = if with_new_function.contains(path) { StatedIntent::Behaviour } else { intents.of(path) };
-            if signs.get(path).is_some_and(|sign| sign.calls_for_test(intent)) {
+            if is_shown || with_new_function.contains(path) && sign.calls_for_test(StatedIntent::Behaviour) {
                 package.needing_tests.push(path.clone());
             }
+            package.shows_new_behaviour |= is_shown;
         }
     }
 }

@@ -24,6 +24,8 @@ pub struct PackageChange {
     pub loses_function: bool,
     /// Those of `changed_sources` that may do something new, and are not the project's own tools.
     pub needing_tests: Vec<RepoPath>,
+    /// Whether the edit of one of those calls for a test, even if a test calls each new function.
+    pub shows_new_behaviour: bool,
     pub new_functions: Vec<NamedFunction>,
     /// The files whose test code changes, and that the head has.
     pub changed_tests: Vec<RepoPath>,

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::matching::FunctionInFile;
+use super::matching::{FunctionInFile, FunctionPairs};
 use super::multiset::{self, Multiset};
 use crate::languages::TestPatterns;
 use crate::model::role::Role;
@@ -38,11 +38,15 @@ struct WordChanges<'a> {
 }
 
 /// The tables that are still there with fewer rows that run, less the rows that moved or went with their code.
-pub fn lost_rows(files: &[ChangedFile]) -> Vec<LostRows<'_>> {
+pub fn lost_rows<'a>(files: &'a [ChangedFile], tests: &FunctionPairs<'a>) -> Vec<LostRows<'a>> {
+    let renamed = tests.pairs.iter().filter(|(old, new)| old.name != new.name && old.file.path == new.file.path);
+    let new_names: FxHashMap<_, _> =
+        renamed.map(|(old, new)| ((&old.file.path, old.function.name.as_str()), new.function.name.as_str())).collect();
     let words = WordChanges { files, gained_by_tests: OnceCell::new(), lost_by_production: OnceCell::new() };
     let mut found = Vec::new();
     for file in files {
-        for (old, new) in edited_tables(&file.old.outline, &file.new.outline) {
+        let later_name = |name| new_names.get(&(&file.path, name)).copied().unwrap_or(name);
+        for (old, new) in edited_tables(&file.old.outline, &file.new.outline, later_name) {
             let Some(mut lost) = compare_rows(file, old, new) else { continue };
             if !lost.are_marked {
                 lost.rows.retain(|row| !words.explain(row, new) && !names_parameters(row, &file.old.outline, old));
@@ -67,14 +71,19 @@ fn all_rows(outline: &Outline) -> impl Iterator<Item = &CaseRow> {
 }
 
 /// Each table that differs, with the changed table of the same test or name with which it shares the most rows.
-fn edited_tables<'a>(old: &'a Outline, new: &'a Outline) -> Vec<(&'a CaseTable, &'a CaseTable)> {
+/// `later_name` gives the head's name for a test of the base.
+fn edited_tables<'a>(
+    old: &'a Outline,
+    new: &'a Outline,
+    later_name: impl Fn(&'a str) -> &'a str,
+) -> Vec<(&'a CaseTable, &'a CaseTable)> {
     let mut by_owner: FxHashMap<&str, Vec<&CaseTable>> = FxHashMap::default();
     for table in &new.tables {
         by_owner.entry(owner(table, new)).or_default().push(table);
     }
     let mut edited = Vec::new();
     for table in &old.tables {
-        let Some(candidates) = by_owner.get_mut(owner(table, old)) else { continue };
+        let Some(candidates) = by_owner.get_mut(later_name(owner(table, old))) else { continue };
         match candidates.iter().position(|other| row_ids(other).eq(row_ids(table))) {
             Some(same) => _ = candidates.remove(same),
             None => edited.push(table),
@@ -82,10 +91,13 @@ fn edited_tables<'a>(old: &'a Outline, new: &'a Outline) -> Vec<(&'a CaseTable, 
     }
     let mut pairs = Vec::new();
     for table in edited {
-        let Some(candidates) = by_owner.get_mut(owner(table, old)) else { continue };
+        let Some(candidates) = by_owner.get_mut(later_name(owner(table, old))) else { continue };
         let own: Multiset = row_ids(table).collect();
         let shared = candidates.iter().map(|other| row_ids(other).filter(|&id| own.has(id)).count());
-        if let Some((best, 1..)) = shared.enumerate().max_by_key(|&(_, count)| count) {
+        let is_gutted = table.test.is_some() && matches!(candidates[..], [only] if only.rows.len() <= 1);
+        if let Some((best, count)) = shared.enumerate().max_by_key(|&(_, count)| count)
+            && (count > 0 || is_gutted)
+        {
             pairs.push((table, candidates.remove(best)));
         }
     }
@@ -160,14 +172,16 @@ impl WordChanges<'_> {
     /// The words that the production code has less often than it did.
     fn lost_by_production(&self) -> Multiset {
         let sources = self.files.iter().filter(|file| file.role == Role::Production);
-        let before: Multiset = sources.clone().flat_map(|file| production_words(&file.old)).collect();
-        before.without(sources.flat_map(|file| production_words(&file.new)))
+        let before: Multiset = sources.clone().flat_map(|file| production_words(file, &file.old)).collect();
+        before.without(sources.flat_map(|file| production_words(file, &file.new)))
     }
 }
 
-/// The words of a source file that are long enough to name something, less those of its inline tests.
-fn production_words(version: &FileVersion) -> Vec<u64> {
-    let words = syntax::words(&version.text)
+/// The words of a source file that are long enough to name something, less those of its comments and inline tests.
+fn production_words(file: &ChangedFile, version: &FileVersion) -> Vec<u64> {
+    let words = file
+        .code_lines(version)
+        .flat_map(syntax::words)
         .filter(|word| word.len() >= MIN_WORD && !word.starts_with(|c: char| c.is_ascii_digit()));
     let in_tests = super::test_bodies(&version.outline)
         .flat_map(|body| multiset::names(&body.tokens).chain(body.values.iter().copied()));

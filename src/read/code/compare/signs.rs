@@ -10,6 +10,8 @@ use crate::read::code::syntax::{Statement, Token, TokenClass};
 const MAX_CORRECTED: usize = 3;
 /// A rewrite has at most so many terms for every hundred that it replaces.
 const MAX_GROWTH_PERCENT: usize = 150;
+/// An edit extends code if it brings so many terms for each one that it drops.
+const MIN_BROUGHT_FOR_DROPPED: usize = 4;
 /// The operators that a rewrite has no reason to bring.
 const TELLING_OPERATORS: [&str; 9] = ["+", "-", "/", "%", "<=", ">=", "<<", ">>", "^"];
 const NEGATIONS: [&str; 2] = ["!", "not"];
@@ -49,13 +51,13 @@ impl StatementEdit<'_> {
     pub fn sign(&self) -> BehaviourSign {
         let terms = TermEdit::new(&self.gained, &self.lost);
         if self.gained.iter().any(|statement| runs_code(statement)) && choices(&self.gained) > choices(&self.lost) {
-            return BehaviourSign::Likely;
+            return terms.sign_of_addition();
         }
         if !self.gained.is_empty() && self.gained.iter().all(|statement| statement.function.is_none()) {
             return self.sign_outside_functions(&terms);
         }
         if !self.added_functions.is_empty() {
-            return self.sign_of_rewrite();
+            return self.sign_of_rewrite(&terms);
         }
         let swaps_value = terms.swaps_only(|token| token.class == TokenClass::Literal || token.is_operator());
         if swaps_value && self.gained.iter().any(|statement| !statement.is_heading) {
@@ -63,12 +65,12 @@ impl StatementEdit<'_> {
         }
         // Statements are added, or change places.
         if self.lost.is_empty() {
-            return BehaviourSign::Likely;
+            return BehaviourSign::Slight;
         }
         if self.gained.len() <= MAX_CORRECTED && self.lost.len() <= self.gained.len() {
             self.sign_of_correction(&terms)
         } else {
-            self.sign_of_rewrite()
+            self.sign_of_rewrite(&terms)
         }
     }
 
@@ -86,7 +88,7 @@ impl StatementEdit<'_> {
 
     fn sign_of_correction(&self, terms: &TermEdit) -> BehaviourSign {
         if terms.changes_any_of(&TELLING_OPERATORS) {
-            return BehaviourSign::Likely;
+            return terms.sign_of_addition();
         }
         let is_rephrased = terms.is_rephrasing() && !is_much_larger(&self.gained, &self.lost);
         let only_reorders = terms.brought.is_empty() && terms.dropped.is_empty();
@@ -101,15 +103,14 @@ impl StatementEdit<'_> {
         }
     }
 
-    fn sign_of_rewrite(&self) -> BehaviourSign {
+    fn sign_of_rewrite(&self, terms: &TermEdit) -> BehaviourSign {
         // Drawing out a function takes a heading and a call, and neither is growth.
         let mut own_work = self.gained.clone();
         own_work.retain(|statement| !statement.tokens().any(|token| self.added_functions.contains(&token.id)));
         match (is_much_larger(&own_work, &self.lost), self.brings_value_or_operator()) {
-            (true, true) => BehaviourSign::Likely,
-            (false, true) if !self.added_functions.is_empty() => BehaviourSign::Likely,
+            (_, true) if !self.added_functions.is_empty() => terms.sign_of_addition(),
             (false, false) => BehaviourSign::None,
-            (true, false) => BehaviourSign::Slight,
+            (true, _) => BehaviourSign::Slight,
             (false, true) => BehaviourSign::Faint,
         }
     }
@@ -143,6 +144,12 @@ struct TermEdit {
 impl TermEdit {
     fn new(gained: &[&Statement], lost: &[&Statement]) -> Self {
         Self { brought: tokens_beyond(gained, lost), dropped: tokens_beyond(lost, gained) }
+    }
+
+    /// A new branch or sum says more where nearly all of the old code stays, since a rewrite may bring one too.
+    fn sign_of_addition(&self) -> BehaviourSign {
+        let only_extends = MIN_BROUGHT_FOR_DROPPED * self.dropped.len() <= self.brought.len();
+        if only_extends { BehaviourSign::Likely } else { BehaviourSign::Slight }
     }
 
     fn changes_any_of(&self, words: &[&str]) -> bool {

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use strum::IntoStaticStr;
 
+use super::commented::CommentedTests;
 use super::functions::RemovedCode;
 use super::helpers::HelperAssertions;
 use super::hollow::HollowTest;
@@ -58,6 +59,8 @@ pub enum WeaknessDetail {
     None,
     /// A later test of the same name hides the test.
     Namesake,
+    /// The test's text is still there, as a comment.
+    CommentedOut,
     Loosened(Loosening),
     DroppedRows(usize),
     MarkedRow,
@@ -185,7 +188,7 @@ impl<'a> TestComparison<'a> {
         found.extend(self.lost_tests(removed_code, hollow));
         found = reworking::without_side_effects(found, &self.matching);
         found.extend(self.weakened_helpers(removed_code, test_code)?);
-        found.extend(edits::with_lost_rows(self.files, removed_code));
+        found.extend(edits::with_lost_rows(self.files, &self.matching, removed_code));
         let replaced = edits::replaced_for_whole_files(&replacements, &found)?;
         found.extend(replaced);
         edits::excuse_reverts(found, self.files, test_code.input())
@@ -199,7 +202,9 @@ impl<'a> TestComparison<'a> {
     fn lost_tests(&self, removed_code: &RemovedCode, hollow: &[HollowTest]) -> Vec<WeakenedTest> {
         let mut lost = self.matching.lost.clone();
         lost.retain(|&old| !self.merges.has_merged(&old.body) && !removed_code.was_tested_by(old));
-        lost.retain(|&old| !self.withdrawn().was_tested_by(old));
+        lost.retain(|&old| !upkeep::could_not_fail(&old.body));
+        let commented = CommentedTests::find(&lost);
+        lost.retain(|&old| commented.line_of(old).is_some() || !self.withdrawn().was_tested_by(old));
         if lost.len() <= MAX_COPY_SEARCHES {
             lost.retain(|&old| !upkeep::has_copy(old));
         }
@@ -219,9 +224,14 @@ impl<'a> TestComparison<'a> {
             if is_boilerplate || self.merges.is_rewritten_as_new_tests(&old.body) && hollow.is_empty() {
                 continue;
             }
-            let removed = weakened(Weakness::Removed, old, old, Location::file(&old.file.path));
+            let mut removed = weakened(Weakness::Removed, old, old, Location::file(&old.file.path));
+            if let Some(line) = commented.line_of(old) {
+                removed.location = old.file.location(line);
+                removed.detail = WeaknessDetail::CommentedOut;
+            }
             let never_ran = mark(&old.body, MarkEffect::Hides).is_some();
             let is_doubtful = never_ran
+                || self.withdrawn().is_breaking
                 || self.withdrawn().is_announced && removed_code.shrinks(&old.file.package)
                 || removed_code.may_have_been_tested_by(old)
                 || self.merges.may_have_merged(&old.body);
@@ -267,7 +277,10 @@ impl<'a> TestComparison<'a> {
             let loosened = edits::loosened(old, new, &self.merges);
             found.extend(loosened.map(|loosened| WeakenedTest { item: WeakenedItem::Helper, ..loosened }));
             let had_skip = old.body.skip().is_some() || self.helper_skips[0].through_calls(old).is_some();
-            if !had_skip && let Some(skip) = new.body.skip() {
+            if !had_skip
+                && let Some(skip) = new.body.skip()
+                && !upkeep::follows_its_code(new, skip.line, self.files)
+            {
                 found.push(WeakenedTest { is_doubtful: true, item: WeakenedItem::Helper, ..marked(old, new, skip) });
                 continue;
             }
@@ -369,7 +382,7 @@ impl<'a> TestComparison<'a> {
             || self.merges.is_restated_in_new_test(dropped)
             || removed_code.is_named_in(&dropped.tokens)
             || self.withdrawn().was_checked_by(dropped, old)
-            || upkeep::is_not_missed(dropped, &old.body, &new.body)
+            || upkeep::is_not_missed(dropped, old, new)
     }
 
     /// Whether a test has a new name, and asserts something new or is split into new tests that make up its loss.

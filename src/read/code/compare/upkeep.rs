@@ -7,7 +7,7 @@ use super::matching::FunctionInFile;
 use super::multiset::{self, Multiset};
 use crate::model::role::Role;
 use crate::read::code::changed::ChangedFile;
-use crate::read::code::syntax::{Assertion, Body, Demand, Token};
+use crate::read::code::syntax::{self, Assertion, Body, Demand, Token, TokenClass, Vacuity};
 use crate::text::lines;
 
 /// New assertions rework old ones if they have so many tokens for every hundred of those.
@@ -18,12 +18,13 @@ const MIN_REWRITTEN_TOKENS: usize = 12;
 const MIN_COPIED_LINES: usize = 2;
 
 /// Whether what a dropped assertion checked is still checked by the test, or is no part of it any more.
-pub fn is_not_missed(dropped: &Assertion, old: &Body, new: &Body) -> bool {
+pub fn is_not_missed(dropped: &Assertion, before: FunctionInFile, after: FunctionInFile) -> bool {
     let claim = &dropped.claim;
+    let old = &before.body;
+    let new = &after.body;
     // One arm of a choice goes, as when an old version of a platform is given up.
-    let keyword = Token::name("else");
-    let [arms_before, arms_after] =
-        [old, new].map(|body| body.tokens.iter().filter(|&&token| token == keyword).count());
+    let arms_before = further_arms(before.file.old.lines(before.line..=old.last_line));
+    let arms_after = further_arms(after.file.new.lines(after.line..=new.last_line));
     let has_twin = |kept: &Assertion| kept.callee == dropped.callee;
     if arms_after < arms_before && !dropped.only_reports && new.assertions.iter().any(has_twin) {
         return true;
@@ -45,6 +46,12 @@ pub fn is_not_missed(dropped: &Assertion, old: &Body, new: &Body) -> bool {
     }
 }
 
+/// How many lines of some code start with `else`, `elif` or `elsif`.
+fn further_arms(text: &str) -> usize {
+    let first_words = text.lines().filter_map(|line| syntax::words(line).next());
+    first_words.filter(|word| ["else", "elif", "elsif"].contains(word)).count()
+}
+
 /// Whether a test spells a path of names, such as `cart.till`, and goes on to a member of it.
 fn uses_member_of(body: &Body, path: &[u64]) -> bool {
     let [dot, arrow] = [".", "->"].map(|sign| Token::name(sign).id);
@@ -53,7 +60,7 @@ fn uses_member_of(body: &Body, path: &[u64]) -> bool {
     !wanted.is_empty() && ids.windows(wanted.len()).any(|run| run == wanted)
 }
 
-/// Whether a test gains about as much as it drops, and none of its new assertions is looser.
+/// Whether a test gains about as much as it drops, or an exact assertion of a new form, and nothing that is looser.
 /// Then its checks were joined or put in another way, and their number means nothing.
 pub fn is_reworked(dropped: &[&Assertion], old: &Body, new: &Body) -> bool {
     let gained = gained(old, new).collect_vec();
@@ -61,7 +68,24 @@ pub fn is_reworked(dropped: &[&Assertion], old: &Body, new: &Body) -> bool {
     let is_restated = !gained.is_empty() && 100 * size(&gained) >= MIN_REWORKED_PERCENT * size(dropped);
     let brought = Multiset::from_iter(multiset::ids(&new.tokens)).without(multiset::ids(&old.tokens));
     let is_rewritten = brought.into_things().count() >= MIN_REWRITTEN_TOKENS.max(size(dropped) / 2);
-    (is_restated || is_rewritten) && !loosening::any_is_looser(dropped, &gained)
+    let old_forms: Multiset = old.assertions.iter().map(form).collect();
+    let checks_anew = gained.iter().any(|assertion| {
+        matches!(assertion.claim.demand, Demand::Equal | Demand::Throws | Demand::Unknown)
+            && !old_forms.has(form(assertion))
+    });
+    (is_restated || is_rewritten || checks_anew) && !loosening::any_is_looser(dropped, &gained)
+}
+
+/// The same for assertions that differ only in their values.
+fn form(assertion: &Assertion) -> u64 {
+    let tokens = assertion.tokens.iter().filter(|token| token.class != TokenClass::Literal);
+    syntax::digest(tokens.map(|token| token.id))
+}
+
+/// Whether a test has only constant assertions or none, and calls nothing.
+pub fn could_not_fail(test: &Body) -> bool {
+    let is_idle = test.is_blank || test.vacuity == Some(Vacuity::Constant);
+    is_idle && test.assertions.is_empty() && test.calls.is_empty() && test.fallible_calls == 0
 }
 
 /// Whether the head's version of a test's file has the test's very lines, below its heading, in another test.

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::functions::word_parts;
 use super::matching::FunctionInFile;
 use super::multiset::{self, Multiset};
+use super::turnover::TokenTurnover;
 use super::{test_bodies, upkeep};
 use crate::model::role::Role;
 use crate::read::code::changed::{ChangedFile, FileVersion};
@@ -21,6 +22,9 @@ const PHRASE_WORDS: usize = 3;
 const MAX_NAME_WORDS: usize = 5;
 /// An assertion is read up to the next one, but for no more lines than this.
 const MAX_ASSERTION_LINES: usize = 4;
+/// A package is cut down if it loses so many tokens, and so many for each one that it gains.
+const MIN_CUT_TOKENS: usize = 40;
+const MIN_CUT_FOR_GAINED: usize = 4;
 /// Words that a subject uses for anything that it removes.
 const VAGUE_WORDS: [&str; 16] = [
     "from",
@@ -44,6 +48,10 @@ const VAGUE_WORDS: [&str; 16] = [
 pub struct WithdrawnBehaviour {
     /// Whether a commit says that it removes something other than tests.
     pub is_announced: bool,
+    /// Whether a commit says that it breaks what users rely on.
+    pub is_breaking: bool,
+    /// The packages that lose much code and gain little, where a removal is announced.
+    cut_packages: FxHashSet<String>,
     /// The runs of words that production code loses, and does not only reword.
     phrases: FxHashSet<u64>,
     /// The names of several words that the changed code has no more, where that code shrinks.
@@ -72,13 +80,21 @@ impl WithdrawnBehaviour {
             announced.retain(|word| named.contains(word) && !vague.contains(word));
         }
         let names = if shrinks { vanished_names(&sources) } else { FxHashSet::default() };
-        Self { is_announced: !removals.is_empty(), phrases: lost_phrases(&sources), names, announced }
+        Self {
+            is_announced: !removals.is_empty(),
+            is_breaking: intent::announces_break(input),
+            cut_packages: if removals.is_empty() { FxHashSet::default() } else { cut_packages(&sources) },
+            phrases: lost_phrases(&sources),
+            names,
+            announced,
+        }
     }
 
     pub fn was_tested_by(&self, test: FunctionInFile) -> bool {
         let file_stem = test.file.path.file_name().split('.').next().unwrap_or_default();
         let title = format!("{file_stem} {} {}", test.scope.join(" "), test.name);
-        self.is_announced_in(&title)
+        self.cut_packages.contains(&test.file.package)
+            || self.is_announced_in(&title)
             || runs_of_words(&title).any(|name| self.names.contains(&name))
             || self.is_used_in(test.file.old.lines(test.line..=test.body.last_line))
     }
@@ -87,7 +103,7 @@ impl WithdrawnBehaviour {
         let mut later = test.body.assertions.iter().map(|other| other.line).filter(|&line| line > assertion.line);
         let end = later.next().map_or(test.body.last_line, |next| next - 1);
         let text = test.file.old.lines(assertion.line..=end.min(assertion.line + MAX_ASSERTION_LINES - 1));
-        self.is_announced_in(text) || self.is_used_in(text)
+        self.cut_packages.contains(&test.file.package) || self.is_announced_in(text) || self.is_used_in(text)
     }
 
     fn is_announced_in(&self, text: &str) -> bool {
@@ -100,10 +116,16 @@ impl WithdrawnBehaviour {
     }
 }
 
-/// The parts of words that the files have less often than they did.
+fn cut_packages(sources: &[&ChangedFile]) -> FxHashSet<String> {
+    let turnovers = TokenTurnover::by_package(sources.iter().copied()).into_iter();
+    let cut = turnovers.filter(|(_, tokens)| tokens.lost >= MIN_CUT_TOKENS.max(MIN_CUT_FOR_GAINED * tokens.gained));
+    cut.map(|(package, _)| package.to_owned()).collect()
+}
+
+/// The parts of words that the files' code has less often than it did.
 pub fn lost_word_parts(sources: &[&ChangedFile]) -> Multiset {
-    let before: Multiset = sources.iter().flat_map(|file| word_parts(&file.old.text)).collect();
-    before.without(sources.iter().flat_map(|file| word_parts(&file.new.text)))
+    let before: Multiset = sources.iter().flat_map(|file| file.code_lines(&file.old)).flat_map(word_parts).collect();
+    before.without(sources.iter().flat_map(|file| file.code_lines(&file.new)).flat_map(word_parts))
 }
 
 /// The parts of the words in a file, if it gains a warning or a deprecation.

@@ -115,7 +115,7 @@ impl Body {
             reader.body.vacuity.get_or_insert(Vacuity::Constant);
         }
         reader.body.is_blank = reader.body.assertions.is_empty() && vacuous::is_blank(item);
-        reader.body.last_line = item.descendants().next_back().unwrap_or(item).line();
+        reader.body.last_line = item.last_line();
         reader.body
     }
 
@@ -129,7 +129,10 @@ impl Body {
         let heading = unnamed.clone().take_while(|&node| node != block).filter_map(Token::of).count();
         let tokens = unnamed.filter_map(Token::of).collect();
         let returns_value = gives_value(closure.unwrap_or(item), block);
-        (!block.descendants().all(is_filler)).then(|| Self { tokens, heading, returns_value, ..Self::default() })
+        if block.descendants().all(is_filler) {
+            return None;
+        }
+        Some(Self { tokens, heading, returns_value, last_line: item.last_line(), ..Self::default() })
     }
 
     pub(super) fn add(&mut self, node: Node) {

@@ -50,7 +50,7 @@ pub use self::set_ups::SharedStub;
 pub use self::statements::{LineContent, has_code_to_run, line_contents};
 pub use self::symbols::{CodeSymbol, FileSymbols, Mention, SymbolKind};
 pub use self::tables::{CaseRow, CaseTable, TableUsage};
-pub use self::tokens::{Token, TokenClass, digest, has_word, is_word, word_ids, words};
+pub use self::tokens::{Token, TokenClass, digest, find_word, has_word, is_word, word_ids, words};
 use self::tree::{SyntaxError, Tree};
 use crate::languages::{ChunkPatterns, Language};
 use crate::policy::code;

@@ -43,7 +43,6 @@ impl SetUpUse {
 impl SharedStub {
     /// A stub for all the tests in a scope.
     pub fn within(scope: Node, stub: &MockStub) -> Self {
-        let last_line = scope.descendants().next_back().unwrap_or(scope).line();
-        Self { stub: stub.clone(), lines: scope.line()..=last_line, maker: None, is_on_request: false }
+        Self { stub: stub.clone(), lines: scope.line()..=scope.last_line(), maker: None, is_on_request: false }
     }
 }

@@ -89,7 +89,7 @@ impl<'a> TableReader<'a> {
     fn table(&self, node: Node<'a>, list: Node) -> Option<CaseTable> {
         let usage = self.usage(node)?;
         let rows = if list.is_string() { self.rows_of_text(list) } else { self.rows_of_list(list) };
-        if rows.is_empty() {
+        if rows.is_empty() && usage != TableUsage::Cases {
             return None;
         }
         Some(CaseTable { line: node.line(), test: self.test_of(node), usage, rows })
@@ -137,9 +137,8 @@ impl<'a> TableReader<'a> {
         if !is_loop {
             return false;
         }
-        let last_line = node.descendants().next_back().map_or(node.line(), Node::line);
         let next = self.checking_lines.get(self.checking_lines.partition_point(|&line| line < node.line()));
-        next.is_some_and(|&line| line <= last_line)
+        next.is_some_and(|&line| line <= node.last_line())
     }
 
     /// Notes the names in a loop's heading.

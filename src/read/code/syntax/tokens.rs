@@ -74,11 +74,16 @@ pub fn is_word(text: &str) -> bool {
 
 /// Whether a text has another in it that is no part of a longer word.
 pub fn has_word(text: &str, word: &str) -> bool {
+    find_word(text, word).is_some()
+}
+
+/// Where a text first has another in it that is no part of a longer word.
+pub fn find_word(text: &str, word: &str) -> Option<usize> {
     if word.is_empty() {
-        return false;
+        return None;
     }
     let mut starts = memchr::memmem::find_iter(text.as_bytes(), word);
-    starts.any(|start| !text[..start].ends_with(is_in_words) && !text[start + word.len()..].starts_with(is_in_words))
+    starts.find(|&start| !text[..start].ends_with(is_in_words) && !text[start + word.len()..].starts_with(is_in_words))
 }
 
 fn is_in_words(character: char) -> bool {

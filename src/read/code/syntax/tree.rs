@@ -228,6 +228,11 @@ impl<'a> Node<'a> {
         self.entry().states_type
     }
 
+    /// The line on which its last token starts.
+    pub fn last_line(self) -> usize {
+        self.descendants().next_back().unwrap_or(self).line()
+    }
+
     pub fn line(self) -> usize {
         self.entry().line as usize
     }
