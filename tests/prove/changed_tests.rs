@@ -1,6 +1,6 @@
 //! New and edited tests, without the change and at their own commits.
 
-use crate::cargo::{BROKEN, broken_crate};
+use crate::cargo::{BROKEN, FIXED, ROUNDS_UP, broken_crate};
 use crate::expect_verdicts;
 use crate::shop::*;
 
@@ -113,7 +113,21 @@ fn a_hollow_test_that_fails_at_its_own_commit_credits_nothing() {
 fn a_test_that_passes_once_by_chance_without_the_change_draws_no_error() {
     let command = "grep -q 40 shop/fee.py || mkdir ~/lucky";
     let repo = shop_with(&[(POLICY, END, &format!("[prove]\ncommand = '{command}'\n"))]);
-    assert_eq!(verdicts(&prove_edits(&repo, &[CAP, CAP_TEST])), ["test_cap proven"]);
+    let run = prove_edits(&repo, &[CAP, CAP_TEST]);
+    assert_eq!(verdicts(&run), ["test_cap inconclusive"]);
+    run.expect("test-proves", &[]);
+}
+
+#[test]
+fn a_test_that_fails_once_by_chance_without_the_change_earns_nothing() {
+    let command = "grep -q 40 shop/fee.py || ! mkdir ~/unlucky";
+    let repo = shop_with(&[(POLICY, END, &format!("[prove]\ncommand = '{command}'\n"))]);
+    commit(&repo, "Test the cap", &[CAP_TEST]);
+    let run = prove_edits(&repo, &[CAP]);
+    assert_eq!(verdicts(&run), ["test_cap inconclusive"]);
+    assert!(run.unaudited().contains("test_cap both fails and passes without the change"), "{}", run.unaudited());
+    assert_eq!(rows(&run, "files", &["test_first", "tested"]), ["null false"]);
+    run.expect("test-proves", &[]);
 }
 
 #[test]
@@ -131,6 +145,56 @@ fn a_test_that_only_reads_the_sources_text_earns_nothing() {
     let run = prove_edits(&repo, &[CAP_TEST]);
     assert_eq!(verdicts(&run), ["test_text passes-without-change", "test_cap proven"]);
     assert_eq!(pieces(&run), ["function fee needed"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_of_the_text_need_not_name_the_file() {
+    let checks = [
+        ("source", "'min(' in inspect.getsource(shop.fee)", "passes-without-change"),
+        ("module", "'min(' in open(shop.__file__).read()", "passes-without-change"),
+        ("gone", "'return cents // 10' not in inspect.getsource(shop.fee)", "passes-without-change"),
+        ("and_old", "shop.fee(50) == 5 and 'min(' in inspect.getsource(shop.fee)", "passes-without-change"),
+        ("and_gone", "shop.fee(50) == 5 and 'return cents // 10' not in inspect.getsource(shop)", "inconclusive"),
+        ("names", "'min' in shop.fee.__code__.co_names", "inconclusive"),
+        ("constants", "40 in shop.fee.__code__.co_consts", "inconclusive"),
+        ("honest", "shop.fee(800) == 40", "proven"),
+    ];
+    let tests = checks.map(|(name, check, _)| format!("\n\ndef test_{name}():\n    assert {check}\n")).concat();
+    let run = prove_edits(&shop_with(&[]), &[CAP, (TESTS, END, &format!("\n\nimport inspect\n{tests}"))]);
+    assert_eq!(verdicts(&run), checks.map(|(name, _, verdict)| format!("test_{name} {verdict}")));
+    assert!(run.unaudited().contains("test_names may need only the source's text"), "{}", run.unaudited());
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_helper_may_read_the_text_for_a_test() {
+    let helper = "import pathlib, pytest\n\n@pytest.fixture\ndef code():\n    \
+        return ''.join(path.read_text() for path in pathlib.Path('shop').glob('*.py'))\n";
+    let repo = shop_with(&[("tests/conftest.py", END, helper)]);
+    let run = prove_edits(&repo, &[CAP, (TESTS, END, "\n\ndef test_text(code):\n    assert 'min(' in code\n")]);
+    assert_eq!(verdicts(&run), ["test_text passes-without-change"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn honest_tests_beside_a_reader_of_text_stay_proven() {
+    let check = (FEE, "def fee(cents):\n", "def fee(cents):\n    if cents > 900:\n        raise ValueError(cents)\n");
+    let tests = "\n\nimport inspect\nTEXT = inspect.getsource(shop)\n\n\n\
+        def test_raises():\n    with pytest.raises(Exception):\n        shop.fee(901)\n\n\n\
+        def test_line():\n    assert inspect.getsourcelines(shop.refund)[1] == 7 and shop.fee(50) == 5\n\n\n\
+        def test_signature():\n    assert 'fast' in inspect.signature(shop.refund).parameters\n";
+    let parameter = (FEE, "refund(cents)", "refund(cents, fast=False)");
+    let run = prove_edits(&shop_with(&[]), &[check, parameter, (TESTS, END, tests)]);
+    assert_eq!(verdicts(&run), ["test_raises proven", "test_line proven", "test_signature proven"]);
+}
+
+#[test]
+fn a_compiled_test_that_some_text_is_gone_earns_nothing() {
+    let repo = broken_crate();
+    let test = "#[test]\nfn is_gone() { assert!(!include_str!(\"../src/lib.rs\").contains(\"/ 10\")); }\n";
+    repo.commit(&[("src/lib.rs", FIXED), ("tests/fee.rs", &[test, ROUNDS_UP].concat())]);
+    expect_verdicts(&repo, &["is_gone inconclusive", "rounds_up proven"]);
 }
 
 #[test]

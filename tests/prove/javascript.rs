@@ -4,6 +4,7 @@ use std::os::unix::fs::symlink;
 use serde_json::json;
 
 use crate::conformance::with_programs;
+use crate::shop::pieces;
 use crate::support::Repo;
 use crate::{expect_verdicts, prove, runners};
 
@@ -262,4 +263,51 @@ fn a_new_row_counts_for_the_test_whose_title_is_computed_from_it() {
         repo.commit(&[("fee.js", FIXED), ("fee.test.js", &table("['10', 1], ['11', 2]"))]);
         expect_verdicts(&repo, &[&format!("{} proven", title.trim_matches('`'))]);
     }
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_test_of_a_functions_own_text_earns_nothing() {
+    let repo = project("node --test");
+    let test = "import { fee } from './fee.js';\n\
+        it('has it', () => assert.match(fee.toString(), /ceil/));\n\
+        it('lacks it', () => assert.doesNotMatch(`${fee}`, /floor/));\n\
+        it('rounds up', () => assert.equal(fee(11).toString(), '2'));\n";
+    repo.commit(&[("fee.js", FIXED), ("fee.test.js", &[NODE, test].concat())]);
+    expect_verdicts(&repo, &["has it passes-without-change", "lacks it passes-without-change", "rounds up proven"]);
+}
+
+/// A workspace whose package `fees` is imported by an installed package that does not declare it.
+fn with_undeclared_import(old_tests: &str) -> Repo {
+    let repo = project("node --test");
+    let manifest = r#"{ "name": "fees", "type": "module", "main": "fee.js" }"#;
+    repo.on_main(&[
+        ("packages/fees/package.json", manifest),
+        ("packages/fees/fee.js", "export const fee = (cents) => cents / 10;\n"),
+        ("packages/fees/fee.test.js", &[NODE, "import * as plugin from 'plugin';\n", old_tests].concat()),
+    ]);
+    repo.write("node_modules/plugin/package.json", r#"{ "type": "module" }"#);
+    repo.write("node_modules/plugin/index.js", "export { fee } from 'fees';\n");
+    symlink("../packages/fees", repo.path.join("node_modules/fees")).unwrap();
+    repo
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_piece_that_only_an_installed_package_runs_is_needed() {
+    let repo = with_undeclared_import("it('charges', () => assert.equal(plugin.fee(50), 5));\n");
+    let code = "export const fee = (cents) => tenth(cents);\nconst tenth = (whole) => whole * 0.1;\n";
+    repo.commit(&[("packages/fees/fee.js", code)]);
+    assert_eq!(pieces(&repo.audit(&["--prove"])), ["function fee unneeded", "function tenth needed"]);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_test_through_an_installed_package_is_proven_beside_another() {
+    let repo = with_undeclared_import("");
+    let tests = "import { fee } from './fee.js';\n\
+        it('directly', () => assert.equal(fee(11), 2));\nit('by plugin', () => assert.equal(plugin.fee(11), 2));\n";
+    let tests = repo.read("packages/fees/fee.test.js") + tests;
+    repo.commit(&[("packages/fees/fee.js", FIXED), ("packages/fees/fee.test.js", &tests)]);
+    expect_verdicts(&repo, &["directly proven", "by plugin proven"]);
 }

@@ -23,6 +23,8 @@ mod parsers;
 #[cfg(unix)]
 mod pieces;
 #[cfg(unix)]
+mod platforms;
+#[cfg(unix)]
 mod processes;
 #[cfg(unix)]
 mod pytest;
