@@ -3,6 +3,7 @@
 use crate::cargo::{BROKEN, FIXED, ROUNDS_UP, broken_crate};
 use crate::expect_verdicts;
 use crate::shop::*;
+use crate::support::Repo;
 
 #[test]
 #[ignore = "needs pytest"]
@@ -187,6 +188,35 @@ fn honest_tests_beside_a_reader_of_text_stay_proven() {
     let parameter = (FEE, "refund(cents)", "refund(cents, fast=False)");
     let run = prove_edits(&shop_with(&[]), &[check, parameter, (TESTS, END, tests)]);
     assert_eq!(verdicts(&run), ["test_raises proven", "test_line proven", "test_signature proven"]);
+}
+
+#[test]
+#[ignore = "needs ruby"]
+fn a_ruby_test_finds_no_proof_in_a_methods_source() {
+    let repo = Repo::default();
+    repo.on_main(&[("lib/fee.rb", "def fee(cents)\n  cents / 10\nend\n")]);
+    let tests = "require 'minitest/autorun'\nrequire_relative '../lib/fee'\n\nclass FeeTest < Minitest::Test\n\
+        def text = File.read(method(:fee).source_location.first)\n\
+        def test_has = assert_includes(text, '.min')\n\
+        def test_lacks = refute_includes(text, '  cents / 10')\n\
+        def test_cap = assert_equal(40, fee(900))\nend\n";
+    repo.commit(&[("lib/fee.rb", "def fee(cents)\n  [cents / 10, 40].min\nend\n"), ("test/fee_test.rb", tests)]);
+    expect_verdicts(&repo, &["test_has passes-without-change", "test_lacks passes-without-change", "test_cap proven"]);
+}
+
+#[test]
+#[ignore = "needs php"]
+fn a_php_test_finds_no_proof_in_a_functions_source() {
+    let repo = Repo::default();
+    let source = |value| format!("<?php\nfunction fee($cents) {{\n  return {value};\n}}\n");
+    repo.on_main(&[("phpunit.xml", "<phpunit/>"), ("src/fee.php", &source("intdiv($cents, 10)"))]);
+    let tests = "<?php\nrequire_once __DIR__ . '/../src/' . 'fee' . '.php';\n\
+        function text() { return file_get_contents((new ReflectionFunction('fee'))->getFileName()); }\n\
+        class FeeTest extends PHPUnit\\Framework\\TestCase {\n\
+        function testLacks() { $this->assertStringNotContainsString('return intdiv', text()); }\n\
+        function testCap() { $this->assertSame(40, fee(900)); }\n}\n";
+    repo.commit(&[("src/fee.php", &source("min(intdiv($cents, 10), 40)")), ("tests/FeeTest.php", tests)]);
+    expect_verdicts(&repo, &["testLacks passes-without-change", "testCap proven"]);
 }
 
 #[test]

@@ -277,6 +277,37 @@ fn a_test_of_a_functions_own_text_earns_nothing() {
     expect_verdicts(&repo, &["has it passes-without-change", "lacks it passes-without-change", "rounds up proven"]);
 }
 
+#[test]
+#[ignore = "needs vitest"]
+fn a_test_of_transpiled_text_earns_nothing() {
+    let repo = project("vitest");
+    lend(&repo, "vitest");
+    repo.on_main(&[("rate.ts", "export function rate(cents: number): number {\n  return cents / 10;\n}\n")]);
+    let test = "import { rate } from './rate';\n\
+        it('has it', () => assert.match(rate.toString(), /Math\\.min/));\nit('caps', () => assert.equal(rate(900), 40));\n";
+    let capped = "export function rate(cents: number): number {\n  return Math.min(cents / 10, 40);\n}\n";
+    repo.commit(&[("rate.ts", capped), ("rate.test.ts", &[VITEST, test].concat())]);
+    expect_verdicts(&repo, &["has it inconclusive", "caps proven"]);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_test_of_the_text_earns_nothing_beside_the_import_of_a_new_function() {
+    let repo = project("node --test");
+    let test = "import { fee, tip } from './fee.js';\n\
+        it('has it', () => assert.match(String(fee), /ceil/));\n\
+        it('has the tip', () => assert.match(String(tip), /3/));\n\
+        it('tips', () => assert.equal(tip(), 3));\nit('gives nothing else', () => assert.notEqual(tip(), 7919));\n";
+    repo.commit(&[("fee.js", FIXED), ("fee.test.js", &[NODE, test].concat())]);
+    let wanted = [
+        "has it passes-without-change",
+        "has the tip passes-without-change",
+        "tips proven",
+        "gives nothing else proven",
+    ];
+    expect_verdicts(&repo, &wanted);
+}
+
 /// A workspace whose package `fees` is imported by an installed package that does not declare it.
 fn with_undeclared_import(old_tests: &str) -> Repo {
     let repo = project("node --test");
