@@ -3,17 +3,20 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use super::mirror::{self, WorkspaceImports};
+use super::python;
 use super::scratch::Scratch;
-use super::{mirror, python};
 use crate::git::export::{self, SnapshotEntry};
 
 pub const NODE_MODULES: &str = "node_modules";
 
-pub fn dependencies(scratch: &Scratch) -> io::Result<()> {
+pub fn dependencies(scratch: &mut Scratch) -> io::Result<()> {
     let borrowed = untracked(scratch, &scratch.input.policy.prove.borrow);
     let folders = borrowed.iter().map(|(from, _)| from.as_path());
     let node_modules: Vec<_> = folders.filter(|folder| folder.ends_with(NODE_MODULES)).collect();
-    let repeats_node_modules = mirror::has_dependent_package(scratch, &node_modules);
+    let imports = mirror::workspace_imports(scratch, &node_modules);
+    let repeats_node_modules = imports == WorkspaceImports::Expected;
+    scratch.may_load_checkout = imports == WorkspaceImports::Possible;
     for (from, to) in &borrowed {
         if !from.is_dir() {
             fs::copy(from, to)?;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
+use strum::Display;
 
 use super::drivers::{RunLimits, SuiteResult};
 use super::experiment::{Bench, CodeVariant, Experiment};
@@ -26,11 +27,31 @@ pub struct TestTrial {
     pub on_old_code: TestOutcome,
     /// The verdict, or why there is none.
     pub verdict: Result<ProofVerdict, String>,
-    /// Whether it needs only the text of the change, and not what the change does.
-    pub only_reads_text: bool,
+    /// How the new functions were gutted when it failed, if that is what proves it.
+    pub failed_on_gutted_code: Option<Gutting>,
+    pub flaw: Option<TestFlaw>,
+}
+
+/// Why a test's failure does not show that it needs what some code does.
+#[derive(Clone, Copy, PartialEq, Eq, Display)]
+pub enum TestFlaw {
+    #[strum(to_string = "both fails and passes without the change")]
+    Flaky,
+    #[strum(to_string = "may need only the source's text, and not what the change does")]
+    ReadsText,
 }
 
 impl TestTrial {
+    pub fn doubt(&mut self, flaw: TestFlaw) {
+        self.flaw = Some(flaw);
+        self.verdict = Ok(ProofVerdict::Inconclusive);
+    }
+
+    fn note_failure_on(&mut self, gutting: Gutting) {
+        self.failed_on_gutted_code = Some(gutting);
+        self.verdict = Ok(ProofVerdict::Proven);
+    }
+
     pub fn needs_change(&self) -> bool {
         self.verdict.as_ref().is_ok_and(|verdict| verdict.needs_change())
     }
@@ -76,38 +97,86 @@ impl Lab<'_> {
                 at_head,
                 on_old_code: TestOutcome::Unreported,
                 verdict,
-                only_reads_text: false,
+                failed_on_gutted_code: None,
+                flaw: None,
             });
         }
         let mut passing = trials.iter_mut().filter(|trial| trial.at_head == TestOutcome::Passed).collect_vec();
         let _progress =
             Progress::start(&format!("Running {} without the change", counted(passing.len(), "test")), None);
         self.try_on_old_code(bench, &mut passing)?;
-        let may_draw_error = self.changes_production() && passing.iter().any(|trial| trial.changed.asks_more);
-        if may_draw_error && passing.iter().all(|trial| trial.on_old_code == TestOutcome::Passed) {
-            // The test of a race may pass by chance, and an installed package may have loaded the checkout's code.
-            // Neither must become an error.
-            bench.expect_undeclared_imports();
-            bench.start_afresh();
-            self.try_on_old_code(bench, &mut passing)?;
-        }
-        passing.retain(|trial| self.may_only_need_new_names(trial));
+        self.try_apart_from_checkout(bench, &mut passing)?;
+        passing.retain(|trial| trial.flaw.is_none() && self.may_only_need_new_names(trial));
         self.try_on_gutted_code(bench, passing)?;
         Ok(trials)
     }
 
     fn try_on_old_code(&self, bench: &mut Bench, trials: &mut [&mut TestTrial]) -> Result<()> {
-        let tests = trials.iter().map(|trial| &trial.changed.test).collect_vec();
-        let outcomes = if self.without_change == *self.head {
-            vec![TestOutcome::Passed; tests.len()]
+        let trials = trials.iter_mut().map(|trial| &mut **trial);
+        let results = if self.without_change == *self.head {
+            trials.map(|trial| (trial, TestOutcome::Passed)).collect()
         } else {
-            self.run_counting_hangs(bench, &self.without_change, &tests)?
+            self.run_and_confirm(bench, &self.without_change, trials.collect())?
         };
-        for (trial, outcome) in trials.iter_mut().zip(outcomes) {
+        for (trial, outcome) in results {
             trial.verdict = verdict(&trial.changed.test, &outcome);
             trial.on_old_code = outcome;
         }
         Ok(())
+    }
+
+    /// A test may have passed on the old code because an installed package loaded the checkout's code for it.
+    fn try_apart_from_checkout(&self, bench: &mut Bench, trials: &mut [&mut TestTrial]) -> Result<()> {
+        let trials = trials.iter_mut().map(|trial| &mut **trial);
+        let mut passed = trials.filter(|trial| trial.on_old_code == TestOutcome::Passed).collect_vec();
+        if passed.is_empty() || !bench.may_load_checkout() {
+            return Ok(());
+        }
+        bench.expect_undeclared_imports(true);
+        self.try_on_old_code(bench, &mut passed)?;
+        if passed.iter().all(|trial| trial.on_old_code == TestOutcome::Passed) {
+            bench.expect_undeclared_imports(false);
+        }
+        Ok(())
+    }
+
+    /// Runs tests that pass at the head, and once more if an outcome may earn a proof or draw an error.
+    /// A test whose outcome varies is marked as flaky, and is not returned.
+    fn run_and_confirm<'t>(
+        &self,
+        bench: &mut Bench,
+        side: &Arc<Snapshot>,
+        trials: Vec<&'t mut TestTrial>,
+    ) -> Result<Vec<(&'t mut TestTrial, TestOutcome)>> {
+        let tests = trials.iter().map(|trial| &trial.changed.test).collect_vec();
+        let first = self.run_counting_hangs(bench, side, &tests)?;
+        let has_idle_test =
+            izip!(&trials, &first).any(|(trial, it)| trial.changed.asks_more && *it == TestOutcome::Passed);
+        let may_draw_error = has_idle_test && self.changes_production();
+        if !may_draw_error && !first.contains(&TestOutcome::Failed) {
+            return Ok(izip!(trials, first).collect());
+        }
+        let second = self.run_counting_hangs(bench, side, &tests)?;
+        let mut is_flaky = izip!(&first, &second).map(|(first, second)| disagree(first, second)).collect_vec();
+        if is_flaky.contains(&true) {
+            // The second run may have met what the first one wrote. If so, the same happens again in a clean folder.
+            bench.start_afresh();
+            let third = self.run_counting_hangs(bench, side, &tests)?;
+            let fourth = self.run_counting_hangs(bench, side, &tests)?;
+            let pairs = izip!(&first, &third, &second, &fourth);
+            is_flaky = pairs
+                .map(|(first, third, second, fourth)| disagree(first, third) || disagree(second, fourth))
+                .collect();
+        }
+        let mut steady = Vec::new();
+        for (trial, outcome, is_flaky) in izip!(trials, first, is_flaky) {
+            if is_flaky {
+                trial.doubt(TestFlaw::Flaky);
+            } else {
+                steady.push((trial, outcome));
+            }
+        }
+        Ok(steady)
     }
 
     /// Whether a test may have failed on the old code only because a new function is not there.
@@ -128,7 +197,7 @@ impl Lab<'_> {
         let mut passing = Vec::new();
         for (trial, outcome) in gutted.run(bench, Gutting::Default, trials)? {
             match outcome {
-                TestOutcome::Failed => trial.verdict = Ok(ProofVerdict::Proven),
+                TestOutcome::Failed => trial.note_failure_on(Gutting::Default),
                 TestOutcome::Passed => passing.push(trial),
                 _ => unbuilt.push(trial),
             }
@@ -137,18 +206,22 @@ impl Lab<'_> {
         for (trial, outcome) in gutted.run(bench, Gutting::OtherValue, passing)? {
             match outcome {
                 TestOutcome::Unbuilt => unbuilt.push(trial),
-                TestOutcome::Failed => trial.verdict = Ok(ProofVerdict::Proven),
+                TestOutcome::Failed => trial.note_failure_on(Gutting::OtherValue),
                 _ => self.note_pass_on_gutted_code(trial),
             }
         }
         for (trial, outcome) in gutted.run(bench, Gutting::Failure, unbuilt)? {
             match outcome {
-                TestOutcome::Failed => trial.verdict = Ok(ProofVerdict::Proven),
+                TestOutcome::Failed => trial.note_failure_on(Gutting::Failure),
                 TestOutcome::Passed => self.note_pass_on_gutted_code(trial),
                 _ => {}
             }
         }
         Ok(())
+    }
+
+    pub(super) fn with_gutted_functions(&self, gutted: FileTexts) -> Snapshot {
+        sides::with_gutted_functions(&self.without_change, self.head, &self.base, gutted)
     }
 
     /// A test of a new constant passes on the gutted code, and still needs the change.
@@ -264,15 +337,18 @@ impl GuttedRuns<'_> {
         }
         let lab = self.lab;
         let texts = lab.code.pieces.with_new_functions_gutted(gutting);
-        let mut outcomes = vec![TestOutcome::Unreported; trials.len()];
-        if !self.done.contains(&texts) {
-            self.done.push(texts.clone());
-            let side = Arc::new(sides::with_gutted_functions(&lab.without_change, lab.head, &lab.base, texts));
-            let tests = trials.iter().map(|trial| &trial.changed.test).collect_vec();
-            outcomes = lab.run_counting_hangs(bench, &side, &tests)?;
+        if self.done.contains(&texts) {
+            return Ok(trials.into_iter().map(|trial| (trial, TestOutcome::Unreported)).collect());
         }
-        Ok(trials.into_iter().zip(outcomes).collect())
+        self.done.push(texts.clone());
+        let side = Arc::new(lab.with_gutted_functions(texts));
+        lab.run_and_confirm(bench, &side, trials)
     }
+}
+
+/// Whether a test passed in one run and failed in the other.
+fn disagree(one: &TestOutcome, other: &TestOutcome) -> bool {
+    matches!((one, other), (TestOutcome::Passed, TestOutcome::Failed) | (TestOutcome::Failed, TestOutcome::Passed))
 }
 
 /// The verdict on a test that passes at the head.

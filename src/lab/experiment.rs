@@ -67,9 +67,16 @@ impl<'a> Bench<'a> {
         self.shown = None;
     }
 
-    /// Has later sides keep every installed package from the checkout's code. That is slow, so it is not the default.
-    pub fn expect_undeclared_imports(&mut self) {
-        self.scratch.expects_undeclared_imports = true;
+    /// Whether, in the latest experiment, an installed package could load the checkout's copy of a workspace package.
+    pub fn may_load_checkout(&self) -> bool {
+        self.scratch.may_load_checkout
+    }
+
+    /// Whether later experiments keep every installed package from the checkout's code. That is slow, so at first they
+    /// do not.
+    pub fn expect_undeclared_imports(&mut self, is_expected: bool) {
+        self.scratch.expects_undeclared_imports = is_expected;
+        self.start_afresh();
     }
 
     /// Gives one outcome for each test.

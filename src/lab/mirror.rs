@@ -19,8 +19,18 @@ pub fn is_composer_folder(folder: &Path) -> bool {
     folder.ends_with("vendor") && folder.join(COMPOSER).is_dir()
 }
 
-/// Whether a package in one of these `node_modules` folders depends on a package of the workspace, or may.
-pub fn has_dependent_package(scratch: &Scratch, folders: &[&Path]) -> bool {
+/// Whether installed packages import a package of the workspace.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WorkspaceImports {
+    /// There is no workspace, or nothing else is installed.
+    Impossible,
+    /// None declares that it does, but a loader of plugins need not.
+    Possible,
+    Expected,
+}
+
+/// `folders` are the checkout's `node_modules` folders.
+pub fn workspace_imports(scratch: &Scratch, folders: &[&Path]) -> WorkspaceImports {
     let mut members = HashSet::new();
     let mut installed = Vec::new();
     for (name, path) in folders.iter().flat_map(|folder| packages(folder)) {
@@ -30,10 +40,13 @@ pub fn has_dependent_package(scratch: &Scratch, folders: &[&Path]) -> bool {
             installed.push(path);
         }
     }
-    if members.is_empty() {
-        return false;
+    if members.is_empty() || installed.is_empty() {
+        WorkspaceImports::Impossible
+    } else if scratch.expects_undeclared_imports || installed.iter().any(|package| depends_on_any(package, &members)) {
+        WorkspaceImports::Expected
+    } else {
+        WorkspaceImports::Possible
     }
-    scratch.expects_undeclared_imports || installed.iter().any(|package| depends_on_any(package, &members))
 }
 
 /// The name and the place of each package, those in pnpm's store too.

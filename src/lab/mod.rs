@@ -3,7 +3,7 @@
 //! | File | Experiment |
 //! | --- | --- |
 //! | `changed_tests.rs` | the new and edited tests, with and without the change |
-//! | `source_text.rs` | those tests on the old code, with the new text as comments |
+//! | `source_text.rs` | those tests on code whose text and behaviour come from different versions |
 //! | `old_tests.rs` | the old tests on the new code |
 //! | `pieces/` | each piece of the change undone |
 //! | `own_commit.rs` | a test at the commit that wrote it |
@@ -103,16 +103,14 @@ impl<'a> Lab<'a> {
         unjudged::refuse_if_none_ran(&trials)?;
 
         self.budget = Budget::starting_now(self.input.policy);
-        self.try_on_new_text(&mut bench, &mut trials)?;
+        self.find_tests_of_text(&mut bench, &mut trials)?;
         self.find_tests_of_shared_code(&mut bench, &mut trials, &mut proof.omissions)?;
         if rules.contains(&RuleId::TestWeakened) {
             proof.old_tests = self.try_old_tests(&mut bench, &mut trials, &mut proof.omissions)?;
         }
         let earlier_failures = self.try_tests_at_own_commits(&mut bench, &trials, &mut proof.omissions)?;
         if rules.contains(&RuleId::CodeUnneeded) {
-            let mut pieces = self.try_pieces(&mut bench, &trials)?;
-            source_text::discount_tests_of_text(&mut pieces, &trials);
-            proof.pieces = Some(pieces);
+            proof.pieces = Some(self.try_pieces(&mut bench, &trials)?);
         }
         proof.written_after_their_tests = self.files_needed_by(&mut bench, &earlier_failures, proof.all_pieces())?;
 

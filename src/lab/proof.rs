@@ -48,12 +48,19 @@ pub enum ProofVerdict {
     Proven,
     NeedsChangeToBuild,
     PassesWithoutChange,
+    /// It fails without the change, but perhaps only by chance, or only for want of the change's text.
+    Inconclusive,
     NotRun,
 }
 
 impl ProofVerdict {
     pub fn needs_change(self) -> bool {
         matches!(self, Self::Proven | Self::NeedsChangeToBuild)
+    }
+
+    /// Whether it says that the test needs the change, or that it does not.
+    pub fn is_known(self) -> bool {
+        !matches!(self, Self::Inconclusive | Self::NotRun)
     }
 }
 
@@ -142,13 +149,15 @@ pub enum WhyNotTried {
     Unbuilt,
     #[strum(to_string = "it is left out of this build, as code for another platform or feature is")]
     NotInBuild,
+    #[strum(to_string = "it lies under a check of the platform, and no test needs it on this one")]
+    OtherPlatform,
     #[strum(to_string = "its package's tests could not be run")]
     NoSuite,
     #[strum(to_string = "a test failed only some of the time")]
     Flaky,
     #[strum(to_string = "a changed test that may need it could not be run")]
     TestNotRun,
-    #[strum(to_string = "the test that fails without it only reads the source's text")]
+    #[strum(to_string = "the test that fails without it reads the source's text")]
     TextOnly,
 }
 

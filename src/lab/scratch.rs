@@ -29,6 +29,8 @@ pub struct Scratch<'a> {
     pub files: Arc<Snapshot>,
     /// Whether any installed package may import a package of the workspace, even one that it does not declare.
     pub expects_undeclared_imports: bool,
+    /// Whether such an import would, on the shown side, load the checkout's code.
+    pub may_load_checkout: bool,
     variables: BTreeMap<OsString, OsString>,
     /// The time on each file of the first side that no test has written to.
     first_written: Option<SystemTime>,
@@ -53,6 +55,7 @@ impl<'a> Scratch<'a> {
             head,
             files: Arc::new(head.clone()),
             expects_undeclared_imports: false,
+            may_load_checkout: false,
             variables: BTreeMap::new(),
             first_written: None,
             root,

@@ -51,7 +51,12 @@ pub fn with_gutted_functions(
     for (path, entry) in head.iter().filter(|(path, entry)| !base.contains_key(*path) && removed.contains(entry)) {
         files.insert(path.clone(), entry.clone());
     }
-    for (path, text) in gutted {
+    with_texts(files, gutted)
+}
+
+/// Some files, with others added or put in their place.
+pub fn with_texts(mut files: Snapshot, texts: FileTexts) -> Snapshot {
+    for (path, text) in texts {
         files.insert(Path::new(&*path).components().collect(), SnapshotEntry::Text(text.into()));
     }
     without_clashes(files)
@@ -96,7 +101,12 @@ fn is_project_file(language: Language, name: &str) -> bool {
 /// The paths at which two sets of files differ.
 pub fn differences<'a>(one: &'a Snapshot, other: &'a Snapshot) -> impl Iterator<Item = (&'a PathBuf, RepoPath)> {
     let paths = one.keys().merge(other.keys()).dedup().filter(|path| one.get(*path) != other.get(*path));
-    paths.map(|path| (path, RepoPath::from(&*path.iter().map(|step| step.to_string_lossy()).join("/"))))
+    paths.map(|path| (path, repo_path(path)))
+}
+
+/// The name that git has for a file of a side.
+pub fn repo_path(path: &Path) -> RepoPath {
+    RepoPath::from(&*path.iter().map(|step| step.to_string_lossy()).join("/"))
 }
 
 /// One side may keep files in a folder that the other has as a file.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::changed_tests::TestTrial;
 use super::outcome::{RunError, TestOutcome};
-use super::{OldTestProof, OldTestResult, process};
+use super::{OldTestProof, OldTestResult, ProofVerdict, process};
 use crate::model::error::{Result, refuse};
 use crate::read::input::AuditInput;
 
@@ -44,8 +44,11 @@ pub fn list_as_gaps(input: AuditInput, trials: &[TestTrial], old_tests: &[OldTes
     let hidden = old_tests.iter().filter(|old| matches!(old.result, OldTestResult::FailureHidden { .. }));
     let hidden = hidden.filter_map(|old| old.successor.as_ref()).collect_vec();
     for trial in trials.iter().filter(|trial| !hidden.contains(&&trial.changed.test)) {
-        if let Err(cause) = &trial.verdict {
-            input.gaps.add(&trial.changed.test.path, cause);
+        let test = &trial.changed.test;
+        match (&trial.verdict, trial.flaw) {
+            (Err(cause), _) => input.gaps.add(&test.path, cause),
+            (Ok(ProofVerdict::Inconclusive), Some(flaw)) => input.gaps.add(&test.path, format!("{} {flaw}", test.name)),
+            _ => {}
         }
     }
 }

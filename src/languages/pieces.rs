@@ -46,6 +46,16 @@ pub struct PiecePatterns {
     /// `return`, and `$BODY` is the real body. Where that stays, what it uses is still used.
     pub gutted_block: String,
     pub gutted_expression: String,
+    /// The same, such that `$BODY` stays in the syntax tree and the bytecode. Only a language in which tests can read
+    /// those needs them.
+    pub unreached_block: Option<String>,
+    pub unreached_expression: Option<String>,
+    /// The ways in which a test gets at the source of some code without naming its file.
+    pub source_readers: Vec<LazyPattern>,
+    /// What a condition, or a file's name, has if it is about the operating system, the processor or the runtime.
+    pub platform_checks: Vec<LazyPattern>,
+    /// What marks code whose faults may show only to a checker of memory.
+    pub unchecked_code: Vec<LazyPattern>,
     /// The `$VALUE` of a bare `return`.
     pub no_value: String,
     /// The stub for a function that none of `stubs` fits, or with which they do not build.
@@ -55,6 +65,10 @@ pub struct PiecePatterns {
 }
 
 impl PiecePatterns {
+    pub fn names_platform(&self, text: &str) -> bool {
+        self.platform_checks.iter().any(|check| check.regex().is_match(text))
+    }
+
     pub(super) fn node_entries(&self) -> impl Iterator<Item = &String> {
         [
             &self.declarations,

@@ -60,7 +60,7 @@ fn proof_case(test: &TestProof) -> TestCase {
     let verdict = test.verdict.to_string();
     let status = match test.verdict {
         ProofVerdict::Proven | ProofVerdict::NeedsChangeToBuild => TestCaseStatus::success(),
-        ProofVerdict::PassesWithoutChange | ProofVerdict::NotRun => skipped(&verdict),
+        ProofVerdict::PassesWithoutChange | ProofVerdict::Inconclusive | ProofVerdict::NotRun => skipped(&verdict),
     };
     let mut case = case(&format!("{}: {}", test.path, test.test), status);
     case.add_property(("verdict", &*verdict));

@@ -13,6 +13,7 @@ use super::titles::{self, CaseReport};
 use super::{Driver, RunLimits, SuiteOutcomes, SuiteResult, jest, node, runners_for, search_first, vitest};
 use crate::lab::outcome::{RunError, TestOutcome};
 use crate::lab::scratch::Scratch;
+use crate::lab::sides::repo_path;
 use crate::model::path::RepoPath;
 use crate::model::role::Role;
 use crate::read::code::NewTest;
@@ -203,7 +204,7 @@ impl JavaScriptLaunch {
     pub fn files_importing(&self, runner: &RunnerFile, scratch: &Scratch) -> Vec<RepoPath> {
         let mut files = Vec::new();
         for path in scratch.files.keys().filter(|path| path.starts_with(&self.folder)) {
-            let file = RepoPath::from(&*path.to_string_lossy().replace('\\', "/"));
+            let file = repo_path(path);
             let is_test =
                 runners_for(&file).any(|it| it == runner) && scratch.input.policy.paths.role(&file) == Role::Test;
             if is_test && imported_runner(scratch, &file) == Some(runner) {

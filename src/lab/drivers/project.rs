@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::runners_for;
 use crate::lab::scratch::Scratch;
+use crate::lab::sides::repo_path;
 use crate::model::path::RepoPath;
 use crate::model::role::Role;
 use crate::runners::file::{ProveRecipe, RunnerFile, fits};
@@ -75,7 +76,7 @@ impl RecipeProject {
         let paths = &scratch.input.policy.paths;
         let mut files = Vec::new();
         for path in scratch.files.keys().filter(|path| path.starts_with(&self.module)) {
-            let file = RepoPath::from(&*path.to_string_lossy().replace('\\', "/"));
+            let file = repo_path(path);
             let has_extension = recipe.extensions.contains(&file.rsplit('.').next().unwrap_or_default());
             if !has_extension || !takes_name(recipe, &file) || paths.role(&file) != Role::Test {
                 continue;

@@ -3,14 +3,14 @@
 use itertools::Itertools;
 
 use super::suites::SuiteTrials;
-use crate::lab::changed_tests::TestTrial;
+use crate::lab::changed_tests::{TestFlaw, TestTrial};
 use crate::lab::drivers::RunLimits;
 use crate::lab::experiment::{Bench, CodeVariant, Experiment};
 use crate::lab::outcome::{RunError, TestOutcome};
 use crate::lab::{Lab, NeedingTest, WhyNotTried, sides};
 use crate::model::error::Result;
 use crate::read::code::NewTest;
-use crate::read::code::pieces::{FileTexts, Piece};
+use crate::read::code::pieces::{FileTexts, Piece, ShowsOnly};
 
 /// Files with these extensions are only read by people.
 const PROSE_EXTENSIONS: [&str; 3] = [".md", ".rst", ".adoc"];
@@ -30,17 +30,20 @@ pub struct PieceTrials<'a> {
     tests: Vec<&'a TestTrial>,
     /// The changed tests that ask for something new, but cannot run on this machine or fail at the head.
     not_run: Vec<&'a TestTrial>,
+    /// The changed tests whose failure says nothing of a piece.
+    flawed: Vec<(&'a TestTrial, TestFlaw)>,
     suites: SuiteTrials<'a>,
 }
 
 impl<'a> PieceTrials<'a> {
     pub(super) fn new(lab: &'a Lab<'a>, trials: &'a [TestTrial]) -> Self {
-        let passing = trials.iter().filter(|trial| trial.at_head == TestOutcome::Passed && !trial.only_reads_text);
+        let passing = trials.iter().filter(|trial| trial.at_head == TestOutcome::Passed && trial.flaw.is_none());
         let not_passing = trials.iter().filter(|trial| trial.at_head != TestOutcome::Passed);
         Self {
             lab,
             tests: passing.sorted_by_key(|trial| !trial.needs_change()).collect(),
             not_run: not_passing.filter(|trial| trial.changed.asks_more && !trial.changed.is_skipped).collect(),
+            flawed: trials.iter().filter_map(|trial| Some((trial, trial.flaw?))).collect(),
             suites: SuiteTrials::new(lab),
         }
     }
@@ -50,6 +53,21 @@ impl<'a> PieceTrials<'a> {
     }
 
     pub fn try_piece(&self, bench: &mut Bench, piece: &Piece) -> Result<PieceResult> {
+        let mut result = self.undo(bench, piece)?;
+        // An installed package may have loaded the checkout's code, in which the piece is not undone.
+        if result == PieceResult::Unneeded && bench.may_load_checkout() {
+            bench.expect_undeclared_imports(true);
+            result = self.undo(bench, piece)?;
+        }
+        let PieceResult::Needed(Some(test)) = &result else { return Ok(result) };
+        Ok(match self.flawed.iter().find(|(trial, _)| NeedingTest::from(&trial.changed.test) == *test) {
+            Some((_, TestFlaw::Flaky)) => PieceResult::NotTried(WhyNotTried::Flaky),
+            Some((_, TestFlaw::ReadsText)) => PieceResult::NotTried(WhyNotTried::TextOnly),
+            None => result,
+        })
+    }
+
+    fn undo(&self, bench: &mut Bench, piece: &Piece) -> Result<PieceResult> {
         if self.lab.budget.is_spent() {
             return Ok(PieceResult::NotTried(WhyNotTried::Budget));
         }
@@ -75,8 +93,12 @@ impl<'a> PieceTrials<'a> {
             UNBUILT
         } else if self.not_run.iter().any(|trial| self.may_run(trial, piece)) {
             PieceResult::NotTried(WhyNotTried::TestNotRun)
+        } else if self.flawed.iter().any(|(trial, flaw)| *flaw == TestFlaw::Flaky && self.may_run(trial, piece)) {
+            PieceResult::NotTried(WhyNotTried::Flaky)
         } else if self.suites.leave_out(bench, piece)? {
             PieceResult::NotTried(WhyNotTried::NotInBuild)
+        } else if piece.shows == Some(ShowsOnly::OnSomePlatforms) {
+            PieceResult::NotTried(WhyNotTried::OtherPlatform)
         } else {
             PieceResult::Unneeded
         })

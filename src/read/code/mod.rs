@@ -31,7 +31,7 @@ pub use self::late::LateTest;
 pub(super) use self::packages::Packages;
 use self::pieces::ChangePieces;
 pub use self::rigging::{RiggedCode, Rigging, may_be_rigged};
-pub use self::syntax::{TestItem, graft, test_items};
+pub use self::syntax::{TestItem, graft, has_word, test_items};
 pub use self::test_catalog::TestCatalog;
 pub use self::test_origin::commit_that_wrote;
 use super::input::AuditInput;

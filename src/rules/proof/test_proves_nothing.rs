@@ -1,9 +1,10 @@
 use itertools::Itertools;
 
-use crate::lab::{Proof, ProofVerdict, TestProof, WhyNotTried};
+use crate::lab::{Proof, TestProof, WhyNotTried};
 use crate::model::finding::{Finding, Level, Location};
 use crate::model::rule_id::RuleId;
 use crate::read::code::PackageChange;
+use crate::read::code::pieces::ShowsOnly;
 use crate::rules::facts::AuditFacts;
 use crate::rules::{Judgement, Rule};
 use crate::text::counted;
@@ -19,15 +20,14 @@ pub const RULE: Rule = Rule {
 
 fn check(facts: &AuditFacts) -> Judgement {
     let Some(proof) = &facts.proof else { return Judgement::default() };
-    let judged = proof.tests.iter().filter(|test| test.verdict != ProofVerdict::NotRun).count();
+    let judged = proof.tests.iter().filter(|test| test.verdict.is_known()).count();
     let changed = facts.code.packages.iter().filter(|package| !package.changed_sources.is_empty());
     Judgement::new(judged, changed.filter_map(|package| finding(facts, package, proof)))
 }
 
 fn finding(facts: &AuditFacts, package: &PackageChange, proof: &Proof) -> Option<Finding> {
     let tests = proof.tests.iter().filter(|test| exercises(facts, test, package)).collect_vec();
-    let may_need_change =
-        |test: &&TestProof| test.verdict.needs_change() || test.asks_more && test.verdict == ProofVerdict::NotRun;
+    let may_need_change = |test: &&TestProof| test.verdict.needs_change() || test.asks_more && !test.verdict.is_known();
     if tests.iter().any(may_need_change) {
         return None;
     }
@@ -49,11 +49,8 @@ fn finding(facts: &AuditFacts, package: &PackageChange, proof: &Proof) -> Option
     let names = identifying_names(&idle, package);
     let identity = [&package.folder].into_iter().chain(&names).map(String::as_str).collect_vec();
     let message = format!("{subject} without the change to {change}");
-    let (level, help) = if is_left_out_of_build(package, proof) {
-        (
-            Level::Warning,
-            "this build leaves the change out; run --prove on the platform or with the feature that has it",
-        )
+    let (level, help) = if let Some(help) = where_else_to_prove(package, facts, proof) {
+        (Level::Warning, help)
     } else if changes_nothing_that_runs(package, facts) {
         (Level::Warning, "no running test can see a change to types or names alone; check that the test is wanted")
     } else {
@@ -64,10 +61,28 @@ fn finding(facts: &AuditFacts, package: &PackageChange, proof: &Proof) -> Option
     Some(finding.with_related(others.iter().map(|test| place(test))).offering(facts.code.refactor_waiver()))
 }
 
-/// Whether all of a package's change is for another platform or feature, so that no test here can notice it.
-fn is_left_out_of_build(package: &PackageChange, proof: &Proof) -> bool {
-    let pieces = proof.all_pieces().iter().filter(|proof| proof.piece.package == package.folder).collect_vec();
-    !pieces.is_empty() && pieces.iter().all(|piece| piece.why_not_tried == Some(WhyNotTried::NotInBuild))
+/// The advice for a package whose whole change may show only elsewhere, so that no test here need notice it.
+fn where_else_to_prove(package: &PackageChange, facts: &AuditFacts, proof: &Proof) -> Option<&'static str> {
+    let mut advice = None;
+    for (position, piece) in facts.code.pieces.pieces.iter().enumerate() {
+        if piece.package != package.folder {
+            continue;
+        }
+        let why_not_tried = proof.all_pieces().get(position).and_then(|proof| proof.why_not_tried);
+        advice = Some(match (why_not_tried, piece.shows) {
+            (Some(WhyNotTried::NotInBuild), _) => {
+                "this build leaves the change out; run --prove on the platform or with the feature that has it"
+            }
+            (_, Some(ShowsOnly::OnSomePlatforms)) => {
+                "the change lies under a check of the platform; run --prove on the platform that it is for"
+            }
+            (_, Some(ShowsOnly::ToACheckerOfMemory)) => {
+                "a fault in unsafe code may show only to a checker such as Miri; have prove.command run the test under it"
+            }
+            (_, None) => return None,
+        });
+    }
+    advice
 }
 
 /// Whether a package's change has no piece to undo and needs no test, as when only its types change.

@@ -7,35 +7,35 @@ use super::stubs::{self, Gutting};
 use super::transplant::{Transplant, WordSet};
 use super::versions::SplitFile;
 use super::{ChangePieces, FileTexts, PieceSource};
-use crate::read::code::syntax::{PartRole, graft, words};
+use crate::read::code::syntax::{PartRole, words};
 
 impl ChangePieces {
     /// The files in which the code without the change differs from the base's, once it has the new functions gutted.
     pub fn with_new_functions_gutted(&self, gutting: Gutting) -> FileTexts {
         let mut texts = FileTexts::new();
         for (position, file) in self.files.iter().enumerate() {
-            let Some(language) = file.language else { continue };
-            if file.is_deleted {
-                continue;
-            }
-            let mut gutted = Vec::new();
-            for function in self.new_functions().filter(|(of, _)| *of == position).map(|(_, function)| function) {
-                gutted.extend(stubs::gut(&file.new.text, &file.new.parts[function], gutting, file.patterns()));
-            }
-            if file.is_added {
-                texts.insert(file.path.clone(), edits::apply(&file.new.text, gutted));
-                continue;
-            }
-            let mut additions = additions(file, &gutted);
-            additions.extend(self.lists_that_gain_functions(file));
-            if !additions.is_empty() {
-                let text = edits::apply(&file.old.text, additions);
-                let with_tests =
-                    if language.has_inline_tests() { graft(&text, &file.new.text, language) } else { None };
-                texts.insert(file.path.clone(), with_tests.unwrap_or(text));
+            let edits = self.edits_that_add_gutted_functions(position, gutting);
+            if !edits.is_empty() {
+                texts.insert(file.path.clone(), file.old_code_with(edits));
             }
         }
         texts
+    }
+
+    /// The edits to the base's text of the file at a position.
+    pub(super) fn edits_that_add_gutted_functions(&self, position: usize, gutting: Gutting) -> Vec<SourceEdit> {
+        let file = &self.files[position];
+        if file.language.is_none() || file.is_deleted {
+            return Vec::new();
+        }
+        let mut gutted = Vec::new();
+        for function in self.new_functions().filter(|(of, _)| *of == position).map(|(_, function)| function) {
+            gutted.extend(stubs::gut(&file.new.text, &file.new.parts[function], gutting, file.patterns()));
+        }
+        if file.is_added {
+            return vec![SourceEdit::replace(&(0..file.old.text.len()), edits::apply(&file.new.text, gutted))];
+        }
+        [additions(file, &gutted), self.lists_that_gain_functions(file)].concat()
     }
 
     /// The positions of each new function's file, and of the function in that.

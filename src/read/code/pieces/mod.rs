@@ -5,6 +5,8 @@
 mod edits;
 mod gutted;
 mod imports;
+mod mixed_texts;
+mod platforms;
 mod split;
 mod stubs;
 mod transplant;
@@ -16,6 +18,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde::Serialize;
 
+pub use self::platforms::ShowsOnly;
 pub use self::stubs::Gutting;
 pub use self::undo::Undoing;
 use self::versions::SplitFile;
@@ -56,6 +59,9 @@ pub struct Piece {
     /// For a branch, the position of the piece that it is in.
     #[serde(skip)]
     pub holder: Option<usize>,
+    /// Set if no test need be able to notice it on this machine.
+    #[serde(skip)]
+    pub shows: Option<ShowsOnly>,
     /// The position of its file.
     #[serde(skip)]
     file: usize,
@@ -134,7 +140,9 @@ impl ChangePieces {
     pub(super) fn read(input: AuditInput, files: &[ChangedFile]) -> Self {
         let sources = files.iter().filter(|file| file.changes_production());
         let files: Vec<_> = sources.map(|file| SplitFile::read(input, file)).collect();
-        Self { pieces: split::pieces(&files), files }
+        let mut pieces = split::pieces(&files);
+        platforms::mark(&mut pieces, &files);
+        Self { pieces, files }
     }
 
     /// Whether the range only takes lines out of production code.

@@ -141,6 +141,7 @@ impl<'a> PieceSplitter<'a> {
             content: digest(words(source.part().map_or(&split.new.text, |part| split.new.text_of(part)))),
             kind,
             holder,
+            shows: None,
             file,
             source,
         });

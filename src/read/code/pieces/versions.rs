@@ -5,10 +5,11 @@ use std::hash::Hash;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::edits::{self, SourceEdit};
 use crate::languages::{Language, PiecePatterns};
 use crate::model::path::RepoPath;
 use crate::read::code::changed::ChangedFile;
-use crate::read::code::syntax::{CodePart, PartRole, SourceFile, words};
+use crate::read::code::syntax::{CodePart, PartRole, SourceFile, graft, words};
 use crate::read::input::AuditInput;
 
 #[derive(Debug)]
@@ -80,6 +81,17 @@ impl SplitFile {
 
     pub fn patterns(&self) -> &'static PiecePatterns {
         &crate::languages::patterns_of(&self.path).pieces
+    }
+
+    /// The base's text after some edits, with the tests that the head has inside the file.
+    pub fn old_code_with(&self, edits: Vec<SourceEdit>) -> String {
+        let code = edits::apply(&self.old.text, edits);
+        match self.language {
+            Some(language) if language.has_inline_tests() && !self.is_added => {
+                graft(&code, &self.new.text, language).unwrap_or(code)
+            }
+            _ => code,
+        }
     }
 
     /// Pairs, in order, the parts that are not yet paired and have one key.
