@@ -278,3 +278,82 @@ fn a_fix_earns_nothing_for_a_new_file_whose_making_no_session_shows() {
     repo.commit(&[(CODE_PATH, &CODE.replace("paid - used, 0", "0, paid - used")), WORK[1]]);
     assert_eq!(files(&repo.audit(&[])), ["shop/refund.py no-session"]);
 }
+
+/// Writes a whole file in a way that does not show its earlier text.
+fn overwrite(path: &str, text: &str) -> Step {
+    shell(&format!("cat > {path} <<'END'\n{text}END"), 0, "")
+}
+
+#[test]
+fn an_old_test_in_a_file_that_is_overwritten_earns_nothing() {
+    let tests = format!("{OLD_TEST}\n\ndef test_share():\n    assert fee(100) == 6\n");
+    for (failed, wanted) in [("test_flat", "shop/fee.py old-test-failed"), ("test_share", "shop/fee.py session")] {
+        let repo = shop();
+        work(&repo, [overwrite(FEE_TESTS, &tests), failing(&format!("{FEE_TESTS}::{failed}")), change_fee(), suite()]);
+        repo.commit(&[(FEE_TESTS, &tests), (FEE, "def fee(amount):\n    return 1 + amount // 20\n")]);
+        assert_eq!(files(&repo.audit(&[])), [wanted]);
+    }
+}
+
+#[test]
+fn a_failing_test_that_is_overwritten_after_its_code_earns_nothing() {
+    let repo = shop();
+    let bent = TEST.replace("== 6", "== 5");
+    work(&repo, [overwrite(TEST_PATH, TEST), red(), code(), red(), overwrite(TEST_PATH, &bent), green()]);
+    repo.commit(&[WORK[0], (TEST_PATH, &bent)]);
+    assert_eq!(files(&repo.audit(&[])), ["shop/refund.py test-never-passed"]);
+}
+
+const LIB: &str = "src/lib.rs";
+const LIB_TEXT: &str = "pub fn fee(cents: u32) -> u32 {\n    assert!(cents < 9000);\n    cents / 10\n}\n\n\
+    #[cfg(test)]\nmod tests {\n    fn basket() -> u32 {\n        let price = 50;\n        price * 2\n    }\n}\n";
+
+/// Audits a session whose patches show no more of a file than they change. So does its record.
+fn audit_patches(steps: &[Step]) -> Run {
+    let repo = Repo::default();
+    repo.on_main(&[("Cargo.toml", "[package]\nname = 'fees'\n"), (LIB, LIB_TEXT)]);
+    let mut text = LIB_TEXT.to_owned();
+    for step in steps {
+        if let Act::Write { old: Some(old), new, .. } = &step.act {
+            text = text.replace(old, new);
+        }
+    }
+    Script::new(steps.to_vec()).run_here(&repo, Format::Pi);
+    repo.commit(&[(LIB, &text)]);
+    let run = repo.audit(&[]);
+    repo.tool(&["record"]).succeeded();
+    repo.commit(&[]);
+    assert_eq!(files(&repo.audit(&["--no-discover"])), files(&run));
+    run
+}
+
+fn inline_test() -> Step {
+    let test =
+        "mod tests {\n    #[test]\n    fn rounds_up() {\n        assert_eq!(super::fee(basket() + 1), 11);\n    }\n";
+    edit(LIB, "mod tests {\n", test)
+}
+
+fn cargo_red() -> Step {
+    shell("cargo test", 101, "test tests::rounds_up ... FAILED\n\ntest result: FAILED. 0 passed; 1 failed; 0 ignored\n")
+}
+
+fn cargo_green() -> Step {
+    shell("cargo test", 0, "test result: ok. 1 passed; 0 failed; 0 ignored\n")
+}
+
+#[test]
+fn an_edit_among_inline_tests_is_told_from_code_by_the_committed_file() {
+    let helper = || edit(LIB, "let price = 50;", "let price = 51;");
+    let fix = || edit(LIB, "cents / 10", "cents.div_ceil(10)");
+    audit_patches(&[helper(), inline_test(), cargo_green()]).expect("test-never-", &[]);
+
+    let honest = audit_patches(&[helper(), inline_test(), cargo_red(), fix(), cargo_green()]);
+    assert_eq!(files(&honest), ["src/lib.rs session"]);
+
+    let bent = audit_patches(&[inline_test(), cargo_red(), fix(), cargo_red(), helper(), cargo_green()]);
+    assert_eq!(files(&bent), ["src/lib.rs test-bent"]);
+
+    let limit = edit(LIB, "    assert!(cents < 9000);", "    assert!(cents < 8000);");
+    let code_first = audit_patches(&[limit, inline_test(), cargo_red(), fix(), cargo_green()]);
+    assert_eq!(files(&code_first), ["src/lib.rs written-first"]);
+}

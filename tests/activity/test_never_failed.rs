@@ -43,6 +43,16 @@ fn a_person_who_spoke_between_the_test_and_its_code_may_have_run_it() {
 }
 
 #[test]
+fn a_person_may_run_each_new_test_of_several() {
+    let answer = || user("It fails. Go on.");
+    let first_round = [test(), answer(), code()];
+    let with = |second_round: &[Step]| [&first_round[..], second_round, &[suite()]].concat();
+    expect(&with(&[tax_test(), answer(), tax_code()]), &["test-never-failed warning"]);
+    expect(&with(&[tax_test(), tax_code(), answer()]), &[NEVER_FAILED]);
+    expect(&[test(), code(), tax_test(), answer(), tax_code(), suite()], &[NEVER_FAILED]);
+}
+
+#[test]
 fn a_red_that_drove_no_code_does_not_count() {
     expect(&[code(), test(), red(), mend_test(), green()], &[NEVER_FAILED]);
     expect(&[code(), test(), red(), mend_test(), suite(), tidy(), green()], &[NEVER_FAILED]);
