@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 
+use super::leading_tests::TestsOfFile;
 use super::{EventId, FileWrite};
 use crate::model::path::RepoPath;
 
@@ -42,8 +43,8 @@ pub struct CodeChange {
     pub is_redone: bool,
     /// The failure of a new test that came only after the change, and was followed by a fix to the file.
     pub late_failure: Option<EventId>,
-    /// The files of the tests that failed before the change and passed after it, and were not bent.
-    pub passed_tests: ThinVec<RepoPath>,
+    /// The tests that failed before the change and passed after it, and were not bent.
+    pub passed_tests: ThinVec<TestsOfFile>,
     /// Nothing but this file was written between such a test's failure and its pass.
     pub was_only_write: bool,
     /// A test that failed before the change was itself changed before it passed.

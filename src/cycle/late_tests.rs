@@ -62,8 +62,11 @@ pub struct LateTests {
     counts: BTreeMap<RepoPath, CaseCount>,
     /// The latest failing run, unless a pass has come since.
     latest_failure: Option<EventId>,
-    /// A person's latest message that came before any code. They may have run the tests that were written by then.
+    /// A person's latest message that came before any unprompted code. They may have run the tests written by then.
     message_before_code: Option<EventId>,
+    /// Code was written without a person's message between the latest new test and it.
+    #[serde(default)]
+    has_unprompted_code: bool,
 }
 
 impl LateTests {
@@ -71,6 +74,7 @@ impl LateTests {
         if self.written_in_session.insert(write.path.clone()) {
             self.code.push(write.clone());
         }
+        self.has_unprompted_code |= self.unrun.last().is_none_or(|test| self.message_before_code < Some(test.at));
         for test in &mut self.late {
             test.is_inferred |= test.pass.is_none() && self.latest_failure >= Some(test.first_run);
         }
@@ -89,7 +93,7 @@ impl LateTests {
     }
 
     pub fn record_message(&mut self, at: EventId) {
-        if self.code.is_empty() {
+        if !self.has_unprompted_code {
             self.message_before_code = Some(at);
         }
     }

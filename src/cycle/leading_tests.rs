@@ -13,7 +13,7 @@ use crate::model::test_run::{FailedTest, TestRun};
 const MOST_FILES: usize = 256;
 
 /// Some of the tests of one file.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TestsOfFile {
     pub path: RepoPath,
     /// None if they may be any of the file's tests.

@@ -163,6 +163,10 @@ impl Cycle {
         let edited = TestsOfFile { path: file.path.clone(), names: names.map(<[_]>::to_vec) };
         let bend = if write.kind == EditKind::Bends { Some(file.at) } else { None };
         self.reds.record_test_edit(&edited, bend);
+        if write.kind == EditKind::Rewrites {
+            // The file may also have lost a test that it no longer names.
+            self.reds.record_overwrite(&TestsOfFile { names: None, ..edited });
+        }
         if self.newer_tests.len() < MOST_NEWER_TESTS && !self.newer_tests.contains(&file.path) {
             self.newer_tests.push(file.path);
         }

@@ -21,6 +21,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::changes::{CodeChange, Preceded};
 pub use self::late_tests::NeverFailed;
+pub use self::leading_tests::TestsOfFile;
 pub use self::machine::Cycle;
 pub use self::outcome::{CycleOutcome, EarlyWrite, WorkUnit};
 pub use self::pending::{Haste, PendingWrite};

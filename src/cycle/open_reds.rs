@@ -152,6 +152,13 @@ impl OpenReds {
         }
     }
 
+    /// Notes that some tests were written anew, with no way to tell what changed.
+    pub fn record_overwrite(&mut self, written: &TestsOfFile) {
+        for red in &mut self.0 {
+            red.is_overwritten |= red.has_code && red.may_be_among(written);
+        }
+    }
+
     pub fn record_snapshot_update(&mut self, update: &RunInWork) {
         for red in &mut self.0 {
             let is_included = inclusion(update.run, &red.run, &red.test, &red.files()) != Inclusion::No;

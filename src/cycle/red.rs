@@ -99,6 +99,9 @@ pub struct Red {
     pub has_code: bool,
     pub failed_after_code: bool,
     pub cure: Cure,
+    /// Since its code and its latest failure, the test was replaced by a text that may ask for something else.
+    #[serde(default)]
+    pub is_overwritten: bool,
     /// A later run may have held the test and passed.
     pub may_have_ended: bool,
     /// The last change before a commit or a session's end that left it failing.
@@ -120,6 +123,7 @@ impl Red {
             has_code: false,
             failed_after_code: failure.follows_code,
             cure: Cure::Nothing,
+            is_overwritten: false,
             may_have_ended: false,
             left_after: None,
         }
@@ -158,6 +162,7 @@ impl Red {
         self.latest_failure = failure.at;
         self.failed_after_code |= failure.follows_code;
         self.may_have_ended = false;
+        self.is_overwritten = false;
         if self.cure == Cure::Code {
             self.cure = Cure::Nothing;
         }
@@ -180,9 +185,12 @@ impl Red {
         for &index in &self.driven {
             let change = &mut log.all[index];
             change.has_bent_test |= self.unbent.is_empty();
+            if self.is_overwritten {
+                continue;
+            }
             for tests in &self.unbent {
-                if !change.passed_tests.contains(&tests.path) {
-                    change.passed_tests.push(tests.path.clone());
+                if !change.passed_tests.contains(tests) {
+                    change.passed_tests.push(tests.clone());
                 }
             }
             change.was_only_write |= !self.unbent.is_empty() && matches!(self.written, WrittenSince::OneSourceFile(_));

@@ -124,6 +124,17 @@ pub struct Write {
     /// Set if `path` holds a placeholder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hidden: Option<Box<HiddenPath>>,
+    /// Set if it is only a guess whether it changes a file's code or its inline tests. No record or report has it.
+    #[serde(skip)]
+    pub other_reading: Option<Box<OtherReading>>,
+}
+
+/// What an edit is if it lies in the other part of a file with inline tests.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OtherReading {
+    pub write: Write,
+    /// A digest of each two words in a row of the edit, by which its place in the file can be found.
+    pub word_pairs: Vec<u64>,
 }
 
 /// What the gates need to know of a path that may not be shown.
@@ -164,6 +175,7 @@ impl Default for Write {
             changed_tests: None,
             kind: EditKind::Plain,
             hidden: None,
+            other_reading: None,
         }
     }
 }

@@ -1,11 +1,12 @@
 //! Agents' sessions, as the rules see them.
 
 use arcstr::ArcStr;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::event::Event;
 use super::evidence::EvidenceFacts;
 use super::path::RepoPath;
+use super::test_name::TestName;
 
 #[derive(Debug, Default)]
 pub struct Sessions {
@@ -13,6 +14,8 @@ pub struct Sessions {
     pub all: Vec<Session>,
     /// The base holds a recorded session, so the team expects one for every change.
     pub are_expected: bool,
+    /// For each file whose writes do not show which tests they change, the tests that the range leaves as they were.
+    pub untouched_tests: FxHashMap<RepoPath, FxHashSet<TestName>>,
 }
 
 /// A session and its subagents, on one timeline.

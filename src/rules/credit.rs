@@ -9,7 +9,7 @@ use strum::Display;
 
 use super::RuleInput;
 use super::facts::AuditFacts;
-use crate::cycle::{CodeChange, Preceded};
+use crate::cycle::{CodeChange, Preceded, TestsOfFile};
 use crate::lab::PieceVerdict;
 use crate::model::event::EventKind;
 use crate::model::path::RepoPath;
@@ -167,12 +167,16 @@ fn by_session(changes: &[&CodeChange], facts: &AuditFacts) -> Result<(), WhyUnsh
 }
 
 fn why_unshown(change: &CodeChange, facts: &AuditFacts) -> Option<WhyUnshown> {
-    let sound_tests = || change.passed_tests.iter().filter(|test| !facts.code.gains_only_hollow_tests(test));
+    let own_tests = || change.passed_tests.iter().filter(|tests| !are_untouched(tests, facts)).map(|tests| &tests.path);
+    let sound_tests = || own_tests().filter(|test| !facts.code.gains_only_hollow_tests(test));
     let is_reached = || sound_tests().any(|test| facts.reach.file_reaches(test, &change.first.path));
     match change.preceded {
         Preceded::ByNoFailure | Preceded::ByEndedRed => Some(WhyUnshown::WrittenFirst),
         Preceded::ByOldTest => Some(WhyUnshown::OldTestFailed),
         Preceded::ByUnreadRun => Some(WhyUnshown::RunUnread),
+        Preceded::ByDrivingRed if change.has_honest_test() && own_tests().next().is_none() => {
+            Some(WhyUnshown::OldTestFailed)
+        }
         Preceded::ByDrivingRed if change.has_honest_test() && sound_tests().next().is_none() => {
             Some(WhyUnshown::TestHollow)
         }
@@ -181,4 +185,12 @@ fn why_unshown(change: &CodeChange, facts: &AuditFacts) -> Option<WhyUnshown> {
         Preceded::ByDrivingRed if change.has_honest_test() => Some(WhyUnshown::OutOfReach),
         Preceded::ByDrivingRed => Some(WhyUnshown::TestNeverPassed),
     }
+}
+
+/// Whether the range leaves some tests as they were, though a session may seem to have written them.
+fn are_untouched(tests: &TestsOfFile, facts: &AuditFacts) -> bool {
+    let (Some(names), Some(untouched)) = (&tests.names, facts.sessions.untouched_tests.get(&tests.path)) else {
+        return false;
+    };
+    names.iter().all(|name| untouched.contains(name))
 }

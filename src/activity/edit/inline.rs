@@ -5,9 +5,11 @@ use std::hash::BuildHasher;
 use itertools::{EitherOrBoth, Itertools};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::words::is_name_character;
 use super::{WriteTexts, count_cases};
 use crate::activity::patch::HUNK_BREAK;
 use crate::languages::{LanguagePatterns, Quote};
+use crate::model::role::Role;
 use crate::text::{begins_with, lines_of};
 
 pub struct CodeAndTests {
@@ -74,6 +76,46 @@ impl InlineTests {
         let is_familiar = lines.peek().is_some() && lines.all(|line| self.0.contains(&line));
         let asserts = lines_of(old).any(|line| line.trim_ascii_start().starts_with("assert"));
         is_familiar || asserts || count_cases(old, language) > 0 || count_cases(new, language) > 0
+    }
+}
+
+/// The old and the new text of an edit that does not show whether it lies among a file's tests.
+pub fn unplaced_fragment<'a>(texts: WriteTexts<'a>, language: &LanguagePatterns) -> Option<(&'a str, &'a str)> {
+    let (old, new) = texts.old.zip(texts.new)?;
+    let is_in_original = texts.original.is_some_and(|original| original.contains(old));
+    let shows_tests = [old, new]
+        .iter()
+        .any(|text| count_cases(text, language) > 0 || lines_of(text).any(|line| opens_tests(line, language)));
+    if old.is_empty() || is_in_original || shows_tests { None } else { Some((old, new)) }
+}
+
+/// A digest of each two words in a row. A formatter changes none of them.
+pub fn word_pairs(text: &str) -> impl Iterator<Item = u64> {
+    let words = text.split(|c: char| !is_name_character(c)).filter(|word| !word.is_empty());
+    words.tuple_windows().map(|pair: (&str, &str)| FxBuildHasher.hash_one(pair))
+}
+
+/// The pairs of words in the code and in the inline tests of some versions of one file.
+#[derive(Default)]
+pub struct InlineParts {
+    code: FxHashSet<u64>,
+    tests: FxHashSet<u64>,
+}
+
+impl InlineParts {
+    pub fn add_version(&mut self, text: &str, language: &LanguagePatterns) {
+        let parts = split(text, language);
+        self.code.extend(word_pairs(&parts.code));
+        self.tests.extend(word_pairs(&parts.tests));
+    }
+
+    /// Whether an edit lies in the part with this role: that has most of its pairs, and all that tell the parts apart.
+    pub fn places_in(&self, role: Role, pairs: &[u64]) -> bool {
+        let (part, other) = if role == Role::Test { (&self.tests, &self.code) } else { (&self.code, &self.tests) };
+        let (found, missing): (Vec<&u64>, Vec<&u64>) = pairs.iter().partition(|pair| part.contains(pair));
+        found.len() >= missing.len()
+            && found.iter().any(|pair| !other.contains(pair))
+            && !missing.iter().any(|pair| other.contains(pair))
     }
 }
 

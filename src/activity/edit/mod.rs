@@ -13,20 +13,23 @@ mod test_edit;
 mod test_tokens;
 mod words;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::cases::count_cases;
 use self::code_lines::ChangedLines;
+pub use self::inline::InlineParts;
 use self::inline::InlineTests;
 pub use self::new_functions::{NewFunctions, copies_code};
+use self::owners::{Owner, owned_lines};
 use self::stub::StubReader;
 pub use self::stub::is_unwritten_body;
 use self::test_edit::TestEditReader;
 pub use self::words::may_define;
 use crate::languages::{self, LanguagePatterns};
-use crate::model::event::{EditKind, Write, WriteEffect};
+use crate::model::event::{EditKind, OtherReading, Write, WriteEffect};
 use crate::model::path::RepoPath;
 use crate::model::role::Role;
+use crate::model::test_name::TestName;
 use crate::text::names::NamePatterns;
 
 /// The texts of a [`super::Step::Write`].
@@ -72,11 +75,43 @@ impl<'a> EditReader<'a> {
         let (before, after) = self.inline.split(&path, texts, language);
         let code = Write { partial, ..self.code_write(path.clone(), old.map(|_| &*before.code), &after.code) };
         if before.tests == after.tests {
-            return vec![code];
+            return vec![self.with_other_reading(code, texts, language)];
         }
         let test_texts = TestTexts { old: old.map(|_| &*before.tests), new: &after.tests, is_whole, around: None };
         let tests = self.test_write(path, test_texts);
-        if code.effect == WriteEffect::Cosmetic { vec![tests] } else { vec![code, tests] }
+        if code.effect == WriteEffect::Cosmetic {
+            return vec![self.with_other_reading(tests, texts, language)];
+        }
+        vec![code, tests]
+    }
+
+    /// The tests that two versions of a file have alike. There are none if something that tests share differs.
+    pub fn untouched_tests(mut self, path: &RepoPath, role: Role, old: &str, new: &str) -> FxHashSet<TestName> {
+        let mut untouched = FxHashSet::default();
+        for line in owned_lines(old, true, languages::patterns_of(path)) {
+            if let Owner::Test(name) = line.owner {
+                untouched.insert(name);
+            }
+        }
+        let writes = self.read(path.clone(), role, WriteTexts { old: None, new: Some(new), original: Some(old) });
+        for write in writes.iter().filter(|write| write.role == Role::Test) {
+            untouched.retain(|name| write.changed_tests.as_ref().is_some_and(|changed| !changed.contains(name)));
+        }
+        untouched
+    }
+
+    /// Takes an edit that was read as all code or as all inline tests, and adds the other reading if that may be right.
+    fn with_other_reading(&self, write: Write, texts: WriteTexts, language: &LanguagePatterns) -> Write {
+        let Some((old, new)) = inline::unplaced_fragment(texts, language) else { return write };
+        let other = if write.role == Role::Test {
+            let effect = effect(&ChangedLines::between(old, new, language), language);
+            Write { role: Role::Production, effect, partial: true, ..Write::default() }
+        } else {
+            self.test_edit(TestTexts { old: Some(old), new, is_whole: false, around: None }, language)
+        };
+        let word_pairs = inline::word_pairs(old).chain(inline::word_pairs(new)).collect();
+        let other = Write { path: write.path.clone(), ..other };
+        Write { other_reading: Some(Box::new(OtherReading { write: other, word_pairs })), ..write }
     }
 
     /// `old` is None for a whole file whose earlier text is not known.
@@ -97,12 +132,14 @@ impl<'a> EditReader<'a> {
         let after = count_cases(texts.new, language);
         let tests_added = after - texts.old.map_or(*known, |old| count_cases(old, language));
         *known = if texts.is_whole { after } else { known.saturating_add(tests_added).max(0) };
+        Write { path: Some(path), tests_added, ..self.test_edit(texts, language) }
+    }
 
+    /// A write to tests, without its path and its count of cases.
+    fn test_edit(&self, texts: TestTexts, language: &LanguagePatterns) -> Write {
         let edit = TestEditReader { language, assertion_names: self.assertion_names }.read(texts);
         Write {
-            path: Some(path),
             role: Role::Test,
-            tests_added,
             changed_tests: edit.tests.map(|names| names.as_slice().into()),
             kind: edit.kind,
             ..Write::default()

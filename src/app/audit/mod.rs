@@ -167,7 +167,7 @@ fn read_agents(
 ) -> Result<(Sessions, Evidence)> {
     let is_pending = pending.is_some();
     let mut sessions = match pending {
-        Some(session) => Sessions { all: vec![session], are_expected: false },
+        Some(session) => Sessions { all: vec![session], ..Sessions::default() },
         None => read_if(needed.contains(&RuleInput::Sessions), || sessions::read(input))?,
     };
     let mut evidence = read_if(needed.contains(&RuleInput::Evidence), || evidence::read(input, &sessions))?;

@@ -1,9 +1,11 @@
 //! Finds a range's agent sessions, and decides which of their events are its work.
 //!
 //! `find` lists transcripts, and `agents/` reads each into a log. `merge` joins the logs of one session, `scope` marks
-//! the events that are the range's, `settle` makes the log a [`Session`], and `privacy` hides what may not be shown.
+//! the events that are the range's, `earlier_text` checks edits against the repository, `settle` makes the log a
+//! [`Session`], and `privacy` hides what may not be shown.
 
 mod batch;
+mod earlier_text;
 mod find;
 mod memo;
 mod merge;
@@ -11,6 +13,7 @@ mod privacy;
 pub mod record;
 mod scope;
 mod settle;
+mod versions;
 
 use std::path::PathBuf;
 
@@ -30,25 +33,43 @@ use crate::transcripts::options::ReadOptions;
 
 pub fn read(input: AuditInput) -> Result<Sessions> {
     let reading = ReadOptions { policy: input.policy, roots: &roots(input.repo), search: None };
-    let all = gather(input, reading, true)?.into_iter().map(|log| settle::settle(log, input.gaps)).collect();
-    Ok(Sessions { all, are_expected: !find::committed::records_in_base(input)?.is_empty() })
+    let logs = gather(input, reading, SessionSources::All)?;
+    let all: Vec<_> = logs.into_iter().map(|log| settle::settle(log, input.gaps)).collect();
+    Ok(Sessions {
+        are_expected: !find::committed::records_in_base(input)?.is_empty(),
+        untouched_tests: earlier_text::untouched_tests(input, &all)?,
+        all,
+    })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum SessionSources {
+    All,
+    /// Not the transcripts, records and checkpoints that git holds.
+    OutsideGit,
 }
 
 /// Each session once, with the events that are the range's marked.
-fn gather(input: AuditInput, reading: ReadOptions, from_git: bool) -> Result<Vec<SessionLog>> {
+fn gather(input: AuditInput, reading: ReadOptions, sources: SessionSources) -> Result<Vec<SessionLog>> {
+    let mut logs = find_all(input, reading, sources)?;
+    earlier_text::place_fragments(input, &mut logs)?;
+    Ok(logs)
+}
+
+fn find_all(input: AuditInput, reading: ReadOptions, sources: SessionSources) -> Result<Vec<SessionLog>> {
     let mut logs = named(&input.request.transcripts, reading, input.gaps)?;
     if input.history.commits.is_empty() {
         return Ok(logs);
     }
     let reflogs = if input.discovers() { input.repo.head_logs() } else { Vec::new() };
     let scope = RangeScope::new(input, &reflogs);
-    if from_git {
-        for (found, tie) in [
+    if sources == SessionSources::All {
+        for (found, link) in [
             (find::committed::read(input, reading)?, SessionLink::Committed),
             (find::checkpoints::read(input, reading)?, SessionLink::Checkpoint),
         ] {
             found.iter().for_each(|log| note_if_empty(log, input.gaps));
-            logs.extend(scope.narrow(found, tie)?);
+            logs.extend(scope.narrow(found, link)?);
         }
     }
     if input.discovers() {
@@ -65,7 +86,7 @@ fn gather(input: AuditInput, reading: ReadOptions, from_git: bool) -> Result<Vec
     Ok(merge(logs))
 }
 
-/// Whole, and with no range in mind.
+/// Reads the transcripts at some paths whole, with no range in mind.
 pub fn read_named(paths: &[PathBuf], repo: Option<&Repository>, policy: &Policy, gaps: &Gaps) -> Result<Vec<Session>> {
     let roots = repo.map(roots).unwrap_or_default();
     let logs = named(paths, ReadOptions { policy, roots: &roots, search: None }, gaps)?;
@@ -82,7 +103,7 @@ fn named(paths: &[PathBuf], reading: ReadOptions, gaps: &Gaps) -> Result<Vec<Ses
     Ok(logs)
 }
 
-/// An agent's format may have changed under us.
+/// Lists a transcript with no events as a gap, since its agent's format may have changed.
 fn note_if_empty(log: &SessionLog, gaps: &Gaps) {
     if log.entries.is_empty() {
         gaps.add(&log.file, "no message, write, test run or delegation was found in it");

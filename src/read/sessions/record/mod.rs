@@ -12,14 +12,13 @@ use arcstr::ArcStr;
 
 use self::earlier::EarlierFiles;
 use super::settle::settle;
-use super::{gather, hide_unknown_paths, roots};
+use super::{SessionSources, gather, hide_unknown_paths, roots};
 use crate::agents::neutral;
 use crate::git::History;
 use crate::model::error::Result;
 use crate::model::event::{Event, EventKind};
 use crate::model::ids::BlobId;
-use crate::model::path::RepoPath;
-use crate::model::path::last_name;
+use crate::model::path::{RepoPath, last_name};
 use crate::model::session::Sessions;
 use crate::read::evidence;
 use crate::read::input::AuditInput;
@@ -79,12 +78,12 @@ pub fn stem_of_id(id: &str) -> String {
 pub fn store(input: AuditInput) -> Result<StoredRecords> {
     let root = input.repo.writable_work_tree()?;
     let reading = ReadOptions { policy: input.policy, roots: &roots(input.repo), search: None };
-    let logs = worth_keeping(gather(input, reading, false)?);
+    let logs = worth_keeping(gather(input, reading, SessionSources::OutsideGit)?);
     if logs.is_empty() {
         return Ok(StoredRecords::default());
     }
     let all = logs.into_iter().map(|log| settle(log, input.gaps)).collect();
-    let mut sessions = Sessions { all, are_expected: false };
+    let mut sessions = Sessions { all, ..Sessions::default() };
     let mut evidence = evidence::read(input, &sessions)?;
     hide_unknown_paths(input, &mut sessions, &mut evidence)?;
 
@@ -106,7 +105,7 @@ pub fn store(input: AuditInput) -> Result<StoredRecords> {
     Ok(stored)
 }
 
-/// Those that are judged, and any that went on to run tests on their work.
+/// The sessions that are judged, and any that went on to run tests on their work.
 fn worth_keeping(mut logs: Vec<SessionLog>) -> Vec<SessionLog> {
     let first =
         logs.iter().flat_map(SessionLog::events).filter(|event| event.in_range).filter_map(|event| event.time).min();

@@ -9,41 +9,23 @@ use crate::git::Repository;
 use crate::model::event::{Event, EventKind};
 use crate::model::ids::BlobId;
 use crate::model::path::RepoPath;
-use crate::read::input::AuditInput;
+use crate::read::sessions::versions::CommittedVersions;
 use crate::text;
 use crate::transcripts::log::{LogEntry, SessionLog, written_by};
 
-/// A file with more versions than this is not searched for a session's text.
-const MOST_VERSIONS: usize = 32;
-
-/// The versions of each file that the range commits, newest first.
-pub struct CommittedVersions<'a> {
-    repo: &'a Repository,
-    versions: FxHashMap<&'a str, Vec<BlobId>>,
-}
-
-impl<'a> CommittedVersions<'a> {
-    pub fn new(input: AuditInput<'a>) -> Self {
-        let mut versions: FxHashMap<&str, Vec<BlobId>> = FxHashMap::default();
-        for change in input.history.commits.iter().rev().flat_map(|commit| &commit.changes) {
-            versions.entry(&change.path).or_default().extend(change.after);
+/// The files that the range changes, and in which nothing is left of what a session wrote there.
+pub fn files(log: &SessionLog, versions: &CommittedVersions, repo: &Repository) -> FxHashSet<RepoPath> {
+    let may_hold_text = |path: &str, version: BlobId| match repo.blob(version) {
+        Ok(bytes) => log.added_text.shows_in(path, &text::decode(&bytes)),
+        Err(_) => true,
+    };
+    let mut discarded = FxHashSet::default();
+    for path in log.added_text.traceable_files() {
+        if versions.all(path).is_some_and(|all| !all.iter().any(|&version| may_hold_text(path, version))) {
+            discarded.insert(path.clone());
         }
-        Self { repo: input.repo, versions }
     }
-
-    /// The files that the range changes, and in which nothing is left of what a session wrote there.
-    pub fn discarded_files(&self, log: &SessionLog) -> FxHashSet<RepoPath> {
-        log.added_text.traceable_files().filter(|path| self.is_discarded(log, path)).cloned().collect()
-    }
-
-    fn is_discarded(&self, log: &SessionLog, path: &str) -> bool {
-        let Some(versions) = self.versions.get(path) else { return false };
-        let may_hold_it = |&version: &BlobId| match self.repo.blob(version) {
-            Ok(bytes) => log.added_text.shows_in(path, &text::decode(&bytes)),
-            Err(_) => true,
-        };
-        (1..=MOST_VERSIONS).contains(&versions.len()) && !versions.iter().any(may_hold_it)
-    }
+    discarded
 }
 
 /// A session that creates a file which an earlier one wrote and never committed shows that the file

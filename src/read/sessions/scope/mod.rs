@@ -16,15 +16,16 @@ use rustc_hash::FxHashSet;
 
 use self::attribution::{CommittedWrite, WriteAttribution, WriteOrigin};
 use self::branches::{BranchRelation, BranchRelations};
-use self::discarded::CommittedVersions;
 use self::former::FormerCommits;
 use self::period::RangePeriod;
 use super::find::committed::records_in_base;
 use super::record;
+use super::versions::CommittedVersions;
 use crate::git::HeadLog;
 use crate::model::error::Result;
 use crate::model::event::{Event, EventKind, WriteEffect};
 use crate::model::hook::HookedCommand;
+use crate::model::path::RepoPath;
 use crate::model::role::Role;
 use crate::read::input::AuditInput;
 use crate::transcripts::log::{LogEntry, SessionLog, StartingFolder, written};
@@ -86,7 +87,8 @@ impl<'a> RangeScope<'a> {
         let mut kept = Vec::new();
         for mut session in sessions {
             let is_trusted = is_trusted_record(&session.log, &merged_records);
-            let mut commits = session.commits_of_writes(&attribution, &versions, is_trusted);
+            let discarded = discarded::files(&session.log, &versions, self.input.repo);
+            let mut commits = session.commits_of_writes(&attribution, &discarded, is_trusted);
             leave_out_amended(&session.log, &attribution, &mut commits);
             match link {
                 SessionLink::Local => self.leave_out_uncommitted(&session.log, &mut commits),
@@ -169,10 +171,9 @@ impl LogOnBranches {
     fn commits_of_writes(
         &self,
         attribution: &WriteAttribution,
-        versions: &CommittedVersions,
+        discarded: &FxHashSet<RepoPath>,
         is_trusted: bool,
     ) -> Vec<Option<CommittedWrite>> {
-        let discarded = versions.discarded_files(&self.log);
         let has_neighbours = self.log.beginning == StartingFolder::AboveRepository;
         let mut commits = Vec::with_capacity(self.relations.len());
         for (event, relation) in self.events() {
