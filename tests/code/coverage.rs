@@ -1,3 +1,9 @@
+use std::fs::File;
+use std::path::Path;
+use std::time::{Duration, UNIX_EPOCH};
+
+use jiff::{SignedDuration, Timestamp};
+
 use crate::support::{Repo, Run};
 
 const RULE: &str = "coverage";
@@ -281,7 +287,96 @@ fn a_report_made_at_the_base_gives_no_verdict() {
     audit(&repo, &report).refused(&["another version", "line 5"]);
 
     repo.commit(&[(SOURCE, &format!("{old}\n\ndef toll(net):\n    return 3\n"))]);
-    assert!(audit(&repo, &report).unaudited().contains("none of its new lines"));
+    assert!(audit(&repo, &report).unaudited().contains("the new function toll"));
+}
+
+const TWO_FUNCTIONS: &str = "def levy(net):\n    return net\ndef duty(net):\n    return 0\n";
+
+#[test]
+fn a_function_that_is_no_longer_where_a_report_has_it_shows_another_version() {
+    let repo = Repo::default();
+    repo.commit(&[(SOURCE, TWO_FUNCTIONS)]);
+    repo.commit(&[(SOURCE, &TWO_FUNCTIONS.replace("    return net", "    net += 1\n    net *= 2\n    return net"))]);
+    let lines = "<line number='1' hits='1'/>";
+    let formats = [
+        format!("SF:{SOURCE}\nFN:LINE,duty\nDA:1,1\nend_of_record\n"),
+        format!("SF:{SOURCE}\nFN:LINE,9,Rates.duty\nDA:1,1\nend_of_record\n"),
+        format!("SF:{SOURCE}\nFNL:0,LINE,9\nFNA:0,1,duty\nDA:1,1\nend_of_record\n"),
+        format!(
+            "<coverage><class filename='{SOURCE}'><method name='duty'><line number='LINE' hits='1'/></method>{lines}</class></coverage>"
+        ),
+        format!(
+            "<coverage><project><file name='{SOURCE}'><line num='LINE' type='method' name='duty' count='1'/></file></project></coverage>"
+        ),
+        "<report name='a'><package name='shop'><class sourcefilename='rates.py'><method name='duty' line='LINE'/></class>\
+         <sourcefile name='rates.py'><line nr='1' ci='1'/></sourcefile></package></report>"
+            .to_owned(),
+    ];
+    for report in formats {
+        audit(&repo, report.replace("LINE", "3")).refused(&["another version", "duty", "line 3"]);
+        audit(&repo, report.replace("LINE", "5")).succeeded();
+        // No version has it there, so the tool is at fault.
+        audit(&repo, report.replace("LINE", "1")).succeeded();
+    }
+}
+
+#[test]
+fn the_checksum_of_a_line_shows_another_version() {
+    let repo = Repo::default();
+    repo.on_main(&[(SOURCE, "rate = 1\n")]);
+    repo.commit(&[(SOURCE, "rate = 2\n")]);
+    let report = |checksum| format!("SF:{SOURCE}\nDA:1,1,{checksum}\nend_of_record\n");
+    audit(&repo, report("Dcbeuil09JjWenYKVW1CBA")).refused(&["another version", "checksum of line 1"]);
+    audit(&repo, report("c75p5F9qqMLk5VCB+Tsh1A")).succeeded();
+    audit(&repo, report("of-another-kind")).succeeded();
+}
+
+#[test]
+fn a_go_block_that_starts_past_the_end_of_its_line_shows_another_version() {
+    let old = "package shop\nfunc Fee(n int) int {\n\treturn n\n}\n";
+    let repo = Repo::default();
+    repo.on_main(&[("fee.go", old)]);
+    repo.commit(&[("fee.go", &old.replace("func Fee", "const rate = 2\nfunc Fee"))]);
+    audit(&repo, "mode: set\nfee.go:2.21,4.2 1 1\n").refused(&["another version", "line 2"]);
+    audit(&repo, "mode: set\nfee.go:3.21,5.2 1 1\n").succeeded();
+}
+
+fn set_modified(path: impl AsRef<Path>, time: Timestamp) {
+    let time = UNIX_EPOCH + Duration::from_secs(time.as_second().unsigned_abs());
+    File::options().write(true).open(path).and_then(|file| file.set_modified(time)).expect("a file");
+}
+
+#[test]
+fn a_report_that_is_older_than_the_last_edit_gives_no_verdict() {
+    let repo = changed();
+    let minutes_ago = |minutes| repo.now() - SignedDuration::from_mins(minutes);
+    let audit_report_of = |minutes| {
+        let report = repo.write_home("report", lcov(SOURCE, &[1; 7]));
+        set_modified(&report, minutes_ago(minutes));
+        audit_all(&repo, &[report])
+    };
+    set_modified(repo.path.join(SOURCE), minutes_ago(60));
+    audit_report_of(70).refused(&["another version", "older than"]);
+    audit_report_of(50).succeeded();
+
+    let stamped = |minutes| {
+        let root = format!("<coverage timestamp='{}'>", minutes_ago(minutes).as_millisecond());
+        cobertura(SOURCE, &[1; 7]).replace("<coverage>", &root)
+    };
+    audit(&repo, stamped(70)).refused(&["another version", "older than"]);
+    audit(&repo, stamped(50)).succeeded();
+
+    // A checkout, as in a later job, is no edit.
+    set_modified(repo.path.join(SOURCE), minutes_ago(-60));
+    audit_report_of(70).succeeded();
+}
+
+#[test]
+fn a_new_function_that_a_report_lacks_is_unaudited_beside_lines_that_it_has() {
+    let repo = Repo::default();
+    repo.commit(&[(SOURCE, TWO_FUNCTIONS)]);
+    let run = audit(&repo, lcov(SOURCE, &[1, 1]));
+    assert!(run.succeeded().unaudited().contains("the new function duty"), "{}", run.out);
 }
 
 #[test]
