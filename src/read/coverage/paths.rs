@@ -70,18 +70,21 @@ impl<'a> FileFinder<'a> {
         let mut votes: FxHashMap<&str, usize> = FxHashMap::default();
         for group in &groups {
             for candidate in &group.candidates {
-                *votes.entry(group.root_of(candidate)).or_default() += group.listings.len();
+                *votes.entry(root_of(candidate, group.suffix)).or_default() += group.listings.len();
             }
         }
         let mut claims = Vec::new();
         for group in groups {
             // A tie goes to the report's module, then to the folder under which most of the report fits.
             let best = group.candidates.iter().max_set_by_key(|candidate| {
-                let root = group.root_of(candidate);
+                let root = root_of(candidate, group.suffix);
                 (root.split('/').any(|folder| Some(folder) == report.module.as_deref()), votes[root])
             });
             if let [&file] = best[..] {
-                let fit = PathFit { suffix_length: group.suffix.len(), is_whole_path: group.root_of(file).is_empty() };
+                let fit = PathFit {
+                    suffix_length: group.suffix.len(),
+                    is_whole_path: root_of(file, group.suffix).is_empty(),
+                };
                 claims.push((file, fit, group.listings));
             }
         }
@@ -90,6 +93,7 @@ impl<'a> FileFinder<'a> {
         claims.into_iter().dedup_by(|a, b| a.0 == b.0).map(|(file, _, listings)| (file, listings)).collect()
     }
 
+    /// The names of a report, grouped by the files that they may mean.
     fn namesakes<'r>(&self, report: &'r CoverageReport, saved_at: &str) -> Vec<NamesOfOneFile<'a, 'r>> {
         let source_folders = self.source_folders(report);
         let mut exact: FxHashMap<&RepoPath, Vec<&ReportedFile>> = FxHashMap::default();
@@ -107,31 +111,29 @@ impl<'a> FileFinder<'a> {
         }
         let mut groups = Vec::new();
         for (suffix, listings) in by_suffix {
-            let mut group = NamesOfOneFile { suffix, candidates: Vec::new(), listings };
-            let files = &self.by_suffix[suffix];
-            if !source_folders.is_empty() {
-                group.candidates =
-                    files.iter().copied().filter(|file| source_folders.contains(group.root_of(file))).collect();
-            }
-            if group.candidates.len() > 1 {
-                // Several source roots hold such a file, and the report does not say which it means.
-                continue;
-            }
-            if group.candidates.is_empty() {
-                group.candidates = nearest(files, suffix, saved_at).to_vec();
-            }
-            if let [file] = group.candidates[..]
-                && **file == *suffix
-            {
-                exact.entry(file).or_default().extend(group.listings);
-            } else {
-                groups.push(group);
+            match self.candidates(suffix, &source_folders, saved_at)[..] {
+                [] => {}
+                [file] if **file == *suffix => exact.entry(file).or_default().extend(listings),
+                ref candidates => groups.push(NamesOfOneFile { suffix, candidates: candidates.to_vec(), listings }),
             }
         }
         for (file, listings) in exact {
             groups.push(NamesOfOneFile { suffix: file, candidates: vec![file], listings });
         }
         groups
+    }
+
+    /// The files with a suffix that a report may mean. There are none if several of its source roots hold one.
+    fn candidates(&self, suffix: &str, source_folders: &FxHashSet<&str>, saved_at: &str) -> Vec<&'a RepoPath> {
+        let files = &self.by_suffix[suffix];
+        if source_folders.is_empty() {
+            return nearest(files, suffix, saved_at).to_vec();
+        }
+        match files.iter().filter(|file| source_folders.contains(root_of(file, suffix))).at_most_one() {
+            Ok(Some(file)) => vec![file],
+            Ok(None) => nearest(files, suffix, saved_at).to_vec(),
+            Err(_) => Vec::new(),
+        }
     }
 
     /// The file that a name surely means: a path inside this checkout, or inside one of its Go modules.
@@ -171,11 +173,9 @@ impl<'a> FileFinder<'a> {
     }
 }
 
-impl<'a> NamesOfOneFile<'a, '_> {
-    /// The folders of a candidate that come before the common suffix.
-    fn root_of(&self, candidate: &'a RepoPath) -> &'a str {
-        candidate[..candidate.len() - self.suffix.len()].trim_end_matches('/')
-    }
+/// The folders of a file that come before a suffix of its path.
+fn root_of<'a>(file: &'a str, suffix: &str) -> &'a str {
+    file[..file.len() - suffix.len()].trim_end_matches('/')
 }
 
 /// The files, among some sorted ones, that lie nearest to the report, which a tool saves inside the package that it measured.
