@@ -6,16 +6,19 @@ mod measure;
 mod paths;
 mod report;
 mod stale;
+mod version;
 
 use std::path::Path;
 
-use itertools::Itertools;
+use jiff::Timestamp;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use self::formats::parse;
 use self::paths::FileFinder;
 use self::report::{CoverageReport, LineHits, ReportedFile};
+use self::stale::MeasuredChange;
+use self::version::MeasuredVersion;
 use super::code::{changed, syntax};
 use super::input::AuditInput;
 use crate::git::Change;
@@ -53,8 +56,12 @@ enum FileOutcome {
     Stale(String),
 }
 
-/// A listing, and the path of the report that it is in.
-type CoverageAccount<'a> = (&'a Path, &'a ReportedFile);
+/// What one report says of one file.
+struct CoverageAccount<'a> {
+    listing: &'a ReportedFile,
+    report: &'a Path,
+    time: Option<Timestamp>,
+}
 
 /// Measures the changed lines. None if no report was given.
 pub fn read(input: AuditInput) -> Result<Option<Coverage>> {
@@ -96,7 +103,9 @@ fn accounts_by_file<'a>(
     let mut accounts: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for (saved_at, report) in reports {
         for (file, listings) in finder.assign(report, saved_at) {
-            accounts.entry(file.clone()).or_default().extend(listings.into_iter().map(|listing| (*saved_at, listing)));
+            let found =
+                listings.into_iter().map(|listing| CoverageAccount { listing, report: saved_at, time: report.time });
+            accounts.entry(file.clone()).or_default().extend(found);
         }
     }
     Ok(accounts)
@@ -112,18 +121,16 @@ fn read_listed(input: AuditInput, change: &Change, accounts: &[CoverageAccount])
     if changed::is_generated(input, &change.path, [&base, &head]) {
         return Ok(FileOutcome::NothingToRun);
     }
-    let base_lines = base.lines().collect_vec();
-    let head_lines = head.lines().collect_vec();
+    let [base, head] = [&base, &head].map(|text| MeasuredVersion::new(&change.path, text, input.policy));
+    let versions = MeasuredChange { input, base, head };
     let mut listed = LineHits::new();
     let mut misfits = Vec::new();
-    for (report, listing) in accounts {
-        match stale::misfit(listing, &change.path, &base_lines, &head_lines) {
-            Some(line) => misfits.push(format!(
-                "{} was made for another version of {}: it lists line {line}, which holds no code",
-                report.display(),
-                change.path
-            )),
-            None => listing.add_to(&mut listed, &head_lines),
+    for CoverageAccount { listing, report, time } in accounts {
+        match versions.sign_of_another_version(listing, *time)? {
+            Some(sign) => {
+                misfits.push(format!("{} was made for another version of {}: {sign}", report.display(), change.path))
+            }
+            None => listing.add_to(&mut listed, &versions.head.lines),
         }
     }
     for misfit in &misfits {
@@ -132,16 +139,11 @@ fn read_listed(input: AuditInput, change: &Change, accounts: &[CoverageAccount])
     if misfits.len() == accounts.len() {
         return Ok(FileOutcome::Stale(misfits.swap_remove(0)));
     }
-    let file = measure::measure(&change.path, &head, &listed, LineDiff::new(&base, &head).changed());
-    if file.covered == 0 && file.uncovered.is_empty() && gains_function(input, change)? {
-        input.gaps.add(&change.path, "it gains a function, and the coverage report lists none of its new lines");
+    let MeasuredChange { base, head, .. } = &versions;
+    for name in measure::unlisted_new_functions(base, head, &listed) {
+        input.gaps.add(&change.path, format!("the coverage report lists no line of the new function {name}"));
     }
-    Ok(FileOutcome::Measured(file))
-}
-
-fn gains_function(input: AuditInput, change: &Change) -> Result<bool> {
-    let file = changed::read_file(input, change, Role::Production)?;
-    Ok(file.is_some_and(|file| file.new.outline.functions.len() > file.old.outline.functions.len()))
+    Ok(FileOutcome::Measured(measure::measure(head, &listed, LineDiff::new(base.text, head.text).changed())))
 }
 
 /// A report should list a file that has code to run, if its code changes by more than losing lines.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
+
 /// Whether each executable line ran, by its number.
 pub type LineHits = BTreeMap<usize, bool>;
 
@@ -13,6 +15,8 @@ pub struct CoverageReport {
     pub source_roots: Vec<String>,
     /// The build module that holds all these files, if the report says.
     pub module: Option<String>,
+    /// When it was made, as it says itself or as its file's time does.
+    pub time: Option<Timestamp>,
 }
 
 /// What a report says of one file.
@@ -21,6 +25,18 @@ pub struct ReportedFile {
     lines: LineHits,
     /// Whether each block of statements ran, by its first and last line.
     blocks: BTreeMap<(usize, usize), bool>,
+    /// What it says of the text of some lines, each with its number.
+    pub landmarks: Vec<(usize, Landmark)>,
+}
+
+/// Something that a report says of a line, and that only some versions of the file bear out.
+pub enum Landmark {
+    /// The line is in a function of this name, which may be qualified.
+    Function(String),
+    /// Code starts in this column.
+    Column(usize),
+    /// The MD5 digest of the line, in Base64.
+    Checksum(String),
 }
 
 impl CoverageReport {
@@ -41,7 +57,7 @@ impl ReportedFile {
         *self.blocks.entry((first, last)).or_default() |= ran;
     }
 
-    /// Zero if it lists nothing.
+    /// The highest line that it lists, or zero.
     pub fn last_line(&self) -> usize {
         let ends = self.blocks.keys().map(|&(_, last)| last);
         ends.chain(self.lines.keys().next_back().copied()).max().unwrap_or(0)

@@ -1,7 +1,7 @@
 //! Clover XML, as PHPUnit, Istanbul and OpenClover write it.
 
 use crate::model::error::{Context, Result};
-use crate::read::coverage::report::CoverageReport;
+use crate::read::coverage::report::{CoverageReport, Landmark};
 use crate::read::xml::{XmlDocument, XmlElement};
 
 pub fn parse(mut document: XmlDocument) -> Result<CoverageReport> {
@@ -16,7 +16,11 @@ pub fn parse(mut document: XmlDocument) -> Result<CoverageReport> {
             };
             file = Some(report.file(&path));
         } else if element.is("line") {
-            file.as_mut().context("a <line> is in no <file>")?.add_line(element.required("num")?, ran(&element)?);
+            let file = file.as_mut().context("a <line> is in no <file>")?;
+            let line = element.required("num")?;
+            file.add_line(line, ran(&element)?);
+            // Only the line of a method has a name.
+            file.landmarks.extend(element.optional("name")?.map(|name| (line, Landmark::Function(name))));
         }
     }
     Ok(report)

@@ -1,11 +1,12 @@
 //! Go's coverprofile: `mode: set`, then a line such as `example.com/shop/fee.go:3.21,5.2 1 0` for each block.
 
 use crate::model::error::{Context, Result};
-use crate::read::coverage::report::CoverageReport;
+use crate::read::coverage::report::{CoverageReport, Landmark};
 
 struct GoBlock<'a> {
     file: &'a str,
     first_line: usize,
+    first_column: usize,
     last_line: usize,
     statements: u64,
     hits: u64,
@@ -26,6 +27,7 @@ pub fn parse(text: &str) -> Result<CoverageReport> {
         let file = report.file(block.file);
         if block.statements > 0 && block.first_line > 0 {
             file.add_block(block.first_line, block.last_line, block.hits > 0);
+            file.landmarks.push((block.first_line, Landmark::Column(block.first_column)));
         }
     }
     Ok(report)
@@ -35,13 +37,13 @@ fn parse_block(line: &str) -> Option<GoBlock<'_>> {
     let (file, rest) = line.rsplit_once(':')?;
     let mut fields = rest.split_whitespace();
     let (start, end) = fields.next()?.split_once(',')?;
-    let (first_line, _) = parse_position(start)?;
+    let (first_line, first_column) = parse_position(start)?;
     let (end_line, end_column) = parse_position(end)?;
     // The end is the first place after the block.
     let last_line = if end_column == 1 { end_line.saturating_sub(1) } else { end_line };
     let statements = fields.next()?.parse().ok()?;
     let hits = fields.next()?.parse().ok()?;
-    Some(GoBlock { file, first_line, last_line, statements, hits })
+    Some(GoBlock { file, first_line, first_column, last_line, statements, hits })
 }
 
 /// `3.21` is line 3, column 21.
