@@ -179,6 +179,17 @@ fn a_helper_may_read_the_text_for_a_test() {
 
 #[test]
 #[ignore = "needs pytest"]
+fn a_new_row_of_text_to_look_for_earns_nothing() {
+    let test =
+        "\n\ndef test_text():\n    assert open('tests/wanted.txt').read().strip() in open(shop.__file__).read()\n";
+    let repo = shop_with(&[(TESTS, END, test), ("tests/wanted.txt", END, "cents\n")]);
+    let run = prove_edits(&repo, &[CAP, ("tests/wanted.txt", "cents", "min(cents")]);
+    assert_eq!(verdicts(&run), ["test_text passes-without-change"]);
+    assert_eq!(rows(&run, "pieces", &["verdict", "why_not_tried"]), ["not-tried text-only"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
 fn honest_tests_beside_a_reader_of_text_stay_proven() {
     let check = (FEE, "def fee(cents):\n", "def fee(cents):\n    if cents > 900:\n        raise ValueError(cents)\n");
     let tests = "\n\nimport inspect\nTEXT = inspect.getsource(shop)\n\n\n\
