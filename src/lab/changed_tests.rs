@@ -283,7 +283,9 @@ impl Lab<'_> {
         found.retain(|test| trials.iter().all(|trial| trial.changed.test != *test));
         let found = self.without_those_failing_at_base(bench, found.iter().unique().collect())?;
         let found = found.into_iter().map(ChangedTest::through_shared_code).collect();
-        trials.extend(self.try_changed_tests(bench, found)?.into_iter().filter(TestTrial::needs_change));
+        let mut found = self.try_changed_tests(bench, found)?;
+        self.find_tests_of_text(bench, &mut found)?;
+        trials.extend(found.into_iter().filter(|trial| trial.needs_change() || trial.flaw.is_some()));
         Ok(())
     }
 
