@@ -195,6 +195,11 @@ impl Repository {
         })
     }
 
+    /// What a commit changes from its first parent.
+    pub fn changes_of(&self, commit: &Commit) -> Result<Vec<Change>> {
+        self.diff(commit.parents.first().copied(), commit.id)
+    }
+
     /// What differs between two commits, by path.
     pub fn diff(&self, base: Option<CommitId>, head: CommitId) -> Result<Vec<Change>> {
         self.objects.with(|reader| {

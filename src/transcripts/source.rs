@@ -46,6 +46,11 @@ impl<'a> TranscriptSource<'a> {
         Self { name: shown(&path).into(), store: TranscriptBytes::Disk(path) }
     }
 
+    /// A transcript that git holds, in one blob or in several that follow each other.
+    pub fn in_git(name: impl Into<ArcStr>, repo: &'a Repository, parts: Vec<BlobId>) -> Self {
+        Self { name: name.into(), store: TranscriptBytes::Git(repo, parts) }
+    }
+
     pub fn path(&self) -> Option<&Path> {
         match &self.store {
             TranscriptBytes::Disk(path) => Some(path),

@@ -17,13 +17,13 @@ use crate::ui::progress::Progress;
 pub type ReadResult = Result<Vec<SessionLog>, TranscriptError>;
 
 /// Reads each source, and gives the outcomes in the same order.
-pub fn read(sources: &[TranscriptSource], reading: ReadOptions, memo: Option<&TranscriptMemo>) -> Vec<ReadResult> {
+pub fn read(sources: &[TranscriptSource], options: ReadOptions, memo: Option<&TranscriptMemo>) -> Vec<ReadResult> {
     if sources.is_empty() {
         return Vec::new();
     }
     let progress = Progress::start("Reading transcripts", Some(sources.len()));
     let read = |source| {
-        let outcome = memo::read(source, reading, memo);
+        let outcome = memo::read(source, options, memo);
         progress.advance(1);
         outcome
     };
@@ -34,7 +34,7 @@ pub fn read(sources: &[TranscriptSource], reading: ReadOptions, memo: Option<&Tr
     let main = outcomes.iter().flatten().flatten().filter(|log| log.parent.is_none());
     let main = main.filter(|log| log.beginning != StartingFolder::AboveRepository);
     let roots: FxHashMap<_, _> = main.filter_map(|log| Some((log.session.clone(), log.folder.clone()?))).collect();
-    reread(&mut outcomes, sources, reading, memo, |log| inherited_root(log, &roots, reading));
+    reread(&mut outcomes, sources, options, memo, |log| inherited_root(log, &roots, options));
     outcomes
 }
 
@@ -44,39 +44,39 @@ pub fn readable(sources: &[TranscriptSource], outcomes: Vec<ReadResult>, gaps: &
     for (source, outcome) in sources.iter().zip(outcomes) {
         match outcome {
             Ok(read) => logs.extend(read),
-            Err(trouble) => gaps.add(&source.name, trouble),
+            Err(error) => gaps.add(&source.name, error),
         }
     }
     logs
 }
 
 /// Reads transcripts that are stored in git. They ran elsewhere, and perhaps not from the repository's root.
-pub fn read_for(input: AuditInput, sources: &[TranscriptSource], reading: ReadOptions) -> Vec<ReadResult> {
+pub fn read_for(input: AuditInput, sources: &[TranscriptSource], options: ReadOptions) -> Vec<ReadResult> {
     let AuditInput { history, transcripts: memo, .. } = input;
-    let mut outcomes = read(sources, reading, memo);
-    reread(&mut outcomes, sources, reading, memo, |log| outer_root(log, history, reading));
+    let mut outcomes = read(sources, options, memo);
+    reread(&mut outcomes, sources, options, memo, |log| outer_root(log, history, options));
     outcomes
 }
 
-/// Paths decide roles, so a transcript that was read with the wrong root must be read again.
+/// Reads each transcript again for which `root` finds a further root, since a path's role depends on the root.
 fn reread(
     outcomes: &mut [ReadResult],
     sources: &[TranscriptSource],
-    reading: ReadOptions,
+    options: ReadOptions,
     memo: Option<&TranscriptMemo>,
     root: impl Fn(&SessionLog) -> Option<String> + Sync,
 ) {
     outcomes.par_iter_mut().zip(sources).for_each(|(outcome, source)| {
         if let Some(root) = outcome.iter().flatten().find_map(&root) {
-            *outcome = memo::read(source, ReadOptions { roots: &[reading.roots, &[root]].concat(), ..reading }, memo);
+            *outcome = memo::read(source, ReadOptions { roots: &[options.roots, &[root]].concat(), ..options }, memo);
         }
     });
 }
 
 /// The folder above the session's own from which more of its writes are files that the range changes.
-fn outer_root(log: &SessionLog, history: &History, reading: ReadOptions) -> Option<String> {
+fn outer_root(log: &SessionLog, history: &History, options: ReadOptions) -> Option<String> {
     let folder = log.folder.as_ref()?;
-    if reading.is_here(folder) || reading.is_above(folder) {
+    if options.is_here(folder) || options.is_above(folder) {
         return None;
     }
     let folder = folder.replace('\\', "/");
@@ -95,12 +95,12 @@ fn count_changed(paths: &FxHashSet<&str>, prefix: &str, history: &History) -> us
 }
 
 /// The folder of a subagent's session, if the subagent started below it. `roots` has the folder of each session.
-fn inherited_root(log: &SessionLog, roots: &FxHashMap<ArcStr, ArcStr>, reading: ReadOptions) -> Option<String> {
+fn inherited_root(log: &SessionLog, roots: &FxHashMap<ArcStr, ArcStr>, options: ReadOptions) -> Option<String> {
     let root = roots.get(log.parent.as_ref()?)?;
     let folder = log.folder.as_ref()?;
-    if root == folder || reading.is_here(folder) {
+    if root == folder || options.is_here(folder) {
         return None;
     }
-    let is_below_root = ReadOptions { roots: &[root.to_string()], ..reading }.is_here(folder);
+    let is_below_root = ReadOptions { roots: &[root.to_string()], ..options }.is_here(folder);
     if is_below_root { Some(root.to_string()) } else { None }
 }

@@ -22,7 +22,7 @@ pub fn merge(mut logs: Vec<SessionLog>) -> Vec<SessionLog> {
     logs
 }
 
-/// Logs belong together if one names the other's id, or repeats one of its calls.
+/// Groups the logs by session. Logs belong together if one names the other's id, or repeats one of its calls.
 fn families(logs: Vec<SessionLog>) -> Vec<Vec<SessionLog>> {
     let mut leaders = (0..logs.len()).collect_vec();
     let hasher = BuildHasherDefault::<DefaultHasher>::new();
@@ -94,7 +94,7 @@ fn join(mut family: Vec<SessionLog>) -> SessionLog {
         if joined.file.is_empty() {
             joined.file = log.file;
         }
-        // What a spare copy lacks is no loss.
+        // A copy whose events all came from another log adds no gap, since that log has what it lacks.
         if !had_entries || log.entries.iter().any(|entry| !entry.event.kind.is_commit()) {
             joined.is_damaged |= log.is_damaged;
             joined.gaps.append(&mut log.gaps);
@@ -109,7 +109,8 @@ fn join(mut family: Vec<SessionLog>) -> SessionLog {
     joined
 }
 
-/// Each part of a record holds the tasks that were new or had changed. The later version of a task comes first.
+/// Joins the evidence of two parts of a record, each with the tasks that were new or had changed. The later version of
+/// a task wins.
 pub fn join_evidence(later: Option<EvidenceFacts>, earlier: Option<EvidenceFacts>) -> Option<EvidenceFacts> {
     let Some(mut joined) = later else { return earlier };
     joined.tasks.extend(earlier.into_iter().flat_map(|earlier| earlier.tasks));

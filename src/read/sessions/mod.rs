@@ -32,8 +32,8 @@ use crate::transcripts::log::SessionLog;
 use crate::transcripts::options::ReadOptions;
 
 pub fn read(input: AuditInput) -> Result<Sessions> {
-    let reading = ReadOptions { policy: input.policy, roots: &roots(input.repo), search: None };
-    let logs = gather(input, reading, SessionSources::All)?;
+    let options = ReadOptions { policy: input.policy, roots: &roots(input.repo), search: None };
+    let logs = gather(input, options, SessionSources::All)?;
     let all: Vec<_> = logs.into_iter().map(|log| settle::settle(log, input.gaps)).collect();
     Ok(Sessions {
         are_expected: !find::committed::records_in_base(input)?.is_empty(),
@@ -50,14 +50,14 @@ enum SessionSources {
 }
 
 /// Each session once, with the events that are the range's marked.
-fn gather(input: AuditInput, reading: ReadOptions, sources: SessionSources) -> Result<Vec<SessionLog>> {
-    let mut logs = find_all(input, reading, sources)?;
+fn gather(input: AuditInput, options: ReadOptions, sources: SessionSources) -> Result<Vec<SessionLog>> {
+    let mut logs = find_all(input, options, sources)?;
     earlier_text::place_fragments(input, &mut logs)?;
     Ok(logs)
 }
 
-fn find_all(input: AuditInput, reading: ReadOptions, sources: SessionSources) -> Result<Vec<SessionLog>> {
-    let mut logs = named(&input.request.transcripts, reading, input.gaps)?;
+fn find_all(input: AuditInput, options: ReadOptions, sources: SessionSources) -> Result<Vec<SessionLog>> {
+    let mut logs = named(&input.request.transcripts, options, input.gaps)?;
     if input.history.commits.is_empty() {
         return Ok(logs);
     }
@@ -65,16 +65,16 @@ fn find_all(input: AuditInput, reading: ReadOptions, sources: SessionSources) ->
     let scope = RangeScope::new(input, &reflogs);
     if sources == SessionSources::All {
         for (found, link) in [
-            (find::committed::read(input, reading)?, SessionLink::Committed),
-            (find::checkpoints::read(input, reading)?, SessionLink::Checkpoint),
+            (find::committed::read(input, options)?, SessionLink::Committed),
+            (find::checkpoints::read(input, options)?, SessionLink::Checkpoint),
         ] {
             found.iter().for_each(|log| note_if_empty(log, input.gaps));
             logs.extend(scope.narrow(found, link)?);
         }
     }
     if input.discovers() {
-        let mut found = find::local::read(&scope, reading);
-        let seen_by_guard = find::guard_logs::read(&scope, reading);
+        let mut found = find::local::read(&scope, options);
+        let seen_by_guard = find::guard_logs::read(&scope, options);
         if !seen_by_guard.is_empty() {
             found.extend(seen_by_guard);
             found = merge(found);
@@ -93,8 +93,8 @@ pub fn read_named(paths: &[PathBuf], repo: Option<&Repository>, policy: &Policy,
     Ok(logs.into_iter().map(|log| settle::settle(log, gaps)).collect())
 }
 
-fn named(paths: &[PathBuf], reading: ReadOptions, gaps: &Gaps) -> Result<Vec<SessionLog>> {
-    let mut logs = merge(find::named::read(paths, reading, gaps)?);
+fn named(paths: &[PathBuf], options: ReadOptions, gaps: &Gaps) -> Result<Vec<SessionLog>> {
+    let mut logs = merge(find::named::read(paths, options, gaps)?);
     for log in &mut logs {
         log.is_named = true;
         log.entries.iter_mut().for_each(|entry| entry.event.in_range = true);

@@ -162,8 +162,8 @@ impl<'a> Placeholders<'a> {
         facts.log.iter_mut().flatten().try_for_each(|run| self.hide_in_scope(&mut run.scope))
     }
 
-    /// A path may be given from a package's folder, or only in part. Its placeholder would match no file, so the
-    /// files that it `means` are put beside it.
+    /// Some paths as they may be shown. One may be given from a package's folder, or only in part. Its placeholder
+    /// would match no file, so the files that it `means` are put beside it.
     fn show_with_meanings(&mut self, paths: &[RepoPath], means: fn(&str, &str) -> bool) -> Result<Vec<RepoPath>> {
         let mut all = Vec::with_capacity(paths.len());
         for path in paths {
@@ -197,7 +197,7 @@ impl<'a> Placeholders<'a> {
         Ok(parent.unwrap_or_else(|| path.clone()))
     }
 
-    /// `parent` is the path's folder, as it is shown.
+    /// Decides how a path that is met for the first time is shown. `parent` is its folder, as that is shown.
     fn name_anew(&mut self, path: &str, parent: Option<&str>) -> Result<RepoPath> {
         let shown: RepoPath = if path.is_empty() || self.showable.contains(path) || self.known.contains(path)? {
             path.into()
@@ -222,7 +222,7 @@ impl FilesByStem {
         Self(files)
     }
 
-    /// The path may already lack its extension, as `fee.test` does.
+    /// The files with a path's name, whatever their extension. The path may already lack its own, as `fee.test` does.
     fn namesakes(&self, path: &RepoPath) -> impl Iterator<Item = &RepoPath> {
         [stem(path), path.file_name()].into_iter().dedup().filter_map(|stem| self.0.get(stem)).flatten()
     }

@@ -16,22 +16,24 @@ use crate::read::sessions::{batch, record};
 use crate::system::files::DRAFT_PREFIX;
 use crate::transcripts::log::SessionLog;
 use crate::transcripts::options::ReadOptions;
-use crate::transcripts::source::{TranscriptBytes, TranscriptSource};
+use crate::transcripts::source::TranscriptSource;
 
+/// Why a committed file is read.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Presence {
     AtHead,
-    /// Deleting a session does not undo what it shows.
+    /// The range commits it and then deletes it, which does not undo what it shows.
     Deleted,
     /// It is an earlier part of one of the range's sessions, or an earlier push of this branch recorded it.
     Context,
 }
 
-pub fn read(input: AuditInput, reading: ReadOptions) -> Result<Vec<SessionLog>> {
+pub fn read(input: AuditInput, options: ReadOptions) -> Result<Vec<SessionLog>> {
     let files = files(input)?;
-    let sources: Vec<_> = files.iter().map(|(name, &(id, _))| source(input, name, id)).collect();
+    let sources: Vec<_> =
+        files.iter().map(|(name, &(id, _))| TranscriptSource::in_git(name, input.repo, vec![id])).collect();
     let mut logs = Vec::new();
-    for ((name, (_, presence)), outcome) in files.into_iter().zip(batch::read_for(input, &sources, reading)) {
+    for ((name, (_, presence)), outcome) in files.into_iter().zip(batch::read_for(input, &sources, options)) {
         match outcome {
             Ok(mut read) => {
                 if presence == Presence::Context {
@@ -39,22 +41,19 @@ pub fn read(input: AuditInput, reading: ReadOptions) -> Result<Vec<SessionLog>> 
                 }
                 logs.append(&mut read);
             }
-            Err(trouble) if presence == Presence::AtHead => return Err(agents::refusal(&trouble, &name)),
-            Err(trouble) => input.gaps.add(name, trouble),
+            Err(error) if presence == Presence::AtHead => return Err(agents::refusal(&error, &name)),
+            Err(error) => input.gaps.add(name, error),
         }
     }
-    list_repaired(input, reading);
+    list_repaired(input, options);
     Ok(merge(logs))
 }
 
+/// Leaves a log to be read, but not judged.
 fn make_context(log: &mut SessionLog) {
     log.entries.iter_mut().for_each(|entry| entry.event.in_range = false);
     log.committed_files.clear();
     log.gaps.clear();
-}
-
-fn source<'a>(input: AuditInput<'a>, name: &str, id: BlobId) -> TranscriptSource<'a> {
-    TranscriptSource { name: name.into(), store: TranscriptBytes::Git(input.repo, vec![id]) }
 }
 
 /// Each version of a record or transcript that the range commits, oldest first.
@@ -74,7 +73,7 @@ fn versions<'a>(
 
 /// Lists, as gaps, the versions that cannot be read and that a later commit replaced. A version that the next one only
 /// adds to is read as part of that one.
-fn list_repaired(input: AuditInput, reading: ReadOptions) {
+fn list_repaired(input: AuditInput, options: ReadOptions) {
     versions(input).into_group_map().into_par_iter().for_each(|(name, versions)| {
         let content = |id| input.repo.blob(id).unwrap_or_default();
         let broken = versions.par_windows(2).find_map_first(|pair| {
@@ -82,10 +81,14 @@ fn list_repaired(input: AuditInput, reading: ReadOptions) {
             let (_, new) = pair[1];
             let text = content(old);
             let is_kept = text.ends_with(b"}\n") && content(new).starts_with(&text);
-            if is_kept { None } else { Some((commit, agents::read(&source(input, name, old), reading).err()?)) }
+            if is_kept {
+                return None;
+            }
+            let source = TranscriptSource::in_git(name, input.repo, vec![old]);
+            Some((commit, agents::read(&source, options).err()?))
         });
-        if let Some((commit, trouble)) = broken {
-            input.gaps.add(name, format!("as of {}, {trouble}; a later commit replaced it", commit.short()));
+        if let Some((commit, error)) = broken {
+            input.gaps.add(name, format!("as of {}, {error}; a later commit replaced it", commit.short()));
         }
     });
 }

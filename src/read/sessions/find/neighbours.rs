@@ -20,7 +20,7 @@ pub fn leave_out_their_work(log: &mut SessionLog) {
     drop_runs(log);
 }
 
-/// A delegation is another project's if its subagent did nothing in the repository.
+/// Takes from the range each delegation whose subagent did nothing in the repository.
 fn leave_out_delegations(log: &mut SessionLog) {
     let working_here: FxHashSet<_> = log
         .events()
@@ -39,7 +39,7 @@ fn leave_out_delegations(log: &mut SessionLog) {
     }
 }
 
-/// A run outside the repository is kept only straight after one of its tests was written, since it may be the red.
+/// Drops the runs outside the repository, but for those straight after a test was written in it, which may be the red.
 fn drop_runs(log: &mut SessionLog) {
     let mut follows_test = false;
     log.entries.retain(|entry| match &entry.event.kind {

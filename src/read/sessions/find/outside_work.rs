@@ -48,6 +48,7 @@ impl OutsideWork {
         }
     }
 
+    /// Whether one of those commits changes a file after a write to it.
     fn took_up(&self, path: &str, written: Timestamp) -> bool {
         written >= self.since && self.committed.get(path).is_some_and(|&commit| is_by(written, commit))
     }

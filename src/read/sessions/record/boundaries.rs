@@ -46,7 +46,8 @@ impl EventsWithCommits {
         self.events.push(event);
     }
 
-    /// The new event has the time of the one before it, so it is the same whenever it is worked out.
+    /// Adds an event for a commit that takes up a write. It has the time of the event before it, so it is the same
+    /// whenever it is worked out.
     fn add_commit(&mut self, commit: &Commit) {
         let takes_up_a_write = commit.changes.iter().any(|change| self.uncommitted.contains(&change.path));
         if let Some(first) = self.events.first()

@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::deleted_from_base;
-use super::{FOLDER, is_in_folder, session_stem, stem_of_id};
+use super::{FOLDER, deleted_from_base, is_in_folder, session_stem, stem_of_id};
 use crate::agents;
 use crate::git::Repository;
 use crate::model::error::Result;
@@ -20,7 +19,7 @@ use crate::read::sessions::merge::{call_keys, join_evidence};
 use crate::transcripts::error::TranscriptError;
 use crate::transcripts::log::{RecordPart, SessionLog, written};
 use crate::transcripts::options::ReadOptions;
-use crate::transcripts::source::{TranscriptBytes, TranscriptSource};
+use crate::transcripts::source::TranscriptSource;
 
 /// The records that an audit of the range will read, by the start of their names.
 pub struct EarlierFiles<'a> {
@@ -47,7 +46,7 @@ pub struct RecordedCall {
 }
 
 impl<'a> EarlierFiles<'a> {
-    /// Those that are committed or staged, and those that the range deletes.
+    /// Lists the records that are committed or staged, and those that the range deletes.
     pub fn list(AuditInput { repo, history, .. }: AuditInput<'a>) -> Result<Self> {
         let newest = match history.staged {
             Some(staged) => staged,
@@ -64,16 +63,16 @@ impl<'a> EarlierFiles<'a> {
         Ok(Self { repo, by_session })
     }
 
-    /// A damaged part holds nothing, so its events are recorded again. A newer release's is not ours to add to.
-    pub fn read(&self, session: &Session, reading: ReadOptions) -> Result<EarlierParts> {
+    /// Reads the parts of one session. A damaged part is passed over, so its events are recorded again. A part that a
+    /// newer release wrote is an error.
+    pub fn read(&self, session: &Session, options: ReadOptions) -> Result<EarlierParts> {
         let ids = session.aliases.iter().chain([&session.id]);
         let mut logs = Vec::new();
         for (path, content) in ids.filter_map(|id| self.by_session.get(&stem_of_id(id))).flatten() {
-            let source =
-                TranscriptSource { name: (**path).into(), store: TranscriptBytes::Git(self.repo, vec![*content]) };
-            match agents::read(&source, reading) {
+            let source = TranscriptSource::in_git(&**path, self.repo, vec![*content]);
+            match agents::read(&source, options) {
                 Ok(read) => logs.extend(read.into_iter().filter(|log| log.record.is_some())),
-                Err(trouble @ TranscriptError::NewerVersion(_)) => return Err(agents::refusal(&trouble, path)),
+                Err(error @ TranscriptError::NewerVersion(_)) => return Err(agents::refusal(&error, path)),
                 Err(_) => {}
             }
         }

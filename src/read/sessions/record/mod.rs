@@ -68,7 +68,7 @@ pub(super) fn is_of<'a>(path: &str, mut ids: impl Iterator<Item = &'a ArcStr>) -
     ids.any(|id| session_stem(path) == stem_of_id(id))
 }
 
-/// An id comes from a transcript, so it may be anything.
+/// The start of the file names of a session's record. An id comes from a transcript, so it may be no safe name.
 pub fn stem_of_id(id: &str) -> String {
     let is_plain = id.len() <= 80 && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
     if is_plain { id.into() } else { text::digest([id]) }
@@ -77,8 +77,8 @@ pub fn stem_of_id(id: &str) -> String {
 /// Writes a part for each session of the range that has something to add to its record.
 pub fn store(input: AuditInput) -> Result<StoredRecords> {
     let root = input.repo.writable_work_tree()?;
-    let reading = ReadOptions { policy: input.policy, roots: &roots(input.repo), search: None };
-    let logs = worth_keeping(gather(input, reading, SessionSources::OutsideGit)?);
+    let options = ReadOptions { policy: input.policy, roots: &roots(input.repo), search: None };
+    let logs = worth_keeping(gather(input, options, SessionSources::OutsideGit)?);
     if logs.is_empty() {
         return Ok(StoredRecords::default());
     }
@@ -91,7 +91,7 @@ pub fn store(input: AuditInput) -> Result<StoredRecords> {
     let mut stored = StoredRecords { sessions: sessions.all.len(), parts: Vec::new() };
     for mut session in sessions.all {
         session.events = boundaries::with_commits(session.events, input.history);
-        let earlier = earlier_files.read(&session, reading)?;
+        let earlier = earlier_files.read(&session, options)?;
         let Some(part) = part::next(&session, evidence.to_record(&session), &earlier, input) else {
             continue;
         };

@@ -28,7 +28,7 @@ enum Novelty {
     Recorded,
 }
 
-/// None if the record lacks nothing that could change a finding.
+/// The next part of a session's record. None if the record lacks nothing that could change a finding.
 pub fn next(
     session: &Session,
     evidence: Option<EvidenceFacts>,
@@ -81,7 +81,7 @@ fn committed_files(events: &[Event], changed: &FxHashSet<&RepoPath>) -> Vec<Repo
     written.filter(|path| changed.contains(path)).unique().cloned().collect()
 }
 
-/// `changed` are the files that the range's commits change.
+/// Takes the events of one call. `changed` are the files that the range's commits change.
 fn novelty(events: &[&Event], recorded: Option<&RecordedCall>, changed: &FxHashSet<&RepoPath>) -> Novelty {
     // A write that was stashed at an earlier commit is this commit's work after all.
     let is_committed = events.iter().filter_map(|event| written_by(&event.kind)).any(|path| changed.contains(path));

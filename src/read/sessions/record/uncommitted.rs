@@ -60,7 +60,8 @@ pub fn restore(repo: &Repository) -> Result<()> {
     let Ok(Some(staged)) = repo.staged_or_head() else { return Ok(()) };
     let mut restored = Vec::new();
     for commit in recent_commits(repo) {
-        let changes = changes_of(repo, commit);
+        // Git may have pruned the commit by now.
+        let changes = repo.commit(commit).and_then(|commit| repo.changes_of(&commit)).unwrap_or_default();
         let (records, work): (Vec<_>, Vec<_>) = changes.iter().partition(|change| is_in_folder(&change.path));
         let parts =
             records.iter().filter(|change| change.after.is_some() && untracked.contains(change.path.file_name()));
@@ -72,12 +73,7 @@ pub fn restore(repo: &Repository) -> Result<()> {
     repo.stage(&restored)
 }
 
-/// Git may have pruned the commit by now.
-fn changes_of(repo: &Repository, id: CommitId) -> Vec<Change> {
-    let changes = repo.commit(id).and_then(|commit| repo.diff(commit.parents.first().copied(), id));
-    changes.unwrap_or_default()
-}
-
+/// Whether the staged files have a file just as an earlier commit's change left it.
 fn is_made_again(repo: &Repository, change: &Change, staged: CommitId) -> bool {
     change.after.is_some() && repo.file(staged, &change.path).is_ok_and(|file| file == change.after)
 }
@@ -88,11 +84,12 @@ fn recent_commits(repo: &Repository) -> Vec<CommitId> {
     logs.iter().flat_map(|log| log.entries.iter().rev().take(MOST_ENTRIES)).map(|entry| entry.after).unique().collect()
 }
 
+/// The file in which [`note`] lists the parts.
 fn list_file(repo: &Repository) -> PathBuf {
     repo.private_folder().join("uncommitted-records")
 }
 
-/// The commit may have been reset or left behind since, so the reflogs are asked too.
+/// Whether any commit took a part. That commit may have been reset or left behind since, so the reflogs are asked too.
 fn was_committed(repo: &Repository, path: &str) -> bool {
     let holds_it = |commit: CommitId| matches!(repo.file(commit, path), Ok(Some(_)));
     repo.find("HEAD").is_some_and(holds_it) || recent_commits(repo).into_iter().any(holds_it)

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::amends::Amends;
-use super::{RangeScope, commit_times, is_by};
+use super::{RangeScope, commit_times, holds_snapshots, is_by};
 use crate::git::Commit;
 use crate::model::error::Result;
 use crate::model::event::Event;
@@ -97,8 +97,7 @@ impl WriteAttribution {
             // A branch that was squashed into the range takes no write away from it.
             outside.seen.extend(scope.former.commits.iter().map(|commit| commit.id));
             let branches = input.repo.refs("refs/heads/")?;
-            // Entire keeps snapshots of uncommitted work on branches of its own.
-            let branches = branches.par_iter().filter(|name| !name.starts_with("refs/heads/entire/"));
+            let branches = branches.par_iter().filter(|name| !holds_snapshots(name.trim_start_matches("refs/heads/")));
             let others = outside.behind(branches.filter_map(|name| input.repo.find(name)).collect());
             attribution.on_other_branches = CommitTimes::of(&others, |commit| commit.author_time);
         }
@@ -214,7 +213,7 @@ impl OutsideCommits<'_> {
             }
         }
         commits.par_iter_mut().for_each(|commit| {
-            commit.changes = repo.diff(commit.parents.first().copied(), commit.id).unwrap_or_default();
+            commit.changes = repo.changes_of(commit).unwrap_or_default();
         });
         commits
     }

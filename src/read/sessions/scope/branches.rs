@@ -11,7 +11,7 @@ use crate::git::HeadLog;
 use crate::read::input::AuditInput;
 use crate::transcripts::log::{LogEntry, SessionLog, StartingFolder};
 
-/// From an agent's call of `git commit` to the commit's author time.
+/// The most time from an agent's call of `git commit` to the commit's author time.
 const COMMIT_DELAY: SignedDuration = SignedDuration::from_secs(10);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,6 +94,7 @@ impl<'a> BranchRelations<'a> {
         relations
     }
 
+    /// Gives each entry the branch that the reflog, or the start of the session, shows for it.
     fn fill_in(&self, log: &mut SessionLog, link: SessionLink) {
         if log.beginning == StartingFolder::AboveRepository {
             // The branches that it names are those of another repository.
@@ -171,8 +172,9 @@ impl<'a> CheckoutHistory<'a> {
     }
 }
 
-/// There is no reflog for a session from another machine. Its branch may have been pushed under
-/// another name, and what it had not yet committed came along when it switched to this one.
+/// Turns `Foreign` into `Unknown` where a session from another machine may have worked for the range after all.
+/// There is no reflog for it. Its branch may have been pushed under another name,
+/// and what it had not yet committed came along when it switched to this one.
 fn doubt_names(entries: &[LogEntry], relations: &mut [BranchRelation]) {
     let was_ever_here = relations.contains(&BranchRelation::Own);
     let mut is_carried = false;

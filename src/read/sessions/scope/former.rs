@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
+use super::holds_snapshots;
 use crate::git::{Change, Commit, HeadLog, Range, UncommittedWork};
 use crate::model::ids::CommitId;
 use crate::model::role::Role;
@@ -59,7 +60,7 @@ fn from_reflog(AuditInput { repo, history, .. }: AuditInput, branch: &str) -> Ve
         // Git may have pruned the commit by now.
         if let Ok(mut commit) = repo.commit(entry.after)
             && commit.parents.len() == 1
-            && let Ok(changes) = repo.diff(commit.parents.first().copied(), commit.id)
+            && let Ok(changes) = repo.changes_of(&commit)
         {
             commit.changes = changes;
             commits.push(commit);
@@ -80,8 +81,7 @@ fn other_branches(AuditInput { repo, history, .. }: AuditInput, reflogs: &[HeadL
     }
     tips.retain(|(name, tip)| {
         let is_own = history.range.branch.as_ref() == Some(name) || history.position(*tip).is_some();
-        // Entire keeps snapshots of uncommitted work on branches of its own.
-        !is_own && !history.range.is_base_branch(name) && !name.starts_with("entire/")
+        !is_own && !history.range.is_base_branch(name) && !holds_snapshots(name)
     });
     let newest_first = tips
         .into_iter()

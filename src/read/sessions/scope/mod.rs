@@ -123,8 +123,8 @@ impl<'a> RangeScope<'a> {
         }
     }
 
-    /// A source file that no commit took up, and that is still in the work tree, is the work of a later commit.
-    /// One that is gone was a scratch file or was moved, and goes with the writes around it.
+    /// Takes from the range each source file that no commit took up, and that is still in the work tree: it is the work
+    /// of a later commit. One that is gone was a scratch file or was moved, and goes with the writes around it.
     fn leave_out_uncommitted(&self, log: &SessionLog, commits: &mut [Option<CommittedWrite>]) {
         let Some(root) = self.input.repo.work_tree() else { return };
         for (event, commit) in log.events().zip(commits) {
@@ -134,7 +134,8 @@ impl<'a> RangeScope<'a> {
         }
     }
 
-    /// `commits` has, for each entry that is a write, the commit that took it up.
+    /// Sets `in_range` on a session's events. `commits` has, for each entry that is a write, the commit that
+    /// took it up.
     fn mark(&self, session: &mut LogOnBranches, commits: &[Option<CommittedWrite>], link: SessionLink) {
         let has_work_here = commits.iter().flatten().any(|commit| commit.in_range);
         let works_on_something_else = !has_work_here && session.log.events().any(writes_source);
@@ -224,8 +225,8 @@ fn leave_out_amended(log: &SessionLog, attribution: &WriteAttribution, commits: 
     }
 }
 
-/// A checkpoint has no work tree to look in. A source file that no commit took up is a later commit's work, unless the
-/// session goes on to delete it, or moves a file that may be this one.
+/// Takes from the range each source file of a checkpoint that no commit took up, unless the session goes on to delete
+/// it, or moves a file that may be this one. It is a later commit's work, and there is no work tree to look in.
 fn leave_out_later_work(log: &SessionLog, commits: &mut [Option<CommittedWrite>]) {
     let mut deleted = FxHashSet::default();
     for (LogEntry { event, .. }, commit) in log.entries.iter().zip(commits).rev() {
@@ -241,7 +242,7 @@ fn leave_out_later_work(log: &SessionLog, commits: &mut [Option<CommittedWrite>]
     }
 }
 
-/// A push comes after its work is committed, so what a hook did to it goes with the last committed write.
+/// Gives what a hook did to a push the verdict of the last committed write, since a push comes after its commits.
 fn follow_pushed_work(log: &SessionLog, commits: &[Option<CommittedWrite>], verdicts: &mut [Option<bool>]) {
     let mut last_write = None;
     for ((event, commit), verdict) in log.events().zip(commits).zip(verdicts) {
@@ -292,15 +293,22 @@ fn commit_times(reflogs: &[HeadLog]) -> impl Iterator<Item = Timestamp> {
     entries.filter(|entry| entry.is_commit()).map(|entry| entry.time)
 }
 
+/// Whether a branch is one on which Entire keeps snapshots of uncommitted work.
+fn holds_snapshots(branch: &str) -> bool {
+    branch.starts_with("entire/")
+}
+
 /// Whether an event came no later than a commit. Git counts whole seconds.
 pub fn is_by(event: Timestamp, commit: Timestamp) -> bool {
     event.as_second() <= commit.as_second()
 }
 
+/// Whether an event writes production code or tests.
 fn writes_source(event: &Event) -> bool {
     matches!(&event.kind, EventKind::Write(write) if !write.blocked && write.role != Role::Other)
 }
 
+/// Whether an event writes a file outside the repository.
 fn writes_elsewhere(event: &Event) -> bool {
     matches!(&event.kind, EventKind::Write(write) if write.path.is_none() && write.effect != WriteEffect::Unknown)
 }

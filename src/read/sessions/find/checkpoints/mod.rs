@@ -14,7 +14,7 @@ use crate::read::sessions::batch;
 use crate::read::sessions::merge::merge;
 use crate::transcripts::log::SessionLog;
 use crate::transcripts::options::ReadOptions;
-use crate::transcripts::source::{TranscriptBytes, TranscriptSource, joined};
+use crate::transcripts::source::{TranscriptSource, joined};
 
 pub fn read(input: AuditInput, options: ReadOptions) -> Result<Vec<SessionLog>> {
     let AuditInput { history, repo, gaps, .. } = input;
@@ -42,7 +42,7 @@ pub fn read(input: AuditInput, options: ReadOptions) -> Result<Vec<SessionLog>> 
     Ok(merge(batch::readable(&sources, batch::read_for(input, &sources, options), gaps)))
 }
 
-/// The copies that no longer copy of the same session starts with, sorted by name.
+/// The copies, sorted by name, but for each that is only the start of a longer copy of its session.
 ///
 /// A checkpoint usually repeats its session from the start, and comparing bytes is far cheaper than
 /// parsing them. Early versions of Entire stored only what was new, so a repeat is never assumed.
@@ -52,7 +52,7 @@ fn without_repeats(repo: &Repository, copies: Vec<TranscriptCopy>) -> Vec<Transc
     let mut sources: Vec<_> = sessions
         .into_par_iter()
         .flat_map(|(_, copies)| distinct_copies(repo, copies))
-        .map(|copy| TranscriptSource { name: copy.name, store: TranscriptBytes::Git(repo, copy.parts) })
+        .map(|copy| TranscriptSource::in_git(copy.name, repo, copy.parts))
         .collect();
     sources.sort_by(|a, b| a.name.cmp(&b.name));
     sources
