@@ -504,12 +504,15 @@ fn a_bound_on_a_type_implements_no_trait() {
 }
 
 #[test]
-fn a_function_that_a_macro_calls_or_that_overrides_under_a_short_name_is_reached() {
+fn a_function_that_a_serialiser_a_macro_or_an_interface_calls_is_reached() {
     let header = "static int levy(int c) { return c / 5; }\n\n#define FEE(c) \\\n  (levy(c) + 1)\n";
     let c_test = "#include \"fee.h\"\nvoid test_fee(void) { TEST_ASSERT_EQUAL(2, FEE(5)); }\n";
+    let java = "class Cart implements Serializable {\n  private Object writeReplace() { return new Form(7 / 5); }\n}\n";
+    let java_test = "class CartTest {\n  @Test void saves() { assertEquals(1, save(new Cart())); }\n}\n";
     let kotlin = "class Cart : Item {\n  override fun id(): Int = 7 / 5\n}\n";
     let kotlin_test = "class CartTest {\n  @Test fun lists() { assertEquals(1, index(Cart())) }\n}\n";
     for files in [
+        [("src/main/java/Cart.java", java), ("src/test/java/CartTest.java", java_test)],
         [("fee.h", header), ("test/test_fee.c", c_test)],
         [("src/main/kotlin/Cart.kt", kotlin), ("src/test/kotlin/CartTest.kt", kotlin_test)],
     ] {
@@ -536,4 +539,43 @@ fn upkeep_may_add_a_function_of_a_name_that_tests_call() {
 fn a_fix_that_is_listed_beside_upkeep_is_still_a_fix() {
     each_draws_as("Fix the total, and remove dead code", &["no-test"], SLIGHT_SIGNS);
     each_draws_as("Tidy the till; fix a typo", &[], SLIGHT_SIGNS);
+}
+
+#[test]
+fn an_assertion_in_the_code_needs_no_test() {
+    each_draws(
+        &[],
+        &[
+            ("a.c", "int fee(int c) { return c * 3; }\n", "return", "assert(c > 0); return"),
+            ("b.c", "int fee(int c) { return c * 3; }\n", "return", "SHOP_ASSERT(c > 0 && c < 9); return"),
+            ("a.dart", "int fee(int c) { return c * 3; }\n", "return", "assert(c > 0); return"),
+            ("A.java", "class A { int fee(int c) { return c * 3; } }\n", "return", "assert c > 0; return"),
+            ("A.cs", "class A { int Fee(int c) { return c * 3; } }\n", "return", "Debug.Assert(c > 0); return"),
+            ("A.swift", "func fee(c: Int) -> Int {\n  return c * 3\n}\n", "return", "assert(c > 0)\n  return"),
+        ],
+    );
+}
+
+#[test]
+fn a_reference_is_no_condition() {
+    each_draws_as(
+        "Fix the loop",
+        &[],
+        &[("a.cc", "void pay(Cart cart) { for (auto item : cart) take(item); }\n", "auto", "auto&&")],
+    );
+}
+
+#[test]
+fn a_website_a_vendored_c_library_and_a_suite_with_its_own_build_file_hold_no_new_code() {
+    let repo = Repo::default();
+    let function = "int levy(int c) { return c / 5; }\n";
+    repo.commit(&[
+        ("site/package.json", "{}"),
+        ("site/src/gauge.js", "export function gauge(n) {\n  return n / 5\n}\n"),
+        ("deps/json/json.c", function),
+        ("extern/yaml/yaml.cc", function),
+    ]);
+    repo.audit(&[]).expect(RULE, &[]);
+    repo.commit(&[("unittests/CMakeLists.txt", ""), ("unittests/levy.cc", function), ("unittests.cc", function)]);
+    repo.audit(&[]).expect(RULE, &[]);
 }
