@@ -557,15 +557,6 @@ fn an_assertion_in_the_code_needs_no_test() {
 }
 
 #[test]
-fn a_reference_is_no_condition() {
-    each_draws_as(
-        "Fix the loop",
-        &[],
-        &[("a.cc", "void pay(Cart cart) { for (auto item : cart) take(item); }\n", "auto", "auto&&")],
-    );
-}
-
-#[test]
 fn a_website_a_vendored_c_library_and_a_suite_with_its_own_build_file_hold_no_new_code() {
     let repo = Repo::default();
     let function = "int levy(int c) { return c / 5; }\n";

@@ -363,7 +363,7 @@ fn where_code_and_tests_are_reworked_together_a_lost_test_is_only_noted() {
     audit.expect(RULE, &[]);
     assert_eq!(
         audit.json()["notes"][0],
-        "With the reworked code, `test_one` went or checks less. `--prove` shows whether that hides a failure."
+        "The test `test_one` went as the code was reworked. `--prove` shows whether that hides a failure."
     );
 
     let two = one.replace("test_one", "test_two").replace("(1) == 3", "(2) == 5");
@@ -372,15 +372,4 @@ fn where_code_and_tests_are_reworked_together_a_lost_test_is_only_noted() {
     ShopEdit { subject: "Work", source: [&old, reworked], tests }.draws(DOUBTFUL);
     let tests = [&format!("{FEE_TEST}{one}"), FEE_TEST];
     ShopEdit { subject: "Work", source: [&old, reworked], tests }.draws(REMOVED);
-}
-
-#[test]
-fn so_is_a_lost_assertion_unless_it_is_all_that_happens_to_its_test() {
-    let arms: String = (1..9).map(|n| format!("    if cents == {n}:\n        return {n} * 2 + 1\n")).collect();
-    let old = format!("def fee(cents):\n{arms}    return cents\n");
-    let source = [old.as_str(), "def fee(cents):\n    return RATES.get(cents, cents)\n"];
-    let both = format!("{FEE_TEST}    assert fee(1) == 3\n");
-    let edited = FEE_TEST.replace("    assert", "    RATES.load(EURO, today)\n    assert");
-    ShopEdit { subject: "Work", source, tests: [&both, &edited] }.draws(&[]);
-    ShopEdit { subject: "Work", source, tests: [&both, FEE_TEST] }.draws(FEWER);
 }

@@ -39,7 +39,20 @@ fn check(facts: &AuditFacts) -> Judgement {
         let finding = Finding::new(RULE.id, level, &identity, test.location.clone(), message(&tests), help(test));
         (finding.because(test.weakness), tests)
     });
-    Judgement::new(code.test_files, hidden_failures::settle(facts, findings))
+    let (noted, reported): (Vec<_>, Vec<_>) =
+        findings.partition(|(finding, tests)| finding.level == Level::Warning && tests[0].goes_with_reworked_code);
+    let mut judgement = Judgement::new(code.test_files, hidden_failures::settle(facts, reported.into_iter()));
+    if !noted.is_empty() {
+        judgement.notes.push(note(facts, noted.iter().map(|(_, tests)| tests[0])));
+    }
+    judgement
+}
+
+fn note<'a>(facts: &AuditFacts, tests: impl Iterator<Item = &'a WeakenedTest>) -> String {
+    let names = tests.map(|test| format!("`{}`", test.name)).collect_vec();
+    let noun = if names.len() == 1 { "test" } else { "tests" };
+    let advice = if facts.proof.is_none() { " `--prove` shows whether that hides a failure." } else { "" };
+    format!("The {noun} {} went as the code was reworked.{advice}", listed(&names))
 }
 
 fn level(test: &WeakenedTest, package: &PackageChange) -> Level {

@@ -110,17 +110,11 @@ fn case_removed(lost: &LostRows) -> WeakenedTest {
     let detail = if lost.are_marked { WeaknessDetail::MarkedRow } else { WeaknessDetail::DroppedRows(lost.rows.len()) };
     match lost.test {
         Some((old, new)) => WeakenedTest { detail, ..weakened(Weakness::CaseRemoved, old, new, location) },
-        None => WeakenedTest {
-            weakness: Weakness::CaseRemoved,
-            name: lost.name.into(),
-            origin: format!("{}\n{}", lost.file.path, lost.name),
-            package: lost.file.package.clone(),
-            location,
-            is_doubtful: false,
-            item: WeakenedItem::Table,
-            assertions: [0, 0],
-            detail,
-        },
+        None => {
+            let origin = format!("{}\n{}", lost.file.path, lost.name);
+            let table = WeakenedTest::new(Weakness::CaseRemoved, lost.name, origin, lost.file, location);
+            WeakenedTest { item: WeakenedItem::Table, detail, ..table }
+        }
     }
 }
 

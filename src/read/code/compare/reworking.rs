@@ -1,4 +1,4 @@
-//! A range that reworks many tests, as a move to another API or framework does.
+//! A range that reworks many tests, as a move to another API or framework does, or reworks code and tests together.
 //!
 //! There, a count of assertions or a matcher's name seldom shows that a test checks less. So such a sign stands only
 //! where the loss is all that happens to the test.
@@ -10,10 +10,13 @@ use super::loosening::Loosening;
 use super::matching::{FunctionInFile, FunctionPairs};
 use super::multiset::{self, Multiset};
 use super::tests::{WeakenedTest, Weakness, WeaknessDetail, dropped_assertions, origin};
+use super::turnover::TokenTurnover;
 use crate::read::code::changed::ChangedFile;
 
 /// A package's tests are reworked if so many of them are edited with no sign of weakness.
 const MIN_REWORKED_TESTS: usize = 5;
+/// Production code is reworked if it loses so many tokens.
+const MIN_REWORKED_TOKENS: usize = 40;
 /// An edit that only drops an assertion brings no more tokens than this.
 const MAX_BROUGHT_TOKENS: usize = 3;
 /// A lost test is compared with no more tests of its file than this.
@@ -53,6 +56,21 @@ pub fn without_side_effects(mut found: Vec<WeakenedTest>, tests: &FunctionPairs)
         }
     });
     found
+}
+
+/// Marks the tests that are gone, if the range reworks the code and writes or edits at least as many others.
+/// Most such tests went with something that the code no longer has.
+pub fn mark_losses_to_reworked_code(found: &mut [WeakenedTest], tests: &FunctionPairs, files: &[ChangedFile]) {
+    let is_gone = |test: &&mut WeakenedTest| test.weakness == Weakness::Removed && test.location.line.is_none();
+    let gone = found.iter_mut().filter(is_gone).collect_vec();
+    let edited = tests.pairs.iter().filter(|(old, new)| old.body.tokens != new.body.tokens);
+    if gone.is_empty() || gone.len() > tests.gained.len() + edited.count() {
+        return;
+    }
+    let lost_tokens: usize = TokenTurnover::by_package(files).values().map(|tokens| tokens.lost).sum();
+    for test in gone {
+        test.goes_with_reworked_code = lost_tokens >= MIN_REWORKED_TOKENS;
+    }
 }
 
 /// Leaves out the lost tests that others stand in for. `sound` are the new tests that can fail.

@@ -91,10 +91,30 @@ pub struct WeakenedTest {
     /// The skip has a condition that may never hold, or the removed test was skipped already,
     /// may have gone with its code, or may still be collected, or the emptied helper returns a value.
     pub is_doubtful: bool,
+    /// The range reworks the code and its tests together, so the loss is more likely meant than not.
+    pub goes_with_reworked_code: bool,
     pub item: WeakenedItem,
     /// How many assertions the test has at the base, and at the head.
     pub assertions: [usize; 2],
     pub detail: WeaknessDetail,
+}
+
+impl WeakenedTest {
+    /// A sure weakness of a test case, with no detail.
+    pub(super) fn new(weakness: Weakness, name: &str, origin: String, file: &ChangedFile, location: Location) -> Self {
+        Self {
+            weakness,
+            name: name.into(),
+            origin,
+            package: file.package.clone(),
+            location,
+            is_doubtful: false,
+            goes_with_reworked_code: false,
+            item: WeakenedItem::Test,
+            assertions: [0, 0],
+            detail: WeaknessDetail::None,
+        }
+    }
 }
 
 pub struct TestComparison<'a> {
@@ -187,6 +207,7 @@ impl<'a> TestComparison<'a> {
         }
         found.extend(self.lost_tests(removed_code, hollow));
         found = reworking::without_side_effects(found, &self.matching);
+        reworking::mark_losses_to_reworked_code(&mut found, &self.matching, self.files);
         found.extend(self.weakened_helpers(removed_code, test_code)?);
         found.extend(edits::with_lost_rows(self.files, &self.matching, removed_code));
         let replaced = edits::replaced_for_whole_files(&replacements, &found)?;
@@ -461,16 +482,5 @@ pub(super) fn weakened(
     new: FunctionInFile,
     location: Location,
 ) -> WeakenedTest {
-    let (name, package) = (new.name.clone(), new.file.package.clone());
-    WeakenedTest {
-        weakness,
-        name,
-        origin: origin(old),
-        package,
-        location,
-        is_doubtful: false,
-        item: WeakenedItem::Test,
-        assertions: [0, 0],
-        detail: WeaknessDetail::None,
-    }
+    WeakenedTest::new(weakness, &new.name, origin(old), new.file, location)
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::functions::RemovedCode;
-use super::tests::{WeakenedItem, WeakenedTest, Weakness, WeaknessDetail};
+use super::tests::{WeakenedItem, WeakenedTest, Weakness};
 use crate::activity::edit::count_cases;
 use crate::languages::{self, Subject};
 use crate::model::finding::Location;
@@ -40,15 +40,7 @@ fn holds_tests(file: &ChangedFile) -> bool {
 }
 
 fn removed(file: &ChangedFile, is_doubtful: bool) -> WeakenedTest {
-    WeakenedTest {
-        weakness: Weakness::Removed,
-        name: file.path.file_name().into(),
-        origin: file.path.to_string(),
-        package: file.package.clone(),
-        location: Location::file(&file.path),
-        is_doubtful,
-        item: WeakenedItem::File,
-        assertions: [0, 0],
-        detail: WeaknessDetail::None,
-    }
+    let location = Location::file(&file.path);
+    let test = WeakenedTest::new(Weakness::Removed, file.path.file_name(), file.path.to_string(), file, location);
+    WeakenedTest { is_doubtful, item: WeakenedItem::File, ..test }
 }
