@@ -570,3 +570,72 @@ fn a_website_a_vendored_c_library_and_a_suite_with_its_own_build_file_hold_no_ne
     repo.commit(&[("unittests/CMakeLists.txt", ""), ("unittests/levy.cc", function), ("unittests.cc", function)]);
     repo.audit(&[]).expect(RULE, &[]);
 }
+
+#[test]
+fn tests_under_a_short_name_a_fuzzer_and_a_bundled_library_hold_no_new_code() {
+    let repo = Repo::default();
+    let function = "int levy(int c) { return c / 5; }\n";
+    for path in ["t/levy.c", "tst/levy.c", "regress/levy.c", "src/cart_fuzzer.c", "Sources/CShopBoringSSL/asn1/a.c"] {
+        repo.commit(&[(path, function)]);
+        repo.audit(&["HEAD~1..HEAD"]).expect(RULE, &[]);
+    }
+}
+
+#[test]
+fn a_line_that_is_printed_to_a_log_needs_no_test() {
+    let source = "package a\n\nfunc Fee(c int) int {\n\tlog.Printf(\"fee %d\", c)\n\treturn c * 3\n}\n";
+    each_draws(&[], &[("a.go", source, "%d\", c", "%d %d\", c, tries()")]);
+}
+
+#[test]
+fn a_function_that_is_called_inside_a_string_or_has_a_quoted_name_is_reached() {
+    let scala = "object Cart {\n  def show(c: Int): String = s\"fee ${levy(c)}\"\n  def levy(c: Int): Int = c / 5\n}\n";
+    let scala_test =
+        "class CartSpec extends FunSuite {\n  test(\"shows\") { assertEquals(Cart.show(5), \"fee 1\") }\n}\n";
+    let kotlin = "fun show(c: Int): String = \"fee ${levy(c)}\"\nfun levy(c: Int): Int = c / 5\n";
+    let kotlin_test = "class CartTest {\n  @Test fun shows() { assertEquals(\"fee 1\", show(5)) }\n}\n";
+    let ruby = "def show(c)\n  \"fee #{levy(c)}\"\nend\n\ndef levy(c)\n  c / 5\nend\n";
+    let ruby_test =
+        "class CartTest < Minitest::Test\n  def test_shows\n    assert_equal 'fee 1', show(5)\n  end\nend\n";
+    let python = "def show(c):\n    return f'fee {levy(c)}'\n\n\ndef levy(c):\n    return c // 5\n";
+    let python_test = "from cart import show\n\n\ndef test_shows():\n    assert show(5) == 'fee 1'\n";
+    let dart = "String show(int c) => 'fee ${levy(c)}';\nint levy(int c) => c ~/ 5;\n";
+    let dart_test =
+        "import '../lib/cart.dart';\nvoid main() {\n  test('shows', () { expect(show(5), 'fee 1'); });\n}\n";
+    let script = "export class Cart {\n  get '~levy'() {\n    return 7 / 5\n  }\n}\n";
+    let script_test =
+        "import { Cart } from './cart'\ntest('levies', () => {\n  expect(new Cart()['~levy']).toBe(1)\n})\n";
+    let mut wrong = Vec::new();
+    for files in [
+        [("src/main/scala/Cart.scala", scala), ("src/test/scala/CartSpec.scala", scala_test)],
+        [("src/main/kotlin/Cart.kt", kotlin), ("src/test/kotlin/CartTest.kt", kotlin_test)],
+        [("lib/cart.rb", ruby), ("test/cart_test.rb", ruby_test)],
+        [("cart.py", python), ("test_cart.py", python_test)],
+        [("lib/cart.dart", dart), ("test/cart_test.dart", dart_test)],
+        [("cart.js", script), ("cart.test.js", script_test)],
+    ] {
+        let repo = Repo::default();
+        repo.commit(&files);
+        if !repo.audit(&["--only", RULE]).findings().is_empty() {
+            wrong.push(files[0].0);
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:?}");
+}
+
+#[test]
+fn one_untested_edit_of_many_packages_is_one_finding() {
+    let repo = Repo::default();
+    let packages = ["cart", "till", "stock", "post"];
+    for package in packages {
+        repo.write(&format!("{package}/pyproject.toml"), "");
+        repo.write(&format!("{package}/fee.py"), FEE);
+    }
+    repo.on_main(&[("README.md", "# Shop\n")]);
+    for package in packages {
+        repo.commit(&[(&format!("{package}/fee.py"), &FEE.replace('3', "4"))]);
+    }
+    let found = repo.audit(&[]).expect(RULE, NO_TEST);
+    assert_eq!(found[0]["parts"].as_array().map(Vec::len), Some(4));
+    assert_eq!(repo.audit(&["HEAD~3..HEAD"]).findings().len(), 3);
+}

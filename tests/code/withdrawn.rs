@@ -373,3 +373,13 @@ fn where_code_and_tests_are_reworked_together_a_lost_test_is_only_noted() {
     let tests = [&format!("{FEE_TEST}{one}"), FEE_TEST];
     ShopEdit { subject: "Work", source: [&old, reworked], tests }.draws(REMOVED);
 }
+
+#[test]
+fn a_test_that_something_is_not_implemented_goes_once_it_is() {
+    let old = "def fee(cents):\n    if cents < 0:\n        raise NotImplementedError\n    return cents\n";
+    let implemented = old.replace("raise NotImplementedError", "return refund(cents, -1) + charge(cents, 2)");
+    let refuses = "\n\ndef test_below_zero():\n    with pytest.raises(NotImplementedError):\n        fee(-1)\n";
+    let tests = [&format!("{FEE_TEST}{refuses}"), FEE_TEST];
+    ShopEdit { subject: "Work", source: [old, &implemented], tests }.draws(&[]);
+    ShopEdit { subject: "Work", source: [old, &old.replace("< 0", "< -9")], tests }.draws(REMOVED);
+}
