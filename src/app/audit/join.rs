@@ -6,11 +6,16 @@ use crate::model::finding::{Finding, FindingPart, Level};
 use crate::model::ids::CommitId;
 use crate::model::rule_id::RuleId;
 
+/// The same warning in so many packages is of one edit, repeated.
+const MANY_PACKAGES: usize = 4;
+
 /// Within what a rule's findings are joined.
 #[derive(PartialEq, Eq, Hash)]
 enum JoinScope {
     File(String),
     Commit(CommitId),
+    /// The packages of the range, if there are many.
+    Packages,
     Range,
 }
 
@@ -35,7 +40,11 @@ pub fn same_cause(findings: Vec<Finding>) -> Vec<Finding> {
         }
     }
     for (cause, parts) in by_cause.into_iter().into_group_map() {
-        joined.extend(join(parts, &cause.scope));
+        if cause.scope == JoinScope::Packages && parts.len() < MANY_PACKAGES {
+            joined.extend(parts);
+        } else {
+            joined.extend(join(parts, &cause.scope));
+        }
     }
     joined
 }
@@ -46,7 +55,11 @@ fn cause(finding: &Finding) -> Option<SharedCause> {
     }
     let scope = match finding.rule {
         RuleId::TestWeakened => JoinScope::File(finding.location.path.clone()),
-        RuleId::ChangeUntested => JoinScope::Commit(finding.commit?),
+        RuleId::ChangeUntested => match finding.commit {
+            Some(commit) => JoinScope::Commit(commit),
+            None if finding.level == Level::Warning => JoinScope::Packages,
+            None => return None,
+        },
         RuleId::SessionMissing | RuleId::TestFirstUnshown => JoinScope::Range,
         _ => return None,
     };
@@ -64,6 +77,7 @@ fn join(mut parts: Vec<Finding>, scope: &JoinScope) -> Option<Finding> {
     let place = match scope {
         JoinScope::File(_) => " in this file",
         JoinScope::Commit(_) => " in this commit",
+        JoinScope::Packages => " in other packages",
         JoinScope::Range => "",
     };
     let message = format!("{} (and {} more like it{place})", first.message, others.len());

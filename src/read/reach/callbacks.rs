@@ -109,6 +109,14 @@ pub fn is_named_by_macro(code: &CodeFile, name: &str) -> bool {
     })
 }
 
+/// Whether a string has a name inside `${…}`. Some grammars read such a string as one piece of text.
+pub fn is_named_inside_string(code: &CodeFile, name: &str) -> bool {
+    find_iter(code.text.as_bytes(), "${").any(|start| {
+        let expression = code.text[start..].split(['}', '\n']).next().unwrap_or_default();
+        has_word(expression, name)
+    })
+}
+
 /// Whether code names a function as `must_be :empty?` does.
 pub fn is_named_by_symbol(code: &CodeFile, name: &str) -> bool {
     is_spelled_in_code(code, &[format!(" :{name}"), format!("(:{name}"), format!("&:{name}")])

@@ -10,7 +10,8 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::callbacks::{
-    Caller, has_example_of, hidden_caller, is_named_by_macro, is_named_by_string, is_named_by_symbol, parent_classes,
+    Caller, has_example_of, hidden_caller, is_named_by_macro, is_named_by_string, is_named_by_symbol,
+    is_named_inside_string, parent_classes,
 };
 use super::files::{CodeFile, FileId};
 use super::imports::ImportBinding;
@@ -18,6 +19,7 @@ use super::index::TreeIndex;
 use super::resolve::{KnownNames, NameResolver, NameTarget, SymbolId};
 use super::search::symbol_of;
 use crate::languages::{Language, VisibleFiles};
+use crate::model::folders::folders_around;
 use crate::model::path::RepoPath;
 use crate::read::code::syntax::{CodeSymbol, Mention, SymbolKind, words};
 use crate::read::code::{CodeChanges, NamedFunction};
@@ -97,8 +99,9 @@ impl<'a> UserSearch<'a> {
         let Some(code) = self.index.tree.code(file) else { return true };
         let line = function.location.line.unwrap_or_default();
         let namesakes = code.symbols_named(&function.name).into_iter();
-        let Some(symbol) = namesakes.min_by_key(|symbol| symbol.line.abs_diff(line)) else {
-            // The map does not tell it from the code around it, as with a method of an object literal.
+        let is_quoted = function.name.starts_with(['"', '\'']);
+        let Some(symbol) = namesakes.min_by_key(|symbol| symbol.line.abs_diff(line)).filter(|_| !is_quoted) else {
+            // The map cannot follow a name in quotes, nor tell a method of an object literal from the code around it.
             return self.route == TestRoute::AnyCode || self.is_word_of_a_test(&function.name, code.language);
         };
         let start = SymbolId::of(file, symbol);
@@ -168,7 +171,9 @@ impl<'a> UserSearch<'a> {
             files.extend(&users.others);
         } else if code.language.has_inline_tests() {
             let package = self.index.package_of(&code.path);
-            files.extend(users.others.iter().filter(|&&file| self.index.tree.path(file).starts_with(package)));
+            files.extend(
+                users.others.iter().filter(|&&file| folders_around(self.index.tree.path(file)).contains(&package)),
+            );
         }
         files
     }
@@ -253,13 +258,15 @@ impl<'a> UserSearch<'a> {
         }
         let is_renamed = local_names.iter().any(|local| *local != name);
         let parsed = if is_renamed { code.parsed() } else { code.parsed_for(name) };
+        let mut has_user = false;
         for symbol in parsed.involving(&local_names) {
             let is_user = symbol.mentions.iter().any(|mention| self.may_mean(mention, &local_names, file, home));
+            has_user |= is_user;
             if is_user && self.meet_user(SymbolId::of(file, symbol), symbol, trail) {
                 return true;
             }
         }
-        false
+        !has_user && self.route == TestRoute::AnyCode && is_named_inside_string(code, name)
     }
 
     fn meet_user(&mut self, id: SymbolId, symbol: &CodeSymbol, trail: &mut UserTrail) -> bool {

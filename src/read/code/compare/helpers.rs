@@ -1,33 +1,26 @@
 //! Counts assertions through the helpers that a range changes.
 
-use rustc_hash::FxHashMap;
-
+use super::by_helper::ByHelper;
 use super::matching::FunctionInFile;
 use crate::read::code::test_code::HELPER_DEPTH;
 
 /// How many assertions each helper of one side makes, by its file or package and its name.
 #[derive(Default)]
-pub struct HelperAssertions<'a> {
-    in_file: FxHashMap<(&'a str, &'a str), usize>,
-    in_package: FxHashMap<(&'a str, &'a str), usize>,
-}
+pub struct HelperAssertions<'a>(ByHelper<'a, usize>);
 
 impl<'a> HelperAssertions<'a> {
     pub fn new(helpers: &[FunctionInFile<'a>]) -> Self {
-        let deepen = |known: Self, _| {
-            let mut next = Self::default();
-            for &helper @ FunctionInFile { file, function } in helpers {
+        let mut known = Self::default();
+        for _ in 0..HELPER_DEPTH {
+            let mut deeper = Self::default();
+            for &helper in helpers {
                 // A helper that overrides an assertion of the framework passes the work on to it.
-                let passes_on = function.body.calls_super();
-                let count = known.assertions(helper).max(passes_on.into());
-                for (counts, place) in [(&mut next.in_file, &*file.path), (&mut next.in_package, &*file.package)] {
-                    let most = counts.entry((place, &function.name)).or_default();
-                    *most = count.max(*most);
-                }
+                let passes_on = helper.body.calls_super();
+                deeper.0.insert(helper, known.assertions(helper).max(passes_on.into()), usize::max);
             }
-            next
-        };
-        (0..HELPER_DEPTH).fold(Self::default(), deepen)
+            known = deeper;
+        }
+        known
     }
 
     pub fn assertions(&self, item: FunctionInFile) -> usize {
@@ -38,7 +31,7 @@ impl<'a> HelperAssertions<'a> {
     }
 
     /// How many assertions a helper makes. None if the range changes no such helper.
-    pub fn count(&self, FunctionInFile { file, .. }: FunctionInFile, name: &str) -> Option<usize> {
-        self.in_file.get(&(&*file.path, name)).or_else(|| self.in_package.get(&(&*file.package, name))).copied()
+    pub fn count(&self, caller: FunctionInFile, name: &str) -> Option<usize> {
+        self.0.get(caller, name)
     }
 }

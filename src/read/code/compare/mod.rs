@@ -1,6 +1,7 @@
 //! Compares the base with the head: what each package gains and loses, and what became of its tests.
 
 mod behaviour;
+mod by_helper;
 mod commented;
 mod edits;
 mod excuses;

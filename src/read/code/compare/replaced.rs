@@ -8,6 +8,7 @@ use super::shared_stubs::{RangeEnd, SharedStubFinder};
 use crate::git::Change;
 use crate::languages::{Language, Subject};
 use crate::model::error::Result;
+use crate::model::folders::folders_around;
 use crate::model::folders::under;
 use crate::model::role::Role;
 use crate::read::code::changed::{self, ChangedFile};
@@ -159,8 +160,8 @@ impl<'a, 'i> ReplacementFinder<'a, 'i> {
             changed.filter(|file| file.new.outline.functions.iter().any(|function| function.name == name));
         sources.extend(still_has_it.map(|file| (&file.path, file.old.text.clone())));
         for (path, blob) in self.test_code.head_files()? {
-            let is_near =
-                path.starts_with(&test_file.package) && test_file.path.rsplit('.').next() == path.rsplit('.').next();
+            let is_near = folders_around(path).contains(&test_file.package.as_str())
+                && test_file.path.rsplit('.').next() == path.rsplit('.').next();
             if is_near && Subject::of(path) == subject && input.policy.paths.role(path) == Role::Production {
                 sources.push((path, changed::source_text(input, Some(*blob))?.unwrap_or_default()));
             }

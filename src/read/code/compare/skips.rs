@@ -1,30 +1,23 @@
 //! Skips that reach a test through a helper.
 
-use rustc_hash::FxHashMap;
-
+use super::by_helper::ByHelper;
 use super::matching::FunctionInFile;
 use crate::read::code::syntax::MarkEffect;
 use crate::read::code::test_code::HELPER_DEPTH;
 
 /// How each helper that a range changes skips its callers on one side, by its file or package and its name.
 #[derive(Default)]
-pub struct HelperSkips<'a> {
-    in_file: FxHashMap<(&'a str, &'a str), Option<MarkEffect>>,
-    in_package: FxHashMap<(&'a str, &'a str), Option<MarkEffect>>,
-}
+pub struct HelperSkips<'a>(ByHelper<'a, Option<MarkEffect>>);
 
 impl<'a> HelperSkips<'a> {
     pub fn new(helpers: &[FunctionInFile<'a>]) -> Self {
         let mut known = Self::default();
         for _ in 0..HELPER_DEPTH {
             let mut deeper = Self::default();
-            for &helper @ FunctionInFile { file, function } in helpers {
+            for &helper in helpers {
                 let skip = helper.body.skip().map(|mark| mark.effect).or(known.through_calls(helper));
-                for (skips, place) in [(&mut deeper.in_file, &*file.path), (&mut deeper.in_package, &*file.package)] {
-                    // A call may mean any helper of its name, so only the mildest skip is sure.
-                    let mildest = skips.entry((place, &function.name)).or_insert(skip);
-                    *mildest = skip.min(*mildest);
-                }
+                // A call may mean any helper of its name, so only the mildest skip is sure.
+                deeper.0.insert(helper, skip, Option::min);
             }
             known = deeper;
         }
@@ -37,8 +30,8 @@ impl<'a> HelperSkips<'a> {
     }
 
     /// Whether the range changes a helper that this call may mean, and if so how that helper skips.
-    pub fn of(&self, FunctionInFile { file, .. }: FunctionInFile, name: &str) -> Option<Option<MarkEffect>> {
-        self.in_file.get(&(&*file.path, name)).or_else(|| self.in_package.get(&(&*file.package, name))).copied()
+    pub fn of(&self, caller: FunctionInFile, name: &str) -> Option<Option<MarkEffect>> {
+        self.0.get(caller, name)
     }
 }
 

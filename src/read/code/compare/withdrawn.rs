@@ -25,6 +25,8 @@ const MAX_ASSERTION_LINES: usize = 4;
 /// A package is cut down if it loses so many tokens, and so many for each one that it gains.
 const MIN_CUT_TOKENS: usize = 40;
 const MIN_CUT_FOR_GAINED: usize = 4;
+const GAP_WORDS: [&str; 5] =
+    ["notimplemented", "not implemented", "not_implemented", "not yet implemented", "unimplemented"];
 /// Words that a subject uses for anything that it removes.
 const VAGUE_WORDS: [&str; 16] = [
     "from",
@@ -52,6 +54,8 @@ pub struct WithdrawnBehaviour {
     pub is_breaking: bool,
     /// The packages that lose much code and gain little, where a removal is announced.
     cut_packages: FxHashSet<String>,
+    /// Whether the code says less often than it did that something is not implemented.
+    fills_gap: bool,
     /// The runs of words that production code loses, and does not only reword.
     phrases: FxHashSet<u64>,
     /// The names of several words that the changed code has no more, where that code shrinks.
@@ -84,6 +88,7 @@ impl WithdrawnBehaviour {
             is_announced: !removals.is_empty(),
             is_breaking: intent::announces_break(input),
             cut_packages: if removals.is_empty() { FxHashSet::default() } else { cut_packages(&sources) },
+            fills_gap: sources.iter().any(|file| mentions_of_gaps(&file.new.text) < mentions_of_gaps(&file.old.text)),
             phrases: lost_phrases(&sources),
             names,
             announced,
@@ -111,9 +116,16 @@ impl WithdrawnBehaviour {
     }
 
     fn is_used_in(&self, text: &str) -> bool {
-        syntax::words(text).filter_map(compound_name).any(|name| self.names.contains(&name))
+        self.fills_gap && mentions_of_gaps(text) > 0
+            || syntax::words(text).filter_map(compound_name).any(|name| self.names.contains(&name))
             || quoted_phrases(text).any(|phrase| self.phrases.contains(&phrase))
     }
+}
+
+/// How often a text says that something is not implemented.
+fn mentions_of_gaps(text: &str) -> usize {
+    let text = text.to_ascii_lowercase();
+    GAP_WORDS.iter().map(|words| text.matches(words).count()).sum()
 }
 
 fn cut_packages(sources: &[&ChangedFile]) -> FxHashSet<String> {
