@@ -599,9 +599,9 @@ fn a_function_that_is_called_inside_a_string_or_has_a_quoted_name_is_reached() {
         "class CartTest < Minitest::Test\n  def test_shows\n    assert_equal 'fee 1', show(5)\n  end\nend\n";
     let python = "def show(c):\n    return f'fee {levy(c)}'\n\n\ndef levy(c):\n    return c // 5\n";
     let python_test = "from cart import show\n\n\ndef test_shows():\n    assert show(5) == 'fee 1'\n";
-    let dart = "String show(int c) => 'fee ${levy(c)}';\nint levy(int c) => c ~/ 5;\n";
+    let dart = "String label(int c) => 'fee ${levy(c)}';\nint levy(int c) => c ~/ 5;\n";
     let dart_test =
-        "import '../lib/cart.dart';\nvoid main() {\n  test('shows', () { expect(show(5), 'fee 1'); });\n}\n";
+        "import '../lib/cart.dart';\nvoid main() {\n  test('shows', () { expect(label(5), 'fee 1'); });\n}\n";
     let script = "export class Cart {\n  get '~levy'() {\n    return 7 / 5\n  }\n}\n";
     let script_test =
         "import { Cart } from './cart'\ntest('levies', () => {\n  expect(new Cart()['~levy']).toBe(1)\n})\n";
