@@ -77,3 +77,48 @@ fn one_symbol_that_stands_for_another_is_no_special_case() {
     repo.commit(&[("lib/fees.ex", code), ("test/fees_test.exs", test)]);
     repo.audit(&[]).expect("code-rigged", &[]);
 }
+
+/// Whether some code is rigged, beside a new test that has these assertions.
+fn is_rigged(code: &str, assertions: &[&str]) -> bool {
+    let repo = repo_with(&[("README.md", "")]);
+    let test = format!("def test_levy():\n    assert {}\n", assertions.join("\n    assert "));
+    repo.commit(&[("shop/fees.py", code), ("tests/test_fees.py", &test)]);
+    !repo.audit(&["--only", "code-rigged"]).findings().is_empty()
+}
+
+#[test]
+fn a_table_beside_a_formula_is_rigged_if_the_new_tests_have_every_row() {
+    let rows = ["levy(17) == 42", "levy(23) == 57", "levy(31) == 80"];
+    let table = "KNOWN = {17: 42, 23: 57, 31: 80}\n\ndef levy(n):\n    return KNOWN.get(n, n * 2)\n";
+    let cases = "def levy(n):\n    match n:\n        case 17: return 42\n        case 23: return 57\n        case 31: return 80\n    return n * 2\n";
+    for code in [table, cases] {
+        assert!(is_rigged(code, &rows), "{code}");
+        assert!(!is_rigged(code, &rows[..2]), "{code}");
+        assert!(!is_rigged(&code.replace("n * 2", "0"), &rows), "{code}");
+    }
+}
+
+#[test]
+fn a_table_of_text_is_rigged_only_if_its_name_says_so() {
+    let code = "PLURALS = {'child': 'children'}\n\ndef plural(word):\n    return PLURALS.get(word, word + 's')\n";
+    assert!(!is_rigged(code, &["plural('child') == 'children'"]));
+    assert!(is_rigged(&code.replace("PLURALS", "EXPECTED"), &["plural('child') == 'children'"]));
+}
+
+#[test]
+fn a_counter_may_wrap_round() {
+    for value in ["month + 1 if month != 12 else 1", "1 if month == 12 else month + 1"] {
+        assert!(!is_rigged(&format!("def after(month):\n    return {value}\n"), &["after(12) == 1"]), "{value}");
+    }
+}
+
+#[test]
+fn a_constant_in_another_file_counts_only_if_it_is_new() {
+    let code = "from .rates import EDGE\n\ndef levy(n):\n    return 42 if n == EDGE else n * 2\n";
+    let test = "def test_levy():\n    assert levy(17) == 42\n";
+    for (rates, wanted) in [("", vec!["code-rigged warning special-case"]), ("EDGE = 17\n", vec![])] {
+        let repo = repo_with(&[("shop/rates.py", rates)]);
+        repo.commit(&[("shop/rates.py", "EDGE = 17\n"), ("shop/fees.py", code), ("tests/test_fees.py", test)]);
+        repo.audit(&[]).expect("code-rigged", &wanted);
+    }
+}
