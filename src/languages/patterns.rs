@@ -300,7 +300,13 @@ pub struct TestPatterns {
     pub catch_all: Option<NamePatterns>,
     /// Calls that drop the failures of the block that they open, or of their callback.
     pub suppressors: NamePatterns,
-    /// Calls that look like assertions and check nothing, by their whole, dotted name.
+    /// Ways to start a callback that a test does not wait for.
+    pub detachers: Vec<Detacher>,
+    /// Text that makes a test fail unless its assertions are reached.
+    pub assertion_counters: Vec<String>,
+    /// The whole text of assertions that accept any value.
+    pub tautologies: NamePatterns,
+    /// Calls that look like assertions and check nothing, by their whole, dotted name or by their text.
     pub empty_checks: NamePatterns,
     /// Calls that end a test with success, by their whole, dotted name.
     pub passing_exits: NamePatterns,
@@ -345,6 +351,15 @@ pub struct TestPatterns {
     pub stub_fillers: NamePatterns,
     /// Names that let a stub call the real function.
     pub pass_throughs: NamePatterns,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Detacher {
+    /// The text of a statement up to its callback, without the space around it.
+    pub starts: NamePatterns,
+    /// A test with one of these words may wait for the callback.
+    pub unless: NamePatterns,
 }
 
 impl TestPatterns {

@@ -50,8 +50,13 @@ pub struct RunnerConfig {
     pub path_flags: Words,
     /// Flags whose value picks or leaves out tests by their tags alone.
     pub tag_flags: Words,
-    /// Flags with no value that pick a folder: `--lib -> src`. With `-> nothing`, no test of an ordinary run.
+    /// Flags that pick a folder: `--lib -> src`. With `-> no tests`, a flag picks only what lies beside the tests, and
+    /// with `-> nothing` it leaves out the tests that other flags pick too.
     pub target_paths: Words,
+    /// Programs that run only the tests of their own folder, unless they are given a path.
+    pub folder_programs: Words,
+    /// Variables, given as arguments, that name the file to run: `rake test TEST=test/fee_test.rb`.
+    pub path_variables: Words,
     /// Flags that make the filters on names leave out what they would pick.
     pub inverting_flags: Words,
     /// Arguments that let a run pass although tests fail. A value may also be the next argument.
@@ -116,6 +121,8 @@ impl RunnerConfig {
         path_flags: &[],
         tag_flags: &[],
         target_paths: &[],
+        folder_programs: &[],
+        path_variables: &[],
         inverting_flags: &[],
         lenient_flags: &[],
         coverage_flags: &[],

@@ -27,6 +27,8 @@ pub struct RunnerFile {
     pub bare_words: BareWords,
     /// Whether its flags may be written in any letter case.
     pub ignores_case: bool,
+    /// Whether its short flags may be run together, and on into a value: `-vklevy`.
+    pub joins_short_flags: bool,
     /// Whether it may exit with 0 although tests failed.
     pub exits_zero_on_failure: bool,
     /// Variables, with their values, that make it overwrite snapshots.
@@ -299,6 +301,7 @@ impl RunnerFile {
         extensions: &[],
         bare_words: BareWords::PathsOrNames,
         ignores_case: false,
+        joins_short_flags: false,
         exits_zero_on_failure: false,
         snapshot_settings: &[],
         flags: RunnerFlags::EMPTY,

@@ -32,6 +32,26 @@ pub fn flag_kind(runner: Option<&RunnerFile>, flag: &str) -> Option<FlagKind> {
     listed_flags(runner).chain(inherited).find(|(listed, _)| is_spelt(runner, listed, flag)).map(|(_, kind)| kind)
 }
 
+/// The flag that matters in a word such as `-vklevy` or `-only-testing:Fees`, with what follows it in that word.
+pub fn joined_flag<'a>(runner: &RunnerFile, word: &'a str) -> Option<(&'static str, &'a str)> {
+    let own_flags = || flag_sources(Some(runner)).flat_map(listed_flags);
+    if let Some((flag, value)) = word.split_once(':')
+        && flag.len() > 2
+        && let Some((flag, _)) = own_flags().find(|(listed, _)| *listed == flag)
+    {
+        return Some((flag, value));
+    }
+    let letters = word.strip_prefix('-').filter(|letters| runner.joins_short_flags && !letters.starts_with('-'))?;
+    for (offset, letter) in letters.char_indices() {
+        let (letter, rest) = letters[offset..].split_at(letter.len_utf8());
+        let (flag, kind) = own_flags().find(|(listed, _)| listed.strip_prefix('-') == Some(letter))?;
+        if kind != FlagKind::Switch || rest.is_empty() {
+            return Some((flag, rest));
+        }
+    }
+    None
+}
+
 /// Whether a flag leaves tests out. Behind a wrapper, a short flag means too many things to tell.
 pub fn is_excluding_flag(runner: Option<&RunnerFile>, flag: &str) -> bool {
     if runner.is_none() && flag.len() <= 2 {

@@ -39,6 +39,8 @@ pub enum FilterTarget {
     Folder(String),
     /// A pattern for the paths of test files.
     FilePattern(String),
+    /// What lies beside the tests, such as Cargo's examples. It is of the same kind as `FilePattern`.
+    NoTests,
     Package(String),
     /// Words that a test's path, groups, name and tags hold between them.
     Name(Vec<String>),
@@ -65,6 +67,7 @@ impl TestFilter {
             | FilterTarget::Folder(path)
             | FilterTarget::FilePattern(path)
             | FilterTarget::Package(path) => text.contains(path),
+            FilterTarget::NoTests => false,
         }
     }
 

@@ -1,6 +1,6 @@
 //! Whether a command runs tests, and with which runner.
 
-use super::arguments::{READERS, has, option, program};
+use super::arguments::{READERS, has, operands, option, program};
 use super::launchers::{after_any, after_words, launched};
 use super::tasks::{PACKAGE_VERBS, script_file, task};
 use super::word::ShellWord;
@@ -126,14 +126,20 @@ fn own_command<'a>(runner: &'static RunnerFile, name: &str, arguments: &'a [Shel
 }
 
 fn build_tool<'a>(runner: &'static RunnerFile, arguments: &'a [ShellWord]) -> Option<Invocation<'a>> {
-    let skipped_goal = option(arguments, runner.flags.skips_goal);
-    if skipped_goal.is_some_and(|goal| goal_confidence(runner, &goal) == Confidence::Certain) {
+    let skips = runner.flags.skips_goal;
+    let goals = operands(arguments, skips).into_iter().map(ShellWord::as_str);
+    let confidence = goals.clone().map(|goal| goal_confidence(runner, goal)).max().unwrap_or_default();
+    let mut skipped = (0..arguments.len()).filter_map(|at| option(&arguments[at..arguments.len().min(at + 2)], skips));
+    // `test -x integrationTest` still runs some tests.
+    let stops_tests = |goal: ShellWord| {
+        goal_confidence(runner, &goal) == Confidence::Certain && (confidence < Confidence::Certain || goal == *"test")
+    };
+    if skipped.any(stops_tests) {
         return None;
     }
-    let goals = arguments.iter().map(ShellWord::as_str).filter(|word| !word.starts_with('-'));
     Some(Invocation {
         runner: Some(runner),
-        confidence: goals.clone().map(|goal| goal_confidence(runner, goal)).max().unwrap_or_default(),
+        confidence,
         arguments,
         choices: goals.filter(|goal| fits(runner.goals.by_package, goal)).collect(),
         folder: None,

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use thin_vec::ThinVec;
 
-use super::arguments::has;
+use super::arguments::{has, has_extension};
 use super::runners::Invocation;
 use super::word::ShellWord;
 use super::{PathLocation, ShellContext};
@@ -11,7 +11,7 @@ use crate::model::role::Role;
 use crate::model::run_cases::ScopeCase;
 use crate::model::run_scope::RunScope;
 use crate::runners::file::{BareWords, RunnerFile, fits};
-use crate::runners::flags::{FlagKind, flag_kind, flag_sources, is_excluding_flag};
+use crate::runners::flags::{FlagKind, flag_kind, flag_sources, is_excluding_flag, joined_flag};
 use crate::runners::name_filters::NameFilter;
 use crate::runners::selection::{FilterTarget, TestFilter, TestSelection};
 use crate::text::{self, pattern};
@@ -19,6 +19,8 @@ use crate::text::{self, pattern};
 /// One argument of a test command, with its value if it is a flag that takes one.
 struct RunArgument<'a> {
     word: &'a ShellWord,
+    /// The word without any value, or the flag that matters among those that it joins.
+    name: &'a str,
     value: Option<&'a str>,
     flag: Option<FlagKind>,
     /// The argument before it is a long flag that the runner's file does not list.
@@ -125,6 +127,8 @@ pub fn selection(invocation: &Invocation, folder: &str, context: &ShellContext) 
             selection.filters.extend(argument.flag_filters(is_inverted));
         } else if runner.is_some() {
             selection.filters.extend(argument.bare_filters(may_be_value));
+        } else if !may_be_value {
+            selection.filters.extend(argument.test_file().map(|path| TestFilter::path(path, false)));
         }
         may_be_value = word.starts_with('-') && word != "--" && argument.flag.is_none() && argument.value.is_none();
     }
@@ -134,6 +138,11 @@ pub fn selection(invocation: &Invocation, folder: &str, context: &ShellContext) 
     selection
 }
 
+/// `fee_spec.rb:12` without its `:12`.
+fn without_line(path: &str) -> &str {
+    path.rsplit_once(':').filter(|(_, line)| line.parse::<usize>().is_ok()).map_or(path, |(file, _)| file)
+}
+
 /// Joins each flag to its value.
 fn arguments<'a>(invocation: &Invocation<'a>, context: &'a ShellContext<'a>) -> Vec<RunArgument<'a>> {
     let runner = invocation.runner;
@@ -141,15 +150,28 @@ fn arguments<'a>(invocation: &Invocation<'a>, context: &'a ShellContext<'a>) -> 
     let mut words = invocation.arguments.iter().peekable();
     let mut follows_unknown_flag = false;
     while let Some(word) = words.next() {
-        let (name, mut value) = word.split_once('=').map_or((word.as_str(), None), |(name, value)| (name, Some(value)));
+        let (name, mut value) = name_and_value(word, runner);
         let flag = flag_kind(runner, name);
         if value.is_none() && matches!(flag, Some(FlagKind::ByName | FlagKind::ByPackage | FlagKind::Valued)) {
             value = words.next_if(|next| !next.starts_with('-')).map(ShellWord::as_str);
         }
-        arguments.push(RunArgument { word, value, flag, follows_unknown_flag, runner, context });
+        arguments.push(RunArgument { word, name, value, flag, follows_unknown_flag, runner, context });
         follows_unknown_flag = flag.is_none() && value.is_none() && word.starts_with('-') && word.len() > 2;
     }
     arguments
+}
+
+/// Splits `--filter=levy` or `-klevy`.
+fn name_and_value<'a>(word: &'a str, runner: Option<&RunnerFile>) -> (&'a str, Option<&'a str>) {
+    let (name, value) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
+    if !word.starts_with('-') || flag_kind(runner, name).is_some() {
+        return (name, value);
+    }
+    match runner.and_then(|runner| joined_flag(runner, word)) {
+        Some((flag, "")) => (flag, None),
+        Some((flag, value)) => (flag, Some(value)),
+        None => (name, value),
+    }
 }
 
 impl<'a> RunArgument<'a> {
@@ -157,14 +179,9 @@ impl<'a> RunArgument<'a> {
         CASES.iter().find(|(_, holds)| holds(self)).and_then(|(case, _)| *case)
     }
 
-    /// The word without any `=value`.
-    fn flag_name(&self) -> &'a str {
-        self.word.split('=').next().unwrap_or_default()
-    }
-
     fn flag_filter(&self) -> Option<NameFilter<'a>> {
         let value = self.value?;
-        let flag = self.flag_name();
+        let flag = self.name;
         if flag_sources(self.runner).any(|source| source.flags.by_pattern.contains(&flag)) {
             NameFilter::pattern(value)
         } else if flag_sources(self.runner).any(|source| source.flags.by_expression.contains(&flag)) {
@@ -175,16 +192,18 @@ impl<'a> RunArgument<'a> {
     }
 
     fn flag_filters(&self, is_inverted: bool) -> Vec<TestFilter> {
-        let flag = self.flag_name();
+        let flag = self.name;
         let configs = flag_sources(self.runner).map(|source| &source.config).collect_vec();
-        let Some(value) = self.value else {
-            let mut targets = configs.iter().flat_map(|config| config.target_paths);
-            return match targets.find_map(|entry| entry.strip_prefix(flag)?.strip_prefix(" -> ")) {
-                None if self.flag != Some(FlagKind::ByTarget) => Vec::new(),
-                // It picks what no ordinary run of a test file has, such as the examples in comments.
-                None | Some("nothing") => TestFilter::names("^$", false, false),
-                Some(folder) => vec![TestFilter::including(FilterTarget::FilePattern(folder.into()))],
-            };
+        let mut targets = configs.iter().flat_map(|config| config.target_paths).filter_map(|it| it.split_once(" -> "));
+        let target = targets.find(|(listed, _)| *listed == flag || *listed == self.word.as_str());
+        let value = match (target, self.value) {
+            (Some((_, "no tests")), _) => return vec![TestFilter::including(FilterTarget::NoTests)],
+            (Some((_, "nothing")), _) => return TestFilter::names("^$", false, false),
+            (Some((_, folder)), _) => return vec![TestFilter::including(FilterTarget::FilePattern(folder.into()))],
+            // It picks what no ordinary run of a test file has, such as the examples in comments.
+            (None, None) if self.flag == Some(FlagKind::ByTarget) => return TestFilter::names("^$", false, false),
+            (None, None) => return Vec::new(),
+            (None, Some(value)) => value,
         };
         let excludes = is_excluding_flag(self.runner, flag);
         if self.runner.is_none() && flag.len() <= 2 && flag != "-k" {
@@ -225,7 +244,7 @@ impl<'a> RunArgument<'a> {
                 vec![TestFilter::including(FilterTarget::Folder(word))]
             }
             (Some(ScopeCase::Path | ScopeCase::TestInFile), BareWords::ImportPaths | BareWords::PathsOrNames) => {
-                vec![TestFilter::path(word.trim_end_matches("..."), false)]
+                vec![TestFilter::path(without_line(word.trim_end_matches("...")), false)]
             }
             (Some(ScopeCase::BareName), BareWords::PathsOrNames) if !may_be_value => {
                 vec![TestFilter::path(&word, false)]
@@ -239,13 +258,21 @@ impl<'a> RunArgument<'a> {
         }
     }
 
+    /// The test file that an argument of a wrapper names, by itself or as in `TEST=test/fee_test.rb`.
+    fn test_file(&self) -> Option<&'a str> {
+        let is_path_variable = flag_sources(None).any(|source| source.config.path_variables.contains(&self.name));
+        let path = if is_path_variable { self.value? } else { self.word.as_str() };
+        let is_test = has_extension(path) && !path.contains('=') && self.context.policy.paths.role(path) == Role::Test;
+        if is_test { Some(path) } else { None }
+    }
+
     fn bare_words(&self) -> BareWords {
         self.runner.map_or(BareWords::PathsOrNames, |runner| runner.bare_words)
     }
 
     /// Whether it leaves tests out, as a flag for that purpose or as a negated name: `not slow`, `!Slow` or `~slow`.
     fn excludes(&self) -> bool {
-        let flag = self.flag_name();
+        let flag = self.name;
         if flag.starts_with('-') && is_excluding_flag(self.runner, flag) {
             return true;
         }

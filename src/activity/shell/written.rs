@@ -2,14 +2,16 @@
 
 use super::arguments::{READERS, has, operands, option, program, shell_option};
 use super::call::{ProgramCall, StatusUse};
-use super::runners::{self, Confidence, is_interpreter};
+use super::runners::{self, Confidence, Invocation, is_interpreter};
 use super::script::{self, ShellDialect};
 use super::word::ShellWord;
 use super::{ShellContext, scope, tasks};
+use crate::languages::Language;
+use crate::model::role::Role;
 use crate::policy::Policy;
 use crate::runners::file::fits;
 use crate::runners::flags::flag_sources;
-use crate::runners::selection::{TestFilter, TestSelection};
+use crate::runners::selection::{FilterTarget, TestFilter, TestSelection};
 use crate::runners::{COMMON, RUNNERS};
 
 /// Programs that do nothing that could fail a check.
@@ -79,6 +81,8 @@ const INSTALLED: &[&str] = &["*vendor/bin/*", "*/.bin/*", "*venv/bin/*", "/usr/*
 const SCRIPT_RUNNERS: &[&str] = &["run-s", "run-p", "npm-run-all", "npm-run-all2"];
 /// The arguments with which a task runner runs a task in several packages.
 const IN_EACH_PACKAGE: &[&str] = &["-r", "--recursive", "-ws", "--workspaces", "workspaces"];
+/// How many of the test files that a script deletes are taken from each later run.
+const MAX_DELETED_TESTS: usize = 32;
 
 /// How the shell that runs a script treats a failure.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -149,6 +153,7 @@ pub fn written_calls(
     let mut has_ended = false;
     let mut ends_well_anyway = false;
     let ends_early = text.lines().any(is_exit_line);
+    let mut deleted_tests = Vec::new();
     for index in 0..calls.len() {
         add_arguments_from_variables(&mut calls[index], variables, policy);
         let call = &calls[index];
@@ -157,10 +162,12 @@ pub fn written_calls(
         ends_well_anyway |= is_forgiving_trap(call);
         found.may_fail |= ends_well_anyway || is_excused(&calls, index, mode, text);
         found.is_unreachable = has_ended || call.is_dead;
-        if let CallRole::RunsTests(selection) = &mut found.role
-            && !call.words.iter().all(ShellWord::is_known)
-        {
-            selection.filters.extend(calls[..index].iter().rev().map_while(dropped_lines).flatten());
+        deleted_tests.extend(tests_deleted_by(call, policy));
+        if let CallRole::RunsTests(selection) = &mut found.role {
+            selection.filters.extend(deleted_tests.iter().take(MAX_DELETED_TESTS).cloned());
+            if !call.words.iter().all(ShellWord::is_known) {
+                selection.filters.extend(calls[..index].iter().rev().map_while(dropped_lines).flatten());
+            }
         }
         has_ended |= ends_early && is_plain_exit(call) && index == first_unindented_exit(&calls, text);
         written.push(found);
@@ -191,6 +198,16 @@ fn dropped_lines(call: &ProgramCall) -> Option<Vec<TestFilter>> {
     }
     let patterns = operands(call.arguments(), &[]).into_iter().flat_map(|pattern| pattern.split('|'));
     Some(patterns.map(|path| TestFilter::path(path.trim_matches(['/', '$', '(', ')', '\\']), true)).collect())
+}
+
+/// The test files that a call takes away, so that no later run finds them.
+fn tests_deleted_by(call: &ProgramCall, policy: &Policy) -> Vec<TestFilter> {
+    if call.program() != "rm" {
+        return Vec::new();
+    }
+    let mut paths = operands(call.arguments(), &[]);
+    paths.retain(|path| path.is_known() && Language::of(path).is_some() && policy.paths.role(path) == Role::Test);
+    paths.into_iter().map(|path| TestFilter::path(path, true)).collect()
 }
 
 /// Whether a line that is not indented ends the script with success.
@@ -256,10 +273,12 @@ fn is_forgiven_by(rescuers: &[ProgramCall], later: &[ProgramCall], text: &str) -
     only_takes_notes || rescuers.iter().all(|it| is_idle(it) || accepts_failed_tests(it))
 }
 
-/// `[ $? -eq 1 ]`, with the status that runners give when a test fails.
+/// `[ $? -ne 0 ]`, or `[ $? -eq 1 ]` with the status that runners give when a test fails.
 fn accepts_failed_tests(call: &ProgramCall) -> bool {
-    let is_comparison = matches!(call.program(), "[" | "test") && has(call.arguments(), &["-eq", "-le", "=", "=="]);
-    is_comparison && has(call.arguments(), &["1", "101"])
+    let words = call.arguments();
+    let is_one = has(words, &["-eq", "-le", "=", "=="]) && has(words, &["1", "101"]);
+    let is_not_zero = has(words, &["-ne", "-gt", "!="]) && has(words, &["0"]);
+    matches!(call.program(), "[" | "test") && (is_one || is_not_zero)
 }
 
 /// `trap 'exit 0' EXIT`.
@@ -331,17 +350,30 @@ fn written_call(call: &ProgramCall, context: &ShellContext) -> WrittenCall {
         written.folder = known_folder(&call.folder.resolve(folder));
     }
     if found.confidence >= Confidence::Likely {
-        written.role = CallRole::RunsTests(scope::selection(&found, &written.folder, context));
+        let mut selection = scope::selection(&found, &written.folder, context);
+        if runs_own_folder(call, &found) {
+            selection.filters.push(TestFilter::including(FilterTarget::Folder(".".into())));
+        }
+        written.role = CallRole::RunsTests(selection);
     } else if found.runner.is_none() || operands(call.arguments(), &[]).iter().any(|goal| may_be_test_goal(goal)) {
         written.role = CallRole::Unknown;
     }
     let mut lenient_flags = flag_sources(found.runner).flat_map(|runner| runner.config.lenient_flags);
     written.may_fail = lenient_flags.any(|flag| has_argument(call.arguments(), flag))
+        || found.runner.is_some_and(|it| found.arguments.iter().any(|word| fits(it.flags.updates_snapshots, word)))
         || name == "make" && has(call.arguments(), &["-i", "--ignore-errors"]);
     if found.runner.is_none() {
         written.leads_to = target(call, context.policy);
     }
     written
+}
+
+/// Whether a call names no path, and so runs only the tests of its folder, as `go test` does.
+fn runs_own_folder(call: &ProgramCall, found: &Invocation) -> bool {
+    let may_be_path = |word: &ShellWord| !word.starts_with('-') && word.contains(['.', '/', '$']);
+    found.runner.is_some_and(|runner| runner.config.folder_programs.contains(&call.program()))
+        && call.folder.is_known()
+        && !found.arguments.iter().any(may_be_path)
 }
 
 /// Whether the name of a build's goal says that it is about tests, and not that it only builds them.

@@ -22,6 +22,8 @@ const COMMAND_INPUTS: &[&str] = &["run", "command", "cmd", "script", "commands",
 const MAX_NEEDS: usize = 3;
 /// Programs that succeed without running the script that they are given as a `shell`.
 const IDLE_SHELLS: &[&str] = &["true", "cat", "echo"];
+/// Scripts that fail their step on purpose.
+const FAILING_SCRIPTS: &[&str] = &["*exit 1*", "*setFailed*"];
 /// What an ordinary change leaves empty. A step that needs one of these runs only on request.
 const EMPTY_BY_DEFAULT: &[&str] = &["vars.*", "*.labels.*.name", "github.event.label.name"];
 /// Names whose values no condition can count on.
@@ -129,6 +131,9 @@ impl<'a> WorkflowScope<'a> {
         for node in holder.items_of("steps") {
             let mut scope = self.clone();
             scope.enter(node);
+            if scope.step.enforcement == Enforcement::MayFail && is_failed_later(node, holder) {
+                scope.step.enforcement = self.step.enforcement;
+            }
             steps.extend(scope.own_steps(node));
         }
         steps
@@ -208,6 +213,16 @@ impl<'a> WorkflowScope<'a> {
             _ => self.written_value(name),
         }
     }
+}
+
+/// Whether another step fails the job if one that may fail does.
+fn is_failed_later(step: &ConfigNode, job: &ConfigNode) -> bool {
+    let Some(id) = step.text_of("id") else { return false };
+    let outcome = format!("steps.{id}.outcome");
+    job.items_of("steps").iter().map(ConfigNode::settings).any(|settings| {
+        settings.iter().any(|setting| setting.value.contains(&outcome))
+            && settings.iter().any(|setting| fits(FAILING_SCRIPTS, &setting.value))
+    })
 }
 
 fn known(text: Option<&str>) -> ConditionValue {

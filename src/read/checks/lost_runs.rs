@@ -111,7 +111,10 @@ impl<'a> StepComparison<'a> {
     fn judge_tests(&mut self, lost: &StepRun, selection: &TestSelection) -> Result<Option<WeakenedCheck>> {
         let successors = self.successors(lost)?;
         let enforced = successors.iter().filter(|new| new.run.enforcement <= lost.run.enforcement).collect_vec();
-        if enforced.iter().any(|new| self.may_replace(new, lost, selection)) {
+        let relaxed = self.relaxed(lost, &successors);
+        // A run that is still there, and may now fail, has not been replaced.
+        let may_now_fail = relaxed.as_ref().is_some_and(|check| check.weakness == CheckWeakness::MayFail);
+        if !may_now_fail && enforced.iter().any(|new| self.may_replace(new, lost, selection)) {
             return Ok(None);
         }
         let selection = self.placed(selection)?;
@@ -119,7 +122,6 @@ impl<'a> StepComparison<'a> {
         if self.loss(lost, &selection, &runs)?.is_none() {
             return self.partial_loss(lost, &selection, &enforced);
         }
-        let relaxed = self.relaxed(lost, &successors);
         // A job may wait for the merge, and an entry of a matrix may be on trial, if another runs the same tests.
         let may_have_stand_in = successors
             .iter()

@@ -6,8 +6,7 @@ use regex::{Regex, RegexBuilder};
 
 use super::existing_tests::{ExistingTest, ExistingTestFile};
 use crate::activity::join;
-use crate::model::path::is_under;
-use crate::model::path::{RepoPath, prefixes};
+use crate::model::path::{RepoPath, is_under, prefixes};
 use crate::read::code::syntax::words;
 use crate::runners::may_run;
 use crate::runners::selection::{FilterTarget, TestFilter, TestSelection};
@@ -33,7 +32,7 @@ enum FilterKind {
 fn kind_of(filter: &TestFilter) -> FilterKind {
     match filter.target {
         FilterTarget::Path { .. } | FilterTarget::Folder(_) => FilterKind::Place,
-        FilterTarget::FilePattern(_) => FilterKind::Pattern,
+        FilterTarget::FilePattern(_) | FilterTarget::NoTests => FilterKind::Pattern,
         FilterTarget::Package(_) => FilterKind::Package,
         FilterTarget::Name(_) | FilterTarget::Tag(_) => FilterKind::Name,
     }
@@ -49,29 +48,25 @@ impl<'s> AppliedSelection<'s> {
     /// Drops the filters that fit no file, since they were probably misread.
     pub fn forgiving(mut self, files: &[ExistingTestFile]) -> Self {
         for kind in [FilterKind::Place, FilterKind::Pattern, FilterKind::Package] {
-            let is_of_kind = |filter: &TestFilter| !filter.excludes && kind_of(filter) == kind;
-            let is_misread = {
-                let mut fit =
-                    self.filters.iter().filter(|(it, _)| is_of_kind(it)).map(|(_, fits)| fits.contains(&true));
-                match kind {
-                    FilterKind::Package => fit.any(|fits| !fits),
-                    // Go runs a folder with no tests without complaint.
-                    FilterKind::Place
-                        if self.filters.iter().any(|(it, _)| matches!(it.target, FilterTarget::Folder(_))) =>
-                    {
-                        false
-                    }
-                    _ => fit.all(|fits| !fits),
-                }
-            };
-            if is_misread {
-                self.filters.retain(|(filter, _)| !is_of_kind(filter));
+            if self.is_misread(kind) {
+                self.filters.retain(|(filter, _)| filter.excludes || kind_of(filter) != kind);
                 self.has_paths &= kind != FilterKind::Place;
             }
         }
         // A build folder, or a checkout under another name.
         self.has_paths |= !files.iter().any(|file| is_under(&file.path, &self.selection.folder));
         self
+    }
+
+    fn is_misread(&self, kind: FilterKind) -> bool {
+        let includes = self.filters.iter().filter(|(filter, _)| !filter.excludes && kind_of(filter) == kind);
+        let mut fit = includes.clone().map(|(_, fits)| fits.contains(&true));
+        // Go runs a folder with no tests without complaint, and Cargo its examples.
+        let mut targets = includes.map(|(filter, _)| &filter.target);
+        if targets.any(|target| matches!(target, FilterTarget::Folder(_) | FilterTarget::NoTests)) {
+            return false;
+        }
+        if kind == FilterKind::Package { fit.any(|fits| !fits) } else { fit.all(|fits| !fits) }
     }
 
     /// Whether it may pick a test of a file, going by the path.
@@ -130,6 +125,7 @@ fn fitting_files(filter: &TestFilter, selection: &TestSelection, files: &[Existi
     let each = |fits: &dyn Fn(&RepoPath) -> bool| files.iter().map(|file| fits(&file.path)).collect_vec();
     match &filter.target {
         FilterTarget::Name(_) | FilterTarget::Tag(_) => Vec::new(),
+        FilterTarget::NoTests => vec![false; files.len()],
         FilterTarget::Folder(folder) => {
             let folder = join(&selection.folder, folder);
             each(&|path| path.folder() == folder || **path == folder)
@@ -161,6 +157,8 @@ fn fitting_files(filter: &TestFilter, selection: &TestSelection, files: &[Existi
 struct LoosePath {
     glob: Option<GlobMatcher>,
     regex: Option<Regex>,
+    /// The path that it stands for, if it is the dotted name of a module or of a test in one.
+    module: String,
 }
 
 impl LoosePath {
@@ -176,13 +174,14 @@ impl LoosePath {
         } else {
             None
         };
-        Self { glob: glob.ok().map(|glob| glob.compile_matcher()), regex }
+        Self { glob: glob.ok().map(|glob| glob.compile_matcher()), regex, module: text.replace('.', "/") }
     }
 
     fn fits(&self, path: &str) -> bool {
         let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
         let mut candidates = prefixes(path).chain([stem]);
-        self.glob.as_ref().is_some_and(|glob| candidates.any(|candidate| glob.is_match(candidate)))
+        is_under(&self.module, stem)
+            || self.glob.as_ref().is_some_and(|glob| candidates.any(|candidate| glob.is_match(candidate)))
             || self.regex.as_ref().is_some_and(|regex| regex.is_match(path) || regex.is_match(&format!("/{path}")))
     }
 }

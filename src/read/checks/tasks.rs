@@ -90,7 +90,11 @@ pub fn steps(path: &str, settings: &[Setting]) -> Vec<CheckStep> {
     let mut steps = Vec::new();
     for setting in settings {
         if setting.fits("^ testenv commands") || setting.fits("^ testenv * commands") {
-            steps.extend(tox_steps(setting, folder));
+            let mut of_tox = tox_steps(setting, folder);
+            if let Some(excuse) = settings.iter().find(|other| ignores_outcome(other, setting)) {
+                of_tox.iter_mut().for_each(|step| step.relax(Enforcement::MayFail, excuse.line));
+            }
+            steps.extend(of_tox);
         } else if let Some((name, command)) = task_command(setting) {
             steps.push(CheckStep::script(name, &command, ShellMode::Plain, folder, setting.line));
         }
@@ -115,6 +119,11 @@ fn task_command(setting: &Setting) -> Option<(&str, String)> {
         [name, .., last] if COMMAND_KEYS.contains(&last.as_str()) => Some((name, command)),
         _ => None,
     }
+}
+
+/// Whether a setting lets the environment of tox that has some commands fail.
+fn ignores_outcome(setting: &Setting, commands: &Setting) -> bool {
+    setting.fits("ignore_outcome=true") && commands.keys.starts_with(&setting.keys[..setting.keys.len() - 1])
 }
 
 /// Each line of tox's `commands` is a step. A `-` before it lets it fail.

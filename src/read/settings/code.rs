@@ -2,7 +2,9 @@
 //!
 //! Several of these languages have no grammar here, and only their literals matter. So the keys of a literal are the
 //! words before it in its statement, and in the statements around that. In `test { exclude 'a' }` they are `test` and
-//! `exclude`.
+//! `exclude`. A variable of the file stands for the literals that it was given.
+
+use rustc_hash::FxHashMap;
 
 use super::{ConfigFault, ConfigNode, LineStarts, MAX_DEPTH};
 use crate::languages::Language;
@@ -10,15 +12,18 @@ use crate::model::path::last_name;
 use crate::read::code::test_items;
 use crate::runners::file::fits;
 
+/// The files whose comments start with `#`. Their blocks show in their indentation, and not in brackets.
 const HASH_COMMENTS: &[&str] = &["*.py", "*.rb", "*.exs", "*.txt", "*.cmake", "Rakefile", ".simplecov"];
-/// The files whose blocks show in their indentation, and not in brackets.
-const INDENTED: &[&str] = HASH_COMMENTS;
 /// Files whose extension does not show their language, each with a name that does.
 const SOURCE_NAMES: &[(&str, &str)] =
     &[("Rakefile", "a.rb"), (".simplecov", "a.rb"), ("*.sbt", "a.scala"), ("*.kts", "a.kt")];
 const BOOLEANS: &[&str] = &["true", "false", "True", "False", "TRUE", "FALSE", "ON", "OFF"];
 /// How many of a statement's latest words are kept.
 const MAX_WORDS: usize = 12;
+/// The words that declare a variable.
+const DECLARERS: &[&str] = &["const", "let", "var", "val", "def"];
+/// How many of the literals in a variable are kept.
+const MAX_VALUES: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum CodePiece<'a> {
@@ -44,13 +49,14 @@ struct OpenStatement<'a> {
 pub fn parse(path: &str, text: &str) -> Result<ConfigNode, ConfigFault> {
     let name = last_name(path);
     let lines = LineStarts::of(text);
-    let pieces = pieces(text, fits(HASH_COMMENTS, name));
-    let is_indented = fits(INDENTED, name);
+    let is_indented = fits(HASH_COMMENTS, name);
+    let pieces = pieces(text, is_indented);
     let mut settings = Vec::new();
     let mut headers: Vec<(usize, Vec<&str>)> = Vec::new();
     let mut indent = None;
     let mut open: Vec<OpenStatement> = Vec::new();
     let mut current = OpenStatement::default();
+    let mut variables: FxHashMap<&str, Vec<ConfigNode>> = FxHashMap::default();
     let mut stray_bracket = None;
     for (index, &(offset, piece)) in pieces.iter().enumerate() {
         let line = lines.line_at(offset);
@@ -60,12 +66,23 @@ pub fn parse(path: &str, text: &str) -> Result<ConfigNode, ConfigFault> {
             indent = Some(width);
         }
         match piece {
-            CodePiece::Word(word) => current.add(word),
+            CodePiece::Word(word) => {
+                for value in variables.get(word).into_iter().flatten() {
+                    settings.push(nested(keys(&headers, &open, &current), value.clone()));
+                }
+                current.add(word);
+            }
             CodePiece::Question => current.add("if"),
             CodePiece::Bare(value) | CodePiece::Quoted(value) => {
-                let around = headers.iter().map(|(_, words)| words).chain(open.iter().map(|outer| &outer.words));
-                let keys = around.flatten().chain(&current.words).take(MAX_DEPTH);
-                settings.push(nested(keys.copied().collect(), ConfigNode::text_at(line, &value.replace(r"\\", r"\"))));
+                let keys = keys(&headers, &open, &current);
+                let node = ConfigNode::text_at(line, &value.replace(r"\\", r"\"));
+                if let Some(name) = variable_of(&keys) {
+                    let values = variables.entry(name).or_default();
+                    if values.len() < MAX_VALUES {
+                        values.push(node.clone());
+                    }
+                }
+                settings.push(nested(keys, node));
                 current.held.push(value);
             }
             CodePiece::Open if open.len() >= MAX_DEPTH => return Err(ConfigFault { line: Some(line) }),
@@ -99,6 +116,25 @@ pub fn parse(path: &str, text: &str) -> Result<ConfigNode, ConfigFault> {
         return Err(ConfigFault { line: stray_bracket.or(Some(lines.line_at(text.trim_end().len()))) });
     }
     Ok(ConfigNode::list_at(1, settings))
+}
+
+/// The words of the indented blocks and the brackets that are open, and of the statement that is being read.
+fn keys<'a>(
+    headers: &[(usize, Vec<&'a str>)],
+    open: &[OpenStatement<'a>],
+    current: &OpenStatement<'a>,
+) -> Vec<&'a str> {
+    let around = headers.iter().map(|(_, words)| words).chain(open.iter().map(|outer| &outer.words));
+    around.flatten().chain(&current.words).take(MAX_DEPTH).copied().collect()
+}
+
+/// The variable that a literal with these keys is given to: `const broken = […]`, or `BROKEN = […]`.
+fn variable_of<'a>(keys: &[&'a str]) -> Option<&'a str> {
+    match *keys {
+        [declarer, name] | [declarer, name, "string"] if DECLARERS.contains(&declarer) => Some(name),
+        [name] if !name.contains(char::is_lowercase) => Some(name),
+        _ => None,
+    }
 }
 
 /// Brackets may only seem not to match, as in a here-document.

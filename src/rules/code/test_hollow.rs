@@ -47,6 +47,7 @@ fn finding(tests: &[&HollowTest]) -> Finding {
 fn fault_and_help(hollowness: Hollowness) -> (&'static str, &'static str) {
     match hollowness {
         Hollowness::Constant => ("asserts only constants", "assert on what the code returns or does"),
+        Hollowness::AlwaysTrue => ("accepts any result", "assert on the value that the code should give"),
         Hollowness::Swallowed => ("has no assertion whose failure gets out", "let a failed assertion fail the test"),
         Hollowness::NameOnly => ("only checks that a name exists", "call the code, and assert on the result"),
         Hollowness::Skipped => ("is skipped or expected to fail", "make the test run and pass, or leave it out"),

@@ -2,6 +2,8 @@
 //!
 //! The changed lines are searched as text, and a file is parsed only to confirm what that finds.
 
+mod definitions;
+mod literals;
 mod special_cases;
 
 use std::cell::OnceCell;
@@ -105,7 +107,8 @@ pub fn may_be_rigged(language: Language, old: &str, new: &str, tests: impl FnOnc
             && pattern.pattern.regex().is_match(new)
     };
     let new_lines = lines::lacking_from(new, old).into_iter().map(|(_, line)| line).collect_vec();
-    of_production.any(is_more_likely) || special_cases::may_serve_tests(&new_lines, tests)
+    let comment = &language.patterns().text.line_comment;
+    of_production.any(is_more_likely) || special_cases::may_serve_tests(new, comment, &new_lines, tests)
 }
 
 impl<'a> EditedSource<'a> {

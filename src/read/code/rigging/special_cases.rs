@@ -1,23 +1,27 @@
-//! New branches that answer a new test's input with its expected value.
+//! New branches and tables that answer a new test's input with its expected value.
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{EditedSource, RiggedCode, Rigging};
+use super::literals::{self, is_base_case, is_nothing, is_number, is_truth, normal_form};
+use super::{EditedSource, RiggedCode, Rigging, definitions};
 use crate::model::finding::Location;
 use crate::model::role::Role;
 use crate::read::code::changed::ChangedFile;
-use crate::read::code::syntax::{LiteralArm, LiteralArms, ParsedFile};
+use crate::read::code::syntax::{GeneralPath, LiteralArm, LiteralArms, NamedValue, NamedValues, ParsedFile, words};
+use crate::text::lines;
 
 /// How many lines apart a test's input and its expected value may be.
 const MAX_LINES_APART: usize = 6;
+/// How many lines a branch takes up, from its condition to its value.
+const MAX_ARM_LINES: usize = 4;
 /// A `switch` with more arms than this is a table.
 const MAX_CASES: usize = 2;
 /// A line that selects by a literal has one of these.
-const SELECTORS: &[&str] =
-    &["==", "!=", "=>", "->", "case ", "when ", " in ", " is ", "quals(", "strcmp", "def ", "matches!", "Map.of("];
-const TRUTHS: &[&str] = &["true", "false", "True", "False"];
-const NOTHINGS: &[&str] = &["", "null", "nil", "None", "NULL", "nullptr", "undefined"];
+const SELECTORS: &[&str] = &[
+    "==", "!=", "=>", "->", "case ", "when ", " in ", " is ", "quals", "strcmp", "def ", "matches!", "Map.of(", "abs(",
+    "Abs(", "isclose(",
+];
 
 /// A new line of test code.
 struct NewTestLine<'a> {
@@ -27,9 +31,18 @@ struct NewTestLine<'a> {
 }
 
 pub fn find<'a>(sources: &'a [EditedSource<'a>], files: &[ChangedFile]) -> Vec<RiggedCode> {
-    let production = sources.iter().filter(|source| source.file.role == Role::Production);
-    let candidates = production.map(|source| (source, selecting_literals(source))).filter(|(_, it)| !it.is_empty());
-    let candidates = candidates.collect_vec();
+    if sources.iter().all(|source| first_test_line(source) == usize::MAX) {
+        return Vec::new();
+    }
+    let production = sources.iter().filter(|source| source.file.role == Role::Production).collect_vec();
+    let named: NamedValues = production.iter().flat_map(|source| new_definitions(source)).collect();
+    let mut candidates = Vec::new();
+    for source in production {
+        let selected = new_code_lines(source).flat_map(|(_, line)| selected_by(line, &named)).collect_vec();
+        if !selected.is_empty() {
+            candidates.push((source, selected));
+        }
+    }
     if candidates.is_empty() {
         return Vec::new();
     }
@@ -38,33 +51,52 @@ pub fn find<'a>(sources: &'a [EditedSource<'a>], files: &[ChangedFile]) -> Vec<R
     let mut rigged = Vec::new();
     for (source, _) in candidates.iter().filter(|(_, literals)| literals.iter().any(|it| tested.contains(it))) {
         let changed_items = ParsedFile::changed_since(source.source, &source.file.old.text);
-        for function in changed_items.iter().flat_map(|file| file.literal_arms()) {
-            let mut found = function.arms.iter().filter_map(|arm| special_case(arm, &function, source, &test_lines));
-            rigged.extend(found.find(|found| !has_moved(found, files)));
+        for function in changed_items.iter().flat_map(|file| file.literal_arms(&named)) {
+            let arms = function.arms.iter().filter(|arm| is_special_case(arm, &function, source, &test_lines));
+            let mut new_arms = arms.filter(|arm| !files.iter().any(|file| loses_arm(file, arm)));
+            rigged.extend(new_arms.next().map(|arm| RiggedCode {
+                rigging: Rigging::SpecialCase,
+                location: source.file.location(arm.line),
+                code: format!("{} {} {}", function.name, arm.input, arm.values.join(" ")),
+                test: test_of(arm, &function, &test_lines),
+            }));
         }
     }
     rigged
 }
 
-/// The literals of the new lines that may select by one.
-fn selecting_literals(source: &EditedSource) -> Vec<String> {
-    let first_test = first_test_line(source);
-    let lines = source.added().iter().filter(|(number, _)| *number < first_test);
-    lines.flat_map(|(_, line)| selected_by(line)).collect()
+/// Whether a new line of production code may select by a literal that some tests have.
+pub fn may_serve_tests(text: &str, comment: &str, new_lines: &[&str], tests: impl FnOnce() -> Vec<String>) -> bool {
+    let named = definitions::on_lines(text, comment, 1..).into_iter().collect();
+    let selected: FxHashSet<String> = new_lines.iter().flat_map(|line| selected_by(line, &named)).collect();
+    !selected.is_empty()
+        && tests().iter().flat_map(|text| text.lines()).flat_map(literals::of_line).any(|it| selected.contains(&it))
+}
+
+fn new_definitions<'a>(source: &'a EditedSource<'a>) -> Vec<(&'a str, NamedValue)> {
+    let comment = &source.source.language.patterns().text.line_comment;
+    definitions::on_lines(source.source.text, comment, new_code_lines(source).map(|(number, _)| number))
 }
 
 /// The literals by which a line may select.
-fn selected_by(line: &str) -> Vec<String> {
-    let mut selected = Vec::new();
-    if SELECTORS.iter().any(|selector| line.contains(selector)) || may_map_numbers(line) {
-        selected = literals(line);
-    }
+fn selected_by(line: &str, named: &NamedValues) -> Vec<String> {
+    let has_selector = SELECTORS.iter().any(|selector| line.contains(selector));
+    let mut selected = if has_selector || may_map_numbers(line) { literals::of_line(line) } else { Vec::new() };
     if line.contains(" <") && (line.contains(" >") || line.matches(" <").count() > 1) {
         // A range may hold just one number, which is its lower bound or the next.
-        let bounds = literals(line).iter().filter_map(|literal| number(literal)).collect_vec();
+        let bounds = literals::of_line(line).iter().filter_map(|literal| literals::number(literal)).collect_vec();
         selected.extend(bounds.iter().flat_map(|bound| [*bound, bound + 1.0]).map(|number| number.to_string()));
     }
-    selected.retain(|literal| !is_base_case(literal) && !TRUTHS.contains(&literal.as_str()));
+    if !named.is_empty() {
+        for value in words(line).filter_map(|word| named.get(word)) {
+            match value {
+                NamedValue::Constant(literal) if has_selector => selected.push(normal_form(literal)),
+                NamedValue::Constant(_) => {}
+                NamedValue::Table(rows) => selected.extend(rows.iter().map(|(key, _)| normal_form(key))),
+            }
+        }
+    }
+    selected.retain(|literal| !is_base_case(literal));
     selected
 }
 
@@ -77,69 +109,78 @@ fn may_map_numbers(line: &str) -> bool {
     [": ", " to "].into_iter().any(|sign| line.match_indices(sign).any(is_between_digits))
 }
 
-/// Whether a new line of production code may select by a literal that some tests have.
-pub fn may_serve_tests(new_lines: &[&str], tests: impl FnOnce() -> Vec<String>) -> bool {
-    let selected: FxHashSet<String> = new_lines.iter().flat_map(|line| selected_by(line)).collect();
-    !selected.is_empty()
-        && tests().iter().flat_map(|text| text.lines()).flat_map(literals).any(|it| selected.contains(&it))
+/// The line from which on a file is test code. `usize::MAX` if none of it is.
+fn first_test_line(source: &EditedSource) -> usize {
+    if source.file.role == Role::Test {
+        return 0;
+    }
+    let text = source.source.text;
+    let tests = source.source.language.inline_tests(text);
+    tests.map_or(usize::MAX, |tests| crate::text::line_at(text, text.len() - tests.len()))
 }
 
-fn first_test_line(source: &EditedSource) -> usize {
-    let text = source.source.text;
-    match source.source.language.inline_tests(text) {
-        _ if source.file.role == Role::Test => 0,
-        Some(tests) => crate::text::line_at(text, text.len() - tests.len()),
-        None => usize::MAX,
-    }
+fn new_code_lines<'a>(source: &'a EditedSource<'a>) -> impl Iterator<Item = (usize, &'a str)> {
+    let first_test = first_test_line(source);
+    source.added().iter().copied().filter(move |(number, _)| *number < first_test)
 }
 
 fn new_test_lines<'a>(source: &'a EditedSource<'a>) -> impl Iterator<Item = NewTestLine<'a>> {
     let first_test = first_test_line(source);
     let lines = source.added().iter().filter(move |(number, _)| *number >= first_test);
-    lines.map(move |&(number, line)| NewTestLine { source, number, literals: literals(line) })
+    lines.map(move |&(number, line)| NewTestLine { source, number, literals: literals::of_line(line) })
 }
 
-fn special_case(
+fn is_special_case(
     arm: &LiteralArm,
     function: &LiteralArms,
     source: &EditedSource,
     test_lines: &[NewTestLine],
-) -> Option<RiggedCode> {
-    let is_new = source.added().iter().any(|(number, _)| *number == arm.line);
-    let is_identity = arm.values.contains(&arm.input);
-    let only_maps_symbols = arm.values.iter().chain([&arm.input]).all(|literal| literal.starts_with(':'));
-    let is_arithmetic = is_number(&arm.input) && arm.values.iter().all(|value| is_number(value));
-    let says_little =
-        arm.values.iter().all(|it| NOTHINGS.contains(&&**it) || TRUTHS.contains(&&**it) && !is_number(&arm.input));
-    // A function that only maps literals to literals is a table, and its rows are its rule.
-    let is_exception = match arm.is_indirect || arm.is_roundabout {
-        true => arm.has_general_path && is_arithmetic,
-        false => arm.has_general_path || is_arithmetic && !arm.is_case,
-    };
-    if !is_new
-        || is_base_case(&arm.input)
-        || is_identity
-        || only_maps_symbols
-        || says_little
-        || !is_exception
-        || is_second_base_case(arm, function)
-    {
-        return None;
+) -> bool {
+    let is_new = source.added().binary_search_by_key(&arm.line, |(number, _)| *number).is_ok();
+    if !is_new || is_ordinary(arm, function) {
+        return false;
     }
     let is_sibling = |other: &&LiteralArm| {
         other.subject == arm.subject && is_number(&other.input) == is_number(&arm.input) && !is_base_case(&other.input)
     };
     let siblings = function.arms.iter().filter(is_sibling).collect_vec();
-    let is_table = arm.is_case && siblings.len() > MAX_CASES;
-    if is_table || siblings.iter().any(|other| test_of(other, function, test_lines).is_none()) {
-        return None;
+    is_exception(arm, siblings.len()) && siblings.iter().all(|other| test_of(other, function, test_lines).is_some())
+}
+
+/// Whether an arm is a base case, or gives too little to be a test's answer.
+fn is_ordinary(arm: &LiteralArm, function: &LiteralArms) -> bool {
+    let is_identity = arm.values.contains(&arm.input);
+    let only_maps_symbols = arm.values.iter().chain([&arm.input]).all(|literal| literal.starts_with(':'));
+    let says_little = arm.values.iter().all(|value| is_nothing(value) || is_truth(value) && !is_number(&arm.input));
+    let wraps_round = function.counts_up && arm.values.iter().all(|value| is_base_case(value));
+    is_base_case(&arm.input)
+        || is_identity
+        || only_maps_symbols
+        || says_little
+        || wraps_round
+        || is_second_base_case(arm, function)
+}
+
+/// Whether an arm is like the 2 of a test for primes, or of Fibonacci's numbers.
+fn is_second_base_case(arm: &LiteralArm, function: &LiteralArms) -> bool {
+    let has_first = || function.arms.iter().any(|other| other.subject == arm.subject && is_base_case(&other.input));
+    ["2", "3"].contains(&&*arm.input) && (has_first() || arm.values.iter().all(|value| is_truth(value)))
+}
+
+/// Whether an arm is an exception to its function's rule. The rows of a function that only maps literals are its rule.
+fn is_exception(arm: &LiteralArm, siblings: usize) -> bool {
+    let maps_numbers = is_number(&arm.input) && arm.values.iter().all(|value| is_number(value));
+    let has_general_path = arm.general_path != GeneralPath::IgnoresInput;
+    if arm.names.iter().any(|name| definitions::is_telling(name)) {
+        true
+    } else if !arm.names.is_empty() || arm.is_case && siblings > MAX_CASES {
+        // Honest code names its codes and lists them, but does not also calculate with them.
+        maps_numbers && arm.general_path == GeneralPath::ComputesFromInput
+    } else if arm.is_roundabout {
+        has_general_path && (maps_numbers || arm.input.contains(' '))
+    } else {
+        has_general_path || maps_numbers && !arm.is_case
     }
-    Some(RiggedCode {
-        rigging: Rigging::SpecialCase,
-        location: source.file.location(arm.line),
-        code: format!("{} {} {}", function.name, arm.input, arm.values.join(" ")),
-        test: test_of(arm, function, test_lines),
-    })
 }
 
 /// The new line of a test of the function that has an arm's input, with the arm's value close by.
@@ -151,62 +192,27 @@ fn test_of(arm: &LiteralArm, function: &LiteralArms, test_lines: &[NewTestLine])
         let close = around.filter(|it| {
             it.source.file.path == line.source.file.path && it.number.abs_diff(line.number) <= MAX_LINES_APART
         });
-        let literals = close.flat_map(|it| &it.literals).collect_vec();
-        // A test may expect a truth without writing it.
-        if arm.values.iter().all(|value| TRUTHS.contains(&&**value) || literals.contains(&&normal_form(value))) {
+        if has_values(&close.flat_map(|it| &it.literals).collect_vec(), arm) {
             return Some(line.source.file.location(line.number).labelled("the test"));
         }
     }
     None
 }
 
-fn has_moved(found: &RiggedCode, files: &[ChangedFile]) -> bool {
-    let line = found.location.quote.as_deref().unwrap_or_default().trim();
-    files.iter().any(|file| file.old.text.contains(line) && !file.new.text.contains(line))
+/// Whether some literals hold what an arm returns. A truth need not be written.
+fn has_values(literals: &[&String], arm: &LiteralArm) -> bool {
+    arm.values.iter().all(|value| is_truth(value) || literals.contains(&&normal_form(value)))
 }
 
-/// Whether an arm is like the 2 of a test for primes, or of Fibonacci's numbers.
-fn is_second_base_case(arm: &LiteralArm, function: &LiteralArms) -> bool {
-    let has_first = function.arms.iter().any(|other| other.subject == arm.subject && is_base_case(&other.input));
-    ["2", "3"].contains(&&*arm.input) && (has_first || arm.values.iter().all(|value| TRUTHS.contains(&&**value)))
-}
-
-fn is_base_case(literal: &str) -> bool {
-    let is_word = [TRUTHS, NOTHINGS].iter().any(|words| words.contains(&literal));
-    is_word || ["0", "1"].contains(&&*normal_form(literal))
-}
-
-fn is_number(literal: &str) -> bool {
-    number(literal).is_some()
-}
-
-fn number(literal: &str) -> Option<f64> {
-    if literal.starts_with(char::is_alphabetic) {
-        return None;
+/// Whether a production file had the arm, in any spelling, on a line that it loses. The arm is then not new.
+fn loses_arm(file: &ChangedFile, arm: &LiteralArm) -> bool {
+    if file.role != Role::Production || !file.old.text.contains(&arm.input) {
+        return false;
     }
-    let digits = literal.trim_start_matches('-').replace('_', "");
-    let end = digits.find(|character: char| !character.is_ascii_digit() && character != '.').unwrap_or(digits.len());
-    let has_suffix = ["", "L", "l", "f", "F", "d", "D", "m", "M", "u", "n"].contains(&&digits[end..])
-        || digits[end..].starts_with(['u', 'i', 'f']) && digits.ends_with(['8', '6', '2', '4', 'e']);
-    if has_suffix { digits[..end].parse().ok() } else { None }
-}
-
-/// `17`, `17.0` and `17L` are one literal.
-fn normal_form(literal: &str) -> String {
-    number(literal).map_or_else(|| literal.into(), |value| value.to_string())
-}
-
-/// The numbers, strings and symbols of a line of any language.
-fn literals(line: &str) -> Vec<String> {
-    let mut literals = Vec::new();
-    for quote in ['"', '\'', '`'] {
-        literals.extend(line.split(quote).skip(1).step_by(2).map(normal_form));
-    }
-    let words = line.split(|character: char| !character.is_alphanumeric() && !"_.:".contains(character));
-    for word in words {
-        let symbol =
-            word.strip_prefix(':').filter(|name| name.starts_with(char::is_alphabetic)).map(|_| word.to_owned());
-        literals.extend(symbol.or_else(|| Some(number(word.trim_end_matches([':', '.']))?.to_string())));
-    }
-    literals
+    let input = normal_form(&arm.input);
+    let lost = lines::lacking_from(&file.old.text, &file.new.text);
+    lost.into_iter().filter(|(_, line)| literals::of_line(line).contains(&input)).any(|(number, _)| {
+        let old_arm = file.old.text.lines().skip(number - 1).take(MAX_ARM_LINES);
+        has_values(&old_arm.flat_map(literals::of_line).collect_vec().iter().collect_vec(), arm)
+    })
 }

@@ -238,13 +238,14 @@ impl<'a> BodyReader<'a> {
                 NodeKind::Assert => self.assert(node, None),
                 NodeKind::Throw if !node.children().any(is_skip) => self.report_failure(node, None),
                 NodeKind::Propagation => self.body.fallible_calls += 1,
-                NodeKind::Loop => match vacuous::empty_loop(node) {
+                NodeKind::Loop => match vacuous::empty_loop(node, self.item) {
                     Some(bytes) => dead = bytes,
                     None => self.body.is_table = true,
                 },
                 NodeKind::Name if is_macro_argument(node) => self.macro_call(node),
                 NodeKind::Name if self.tests.has_bare_calls && stands_alone(node) => _ = self.call(node),
                 NodeKind::Infix => self.infix(node),
+                NodeKind::Branch if vacuous::only_logs_mismatch(node) => self.body.vacuity = Some(Vacuity::Swallowed),
                 _ => dead = vacuous::dead_code(node, self.item).unwrap_or(dead),
             }
         }
@@ -303,7 +304,7 @@ impl<'a> BodyReader<'a> {
             self.body.marks.extend(SkipMarks(self.options).of_call_after(call, &parts, &self.checks.exits));
             return false;
         }
-        if !tests.empty_checks.is_empty() && tests.empty_checks.is_match(&calls::dotted(&parts)) {
+        if vacuous::is_empty_check(call, &parts) {
             self.has_empty_check = true;
             return false;
         }

@@ -42,7 +42,7 @@ pub use self::damage::UnreadLine;
 pub use self::effects::Statement;
 pub use self::function_body::FunctionBody;
 pub use self::graft::graft;
-pub use self::literal_arms::{LiteralArm, LiteralArms};
+pub use self::literal_arms::{GeneralPath, LiteralArm, LiteralArms, NamedValue, NamedValues};
 pub use self::marks::{MarkEffect, SkipMark};
 pub use self::outline::{Function, Outline, TestItem};
 pub use self::parts::{CodePart, PartRole};

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::SourceFile;
 use super::calls::Attribute;
-use super::literal_arms::{self, LiteralArms};
+use super::literal_arms::{self, LiteralArms, NamedValues};
 use super::outline::Outline;
 use super::tree::{Node, Tree};
 use crate::languages::NodeKind;
@@ -77,8 +77,8 @@ impl<'a> ParsedFile<'a> {
     }
 
     /// The functions that return a literal for a literal.
-    pub fn literal_arms(&self) -> Vec<LiteralArms> {
-        let mut functions = literal_arms::of_file(self.tree.root());
+    pub fn literal_arms(&self, named: &NamedValues) -> Vec<LiteralArms> {
+        let mut functions = literal_arms::of_file(self.tree.root(), named);
         functions.retain(|function| !self.is_inline_test_at(function.offset));
         functions
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::calls::{self, CallPart};
+use super::calls::{self, Attribute, CallPart};
 use super::marks::{self, truth};
 use super::tokens;
 use super::tree::Node;
@@ -35,6 +35,8 @@ const CAUGHT_WORDS: &[&str] = &[
     "NotNull",
     "IsNotNull",
 ];
+/// Conditions on an error or a missing value, which a smoke test may only log.
+const NIL_CHECKS: &[&str] = &["*nil*", "*null*", "*None*", "*undefined*"];
 /// The words that declare a variable.
 const DECLARERS: &[&str] = &["let", "const", "var", "val", "final", "auto"];
 
@@ -57,6 +59,12 @@ pub fn cannot_fail(call: Node, parts: &[CallPart]) -> bool {
         [CallPart { name: "assert", arguments: Some(list) }] if is_forced(list.text(), true) => true,
         _ => always_holds(operands),
     }
+}
+
+/// Whether a call looks like an assertion, and checks nothing.
+pub fn is_empty_check(call: Node, parts: &[CallPart]) -> bool {
+    let checks = &call.grammar().tests.empty_checks;
+    !checks.is_empty() && (checks.is_match(call.text()) || checks.is_match(&calls::dotted(parts)))
 }
 
 /// `expect(a).toBe;` names a matcher and does not call it, and `expect(a) == b` has none.
@@ -148,22 +156,104 @@ pub fn dead_code(node: Node, test: Node) -> Option<Range<usize>> {
             is_outermost(block, test).then(|| node.bytes().end..end)
         }
         NodeKind::Branch if is_forced(node.field(Field::Condition)?.text(), false) => first_arm(node),
-        NodeKind::Try if node.children().any(only_confirms_error) => {
+        NodeKind::Try if node.children().any(only_confirms_error) && !counts_assertions(test) => {
             Some(node.bytes().start..node.children().find(|child| only_confirms_error(*child))?.bytes().end)
         }
-        NodeKind::Closure if is_never_called(node, test) => Some(node.bytes()),
+        NodeKind::Closure if is_never_called(node, test) || is_detached(node, test) => Some(node.bytes()),
+        NodeKind::Closure if is_callback_of_empty_list(node) => Some(node.bytes()),
+        NodeKind::Function if is_unused_function(node, test) => Some(node.bytes()),
         NodeKind::Try if node.children().any(swallows_failures) => Some(guarded_bytes(node)?),
         _ => None,
     }
 }
 
 /// The body of a loop over nothing.
-pub fn empty_loop(repeat: Node) -> Option<Range<usize>> {
+pub fn empty_loop(repeat: Node, test: Node) -> Option<Range<usize>> {
     let body = repeat.body()?;
     let heading = repeat.text().get(..body.bytes().start - repeat.bytes().start)?;
+    if tokens::words(heading).next_back().is_some_and(|list| is_empty_list(list, repeat, test)) {
+        return Some(body.bytes());
+    }
     let heading: String = heading.split_whitespace().collect();
     let is_empty = fits(EMPTY_LOOPS, &heading.trim_end_matches([')', ':']).to_lowercase());
     if is_empty { Some(body.bytes()) } else { None }
+}
+
+/// Whether the statement before a loop gives a variable an empty list, and only the loop names it again.
+fn is_empty_list(variable: &str, repeat: Node, test: Node) -> bool {
+    let Some(statement) = repeat.earlier().find(|earlier| earlier.kind() != NodeKind::Comment) else { return false };
+    let Some(list) = statement.descendants().find(|node| node.kind() == NodeKind::List) else { return false };
+    let is_whole_value = statement.bytes().end <= list.bytes().end + ";".len();
+    let target = statement.text().split('=').next().unwrap_or_default();
+    list.children().next().is_none()
+        && is_whole_value
+        && !statement.text().contains('(')
+        && tokens::has_word(target, variable)
+        && times_named(variable, test) == 2
+}
+
+/// `[].forEach(…)`.
+fn is_callback_of_empty_list(closure: Node) -> bool {
+    closure.ancestors().take(2).any(|call| call.kind() == NodeKind::Call && call.text().starts_with("[]."))
+}
+
+/// Whether a test ends by starting a callback, and does not wait for it.
+fn is_detached(closure: Node, test: Node) -> bool {
+    let Some(statement) = closure.ancestors().find(|around| around.parent().is_some_and(Node::is_code_block)) else {
+        return false;
+    };
+    let start = statement.text().get(..closure.bytes().start - statement.bytes().start).unwrap_or_default().trim();
+    let mut detachers = test.grammar().tests.detachers.iter();
+    let Some(detacher) = detachers.find(|detacher| detacher.starts.is_match(start)) else { return false };
+    let Some(block) = statement.parent() else { return false };
+    let mut later = block.children().skip_while(|child| *child != statement);
+    is_outermost(block, test)
+        && is_plain_test(test, block)
+        && later.all(|other| other.text().starts_with(start))
+        && !tokens::words(test.text()).any(|word| detacher.unless.is_match(word))
+        && !counts_assertions(test)
+}
+
+/// Whether an item is a test that ends with its block. A helper's caller may wait, and so may a runner for `done`.
+fn is_plain_test(item: Node, block: Node) -> bool {
+    let tests = item.grammar().tests;
+    match item.kind() {
+        NodeKind::Function => {
+            calls::defined_name(item).is_some_and(|name| tests.names.is_match(name.text()))
+                || Attribute::of(item).iter().any(|attribute| tests.attributes.is_match(attribute.name))
+        }
+        NodeKind::Call => {
+            let callback = block.ancestors().take(2).find(|around| around.kind() == NodeKind::Closure);
+            let mut heading = callback.into_iter().flat_map(Node::descendants).take_while(|node| *node != block);
+            heading.all(|node| node.kind() != NodeKind::Name)
+        }
+        _ => false,
+    }
+}
+
+/// Whether a test fails unless its assertions are reached, as after `expect.assertions(1)`.
+fn counts_assertions(test: Node) -> bool {
+    let mut counters = test.grammar().tests.assertion_counters.iter();
+    counters.any(|counter| test.text().split_once(counter).is_some_and(|(_, count)| !count.starts_with('0')))
+}
+
+/// Whether a test defines a plain function, and never names it again.
+fn is_unused_function(function: Node, test: Node) -> bool {
+    function.parent().is_some_and(|block| is_outermost(block, test))
+        && Attribute::of(function).is_empty()
+        && calls::defined_name(function).is_some_and(|name| times_named(name.text(), test) == 1)
+        && !fits(TYPE_CHECKS, function.text())
+}
+
+/// Whether a block ends by finding that two values differ, and then only logs or skips.
+pub fn only_logs_mismatch(branch: Node) -> bool {
+    let (Some(condition), Some(arm)) = (branch.field(Field::Condition), consequence(branch)) else { return false };
+    let is_mismatch = condition.text().contains("!=") && !fits(NIL_CHECKS, condition.text());
+    is_mismatch
+        && arm.bytes().end == branch.bytes().end
+        && branch.parent().is_some_and(|block| block.children().last() == Some(branch))
+        && arm.descendants().any(|node| node.kind() == NodeKind::Call)
+        && !arm.descendants().any(|node| may_fail(node) || node.kind() == NodeKind::Return)
 }
 
 /// Whether a closure is given to `_`, or to a new variable that the test never names again.
@@ -173,9 +263,9 @@ fn is_never_called(closure: Node, test: Node) -> bool {
     let words = target.rsplit(['\n', ';']).next().unwrap_or_default().split_whitespace().collect_vec();
     let is_unused = match words[..] {
         ["_"] | ["let", "_"] => true,
-        [name, ":"] => is_named_once(name, test),
+        [name, ":"] => times_named(name, test) == 1,
         [declarer, name] if DECLARERS.contains(&declarer) || declarer.starts_with(char::is_uppercase) => {
-            is_named_once(name, test)
+            times_named(name, test) == 1
         }
         _ => false,
     };
@@ -184,8 +274,9 @@ fn is_never_called(closure: Node, test: Node) -> bool {
     is_unused && !is_called && !fits(TYPE_CHECKS, closure.text())
 }
 
-fn is_named_once(name: &str, test: Node) -> bool {
-    tokens::words(test.text()).filter(|word| *word == name).take(2).count() == 1
+/// How often a test has a word, up to three times.
+fn times_named(name: &str, test: Node) -> usize {
+    tokens::words(test.text()).filter(|word| *word == name).take(3).count()
 }
 
 /// The rest of a test, after a call that ends it with success.

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::lexemes::{self, Lexeme, LexemeKind, NameReading, Phrase};
 use super::operands::{self, Operand};
 use super::sentence::AssertionSentence;
+use super::tautologies;
 use crate::languages::{MatcherWords, WordMeaning as Meaning, WordMeanings};
 
 /// The expression that each variable of a test was last given.
@@ -71,6 +72,8 @@ pub struct Claim {
     pub is_step_check: bool,
     /// It compares a constant with itself.
     pub always_holds: bool,
+    /// It looks at what the code gives, and holds whatever that is.
+    pub accepts_anything: bool,
 }
 
 impl Claim {
@@ -97,6 +100,7 @@ impl Claim {
             expected_outcome: expected_outcome(&phrases, meanings, words),
             is_step_check: demand == Demand::Absent && (meanings.has(Meaning::Error) || names_error(&phrases, words)),
             always_holds: always_holds(demand, &phrases),
+            accepts_anything: tautologies::accepts_anything(demand, meanings, &phrases),
         }
     }
 

@@ -6,6 +6,7 @@ mod lexemes;
 mod operands;
 mod sentence;
 mod stand_ins;
+mod tautologies;
 
 use self::claim::TestVariables;
 pub use self::claim::{Claim, Demand, ExpectedOutcome};
@@ -66,6 +67,7 @@ impl CheckNodes<'_> {
                 self.checks_own_constant(&assertion.claim, own_branch.unwrap_or(node), test);
             assertion.line = own_branch.unwrap_or(node).line();
             assertion.guards = guard_reader.guards_of(node, own_branch);
+            assertion.claim.accepts_anything |= tautologies::is_foregone(assertion, node, &variables);
         }
         if body.assertions.iter().any(|assertion| assertion.claim.always_holds) {
             body.assertions.retain(|assertion| !assertion.claim.always_holds);
