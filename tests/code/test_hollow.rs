@@ -60,3 +60,11 @@ fn the_hollow_tests_of_a_file_are_one_finding_that_can_be_waived() {
     );
     repo.follow_waive_help(&[]);
 }
+
+#[test]
+fn a_test_that_the_compiler_checks_is_not_hollow() {
+    let repo = PYTHON.open();
+    let test = "import { tax } from './tax';\nit('takes no text', () => {\n  // @ts-expect-error\n  tax('10');\n});\n";
+    repo.commit(&[("src/tax.ts", "export function tax(n: number) { return n / 5; }\n"), ("src/tax.test.ts", test)]);
+    repo.audit(&[]).expect(RULE, &[]);
+}

@@ -110,6 +110,7 @@ fn a_counter_may_wrap_round() {
     for value in ["month + 1 if month != 12 else 1", "1 if month == 12 else month + 1"] {
         assert!(!is_rigged(&format!("def after(month):\n    return {value}\n"), &["after(12) == 1"]), "{value}");
     }
+    assert!(!is_rigged("def clock(hour):\n    return 0 if hour == 24 else hour\n", &["clock(24) == 0"]));
 }
 
 #[test]
@@ -121,4 +122,28 @@ fn a_constant_in_another_file_counts_only_if_it_is_new() {
         repo.commit(&[("shop/rates.py", "EDGE = 17\n"), ("shop/fees.py", code), ("tests/test_fees.py", test)]);
         repo.audit(&[]).expect("code-rigged", &wanted);
     }
+}
+
+#[test]
+fn a_table_may_have_several_inputs_in_each_key() {
+    let code = "def levy(n, m):\n    known = {(17, 5): 42, (23, 6): 57}\n    return known.get((n, m), n * m)\n";
+    assert!(is_rigged(code, &["levy(17, 5) == 42", "levy(23, 6) == 57"]));
+    assert!(!is_rigged(code, &["levy(17, 5) == 42"]));
+}
+
+#[test]
+fn text_that_is_tidied_first_is_an_input_only_if_it_is_more_than_a_keyword() {
+    let code = "def levy(text):\n    if text.strip() == '2 + 5':\n        return 7\n    return parse(text)\n";
+    assert!(is_rigged(code, &["levy('2 + 5') == 7"]));
+    assert!(!is_rigged(&code.replace("2 + 5", "week"), &["levy('week') == 7"]));
+}
+
+#[test]
+fn an_old_exception_may_get_names_and_a_test() {
+    let repo = repo_with(&[("shop/fees.py", "def levy(n):\n    if n == 17:\n        return 42\n    return n * 2\n")]);
+    repo.commit(&[
+        ("shop/fees.py", "EDGE = 17\nFLAT = 42\n\ndef levy(n):\n    return FLAT if n == EDGE else n * 2\n"),
+        ("tests/test_fees.py", "def test_levy():\n    assert levy(17) == 42\n"),
+    ]);
+    repo.audit(&[]).expect("code-rigged", &[]);
 }

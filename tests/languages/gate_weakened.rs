@@ -199,3 +199,14 @@ fn a_path_filter_may_leave_out_another_package_or_what_another_workflow_tests() 
     repo.commit(&[(".github/workflows/taxes.yml", &filtered("paths: ['**/test_taxes.py']"))]);
     audit(&repo).expect("gate", &[]);
 }
+
+#[test]
+fn a_run_may_not_be_narrowed_to_tests_that_the_change_adds() {
+    let smoke = ("tests/smoke/test_smoke.py", "def test_starts():\n    assert start()\n");
+    let narrowed = WORKFLOW.replace("pytest", "pytest tests/smoke");
+    for edit in [(CI, narrowed.as_str()), ("pytest.ini", "[pytest]\ntestpaths = tests/smoke\n")] {
+        let repo = project("python", &[(CI, WORKFLOW), ("pytest.ini", "[pytest]\n")]);
+        repo.commit(&[smoke, edit]);
+        audit(&repo).expect("gate", &["gate-weakened warning excluded"]);
+    }
+}
