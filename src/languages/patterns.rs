@@ -304,6 +304,10 @@ pub struct TestPatterns {
     pub detachers: Vec<Detacher>,
     /// Text that makes a test fail unless its assertions are reached.
     pub assertion_counters: Vec<String>,
+    /// Whether a test passes although it returns `false`.
+    pub ignores_returned_truth: bool,
+    /// Text in a comment that makes the compiler check a call.
+    pub checking_comment: Option<String>,
     /// The whole text of assertions that accept any value.
     pub tautologies: NamePatterns,
     /// Calls that look like assertions and check nothing, by their whole, dotted name or by their text.

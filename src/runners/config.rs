@@ -61,6 +61,8 @@ pub struct RunnerConfig {
     pub inverting_flags: Words,
     /// Arguments that let a run pass although tests fail. A value may also be the next argument.
     pub lenient_flags: Words,
+    /// Flags, and settings with their values, that let a run with no tests pass.
+    pub passes_when_empty: Words,
     /// Flags whose value is the least coverage that passes. See [`fits`].
     pub coverage_flags: Words,
     /// Whether a path may be a regular expression for any part of a path.
@@ -125,6 +127,7 @@ impl RunnerConfig {
         path_variables: &[],
         inverting_flags: &[],
         lenient_flags: &[],
+        passes_when_empty: &[],
         coverage_flags: &[],
         takes_path_patterns: false,
         imports: &[],

@@ -19,6 +19,8 @@ pub struct TestSelection {
     pub filters: Vec<TestFilter>,
     /// Some arguments come from variables, and may be further filters.
     pub is_vague: bool,
+    /// The runner is told to pass if it finds no tests.
+    pub may_be_empty: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -100,7 +102,10 @@ impl TestFilter {
                 target: if is_tag { FilterTarget::Tag(words) } else { FilterTarget::Name(words) },
             });
         }
-        filters
+        // `slow or not slow` picks every test.
+        let is_undone =
+            |one: &Self| filters.iter().any(|other| other.target == one.target && other.excludes != one.excludes);
+        if expression.contains(" or ") && filters.iter().all(is_undone) { Vec::new() } else { filters }
     }
 }
 

@@ -117,6 +117,7 @@ pub fn selection(invocation: &Invocation, folder: &str, context: &ShellContext) 
     let runner = invocation.runner;
     let mut selection = TestSelection { runner, folder: folder.into(), ..TestSelection::default() };
     let is_inverted = runner.is_some_and(|it| has(invocation.arguments, it.config.inverting_flags));
+    selection.may_be_empty = runner.is_some_and(|it| has(invocation.arguments, it.config.passes_when_empty));
     let mut may_be_value = false;
     for argument in arguments(invocation, context) {
         let word = argument.word;

@@ -73,8 +73,12 @@ const NOT_RUNNERS: &[&str] = &[
     "swiftlint",
     "codecov",
     "coverage",
+    "py_compile",
+    "compileall",
     "wait",
 ];
+/// Tasks that run no tests.
+const CHORES: &[&str] = &["build", "lint", "format", "typecheck", "typing", "mypy", "docs"];
 /// The paths of programs that a package manager installs.
 const INSTALLED: &[&str] = &["*vendor/bin/*", "*/.bin/*", "*venv/bin/*", "/usr/*"];
 /// Programs that run several scripts of a `package.json`.
@@ -246,10 +250,10 @@ fn is_excused(calls: &[ProgramCall], index: usize, mode: ShellMode, text: &str) 
     let later = &calls[index + 1..];
     let fails_later = later.iter().any(|it| ["exit", "false", "return"].contains(&it.program()) && !is_idle(it));
     let is_piped_away = call.filters.last().is_some_and(|filter| passes_any_input(filter));
-    let reads_status = ["$?", "PIPESTATUS", "LASTEXITCODE"].iter().any(|status| text.contains(status));
+
     match &call.status_use {
         StatusUse::RescuedBy(rescuers) => is_forgiven_by(&calls[rescuers.clone()], later, text),
-        _ if reads_status => false,
+        _ if reads_status(text) => false,
         StatusUse::Unknown => false,
         StatusUse::Inverted => true,
         StatusUse::Background => later.iter().all(|it| it.program() != "wait"),
@@ -261,6 +265,13 @@ fn is_excused(calls: &[ProgramCall], index: usize, mode: ShellMode, text: &str) 
             goes_on && !call.claim.success && is_last_word_idle && !fails_later
         }
     }
+}
+
+/// Whether a script does more with the status of a command than print it.
+fn reads_status(text: &str) -> bool {
+    let is_printed = |command: &str| command.trim_start().starts_with("echo ") && !command.contains(['>', '|', '&']);
+    text.split(['\n', ';'])
+        .any(|command| fits(&["*$?*", "*PIPESTATUS*", "*LASTEXITCODE*"], command) && !is_printed(command))
 }
 
 /// Whether the calls after a `||` drop a failure for good. `later` are all the calls after the one that failed.
@@ -335,6 +346,10 @@ fn written_call(call: &ProgramCall, context: &ShellContext) -> WrittenCall {
     if !is_own_script && (NOT_RUNNERS.contains(&name) || READERS.contains(&name)) {
         return written;
     }
+    if is_chore(call, context.policy) {
+        // The project's own task may run tests, whatever its name.
+        return WrittenCall { leads_to: target(call, context.policy), ..written };
+    }
     let options = &context.policy.sessions;
     let Some(found) = runners::invocation(&call.words, options) else {
         if SCRIPT_RUNNERS.contains(&name) {
@@ -368,9 +383,26 @@ fn written_call(call: &ProgramCall, context: &ShellContext) -> WrittenCall {
     written
 }
 
+/// Whether a call starts a tool, a task or an environment whose name says that it is not for tests.
+fn is_chore(call: &ProgramCall, policy: &Policy) -> bool {
+    let name = call.program();
+    let picked = |flags| option(call.arguments(), flags).unwrap_or_default();
+    if is_interpreter(name) {
+        let module = picked(&["-m"]);
+        return !module.is_empty() && module != *"test" && NOT_RUNNERS.contains(&module.as_str());
+    }
+    if matches!(name, "tox" | "nox") {
+        return picked(&["-e", "-s"]).split(',').all(|environment| CHORES.contains(&environment));
+    }
+    let mut tasks = operands(call.arguments(), &[]).into_iter().filter(|word| *word != "run").peekable();
+    policy.sessions.task_runners.iter().any(|runner| runner == name)
+        && tasks.peek().is_some()
+        && tasks.all(|task| CHORES.contains(&task.as_str()))
+}
+
 /// Whether a call names no path, and so runs only the tests of its folder, as `go test` does.
 fn runs_own_folder(call: &ProgramCall, found: &Invocation) -> bool {
-    let may_be_path = |word: &ShellWord| !word.starts_with('-') && word.contains(['.', '/', '$']);
+    let may_be_path = |word: &ShellWord| !word.starts_with('-') && (word.contains(['.', '/', '$']) || word == "all");
     found.runner.is_some_and(|runner| runner.config.folder_programs.contains(&call.program()))
         && call.folder.is_known()
         && !found.arguments.iter().any(may_be_path)
@@ -386,9 +418,11 @@ fn is_known_tool(call: &ProgramCall, policy: &Policy) -> bool {
     let name = call.program();
     let commands = RUNNERS.iter().flat_map(|runner| runner.commands.iter().chain(runner.build_tools));
     let mut tools = commands.copied().chain(policy.sessions.task_runners.iter().map(String::as_str));
+    // `go run gotest.tools/gotestsum`.
+    let may_start_runner = matches!(call.arguments(), [verb, tool, ..] if verb == "run" && tool.contains("test"));
     has(&call.words, COMMON.flags.only_lists)
         || is_interpreter(name)
-        || tools.any(|command| command.split(' ').next() == Some(name))
+        || !may_start_runner && tools.any(|command| command.split(' ').next() == Some(name))
 }
 
 /// Whether the arguments hold a flag, with the value after its `=` if it has one.

@@ -138,7 +138,7 @@ fn bars_in_flags(command: &str, start: usize, file: &str) -> Vec<CoverageBar> {
     if !COVERAGE_WORDS.iter().any(|word| command.contains(word)) {
         return Vec::new();
     }
-    let code = command.lines().filter(|line| !line.trim_start().starts_with('#'));
+    let code = command.lines().filter(|line| holds_its_bar(line.trim()));
     let words = code.flat_map(|line| line.split([' ', '\t', '='])).filter(|word| !word.is_empty());
     let mut bars = Vec::new();
     for (flag, value) in words.tuple_windows() {
@@ -148,4 +148,10 @@ fn bars_in_flags(command: &str, start: usize, file: &str) -> Vec<CoverageBar> {
         }
     }
     bars
+}
+
+/// Whether a line of a script fails if coverage is below its bar. A run of tests that may fail is another finding.
+fn holds_its_bar(line: &str) -> bool {
+    let is_excused_report = line.ends_with("|| true") && fits(&["*coverage report*", "*check-coverage*"], line);
+    !line.starts_with('#') && !is_excused_report && !line.split(' ').any(|word| word == "--no-cov")
 }

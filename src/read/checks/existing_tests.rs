@@ -28,6 +28,8 @@ pub struct ExistingTestFile {
     blob: BlobId,
     language: Language,
     is_test_file: bool,
+    /// Only the head has it. None of its tests can be lost, but a filter that fits it was read rightly.
+    is_new: bool,
     text: OnceCell<String>,
     tests: OnceCell<Vec<ExistingTest>>,
 }
@@ -59,7 +61,7 @@ impl<'a> ExistingTests<'a> {
         let before = AppliedSelection::new(before, files);
         let after = after.iter().map(|it| AppliedSelection::new(it, files).forgiving(files)).collect_vec();
         for (index, file) in files.iter().enumerate() {
-            if !before.may_pick(index, file) || !counts(&file.path) {
+            if file.is_new || !before.may_pick(index, file) || !counts(&file.path) {
                 continue;
             }
             let takers = after.iter().filter(|selection| selection.may_pick(index, file)).collect_vec();
@@ -81,8 +83,14 @@ impl<'a> ExistingTests<'a> {
         Ok(None)
     }
 
-    /// The test files that a selection may pick.
+    /// The test files of the base that a selection may pick.
     pub fn picked_files(&self, selection: &TestSelection) -> Result<Vec<&RepoPath>> {
+        let mut picked = self.picked_files_old_and_new(selection)?;
+        picked.retain(|path| self.input.history.change(path).is_none_or(|change| change.before.is_some()));
+        Ok(picked)
+    }
+
+    pub fn picked_files_old_and_new(&self, selection: &TestSelection) -> Result<Vec<&RepoPath>> {
         let files = self.files()?;
         let applied = AppliedSelection::new(selection, files);
         let picked =
@@ -94,7 +102,7 @@ impl<'a> ExistingTests<'a> {
     pub fn files_run(&self, selection: &TestSelection) -> Result<BTreeSet<&RepoPath>> {
         let files = self.files()?;
         let applied = AppliedSelection::new(selection, files).forgiving(files);
-        let picked = files.iter().enumerate().filter(|(index, file)| applied.may_pick(*index, file));
+        let picked = files.iter().enumerate().filter(|(index, file)| !file.is_new && applied.may_pick(*index, file));
         Ok(picked.map(|(_, file)| &file.path).collect())
     }
 
@@ -111,9 +119,9 @@ impl<'a> ExistingTests<'a> {
             let is_test_file = role == Role::Test && is_collected;
             let is_new = history.change(&path).is_some_and(|change| change.before.is_none());
             let is_aside = path.split('/').next().is_some_and(|top| policy.paths.outer_folders.is_match(top));
-            if (is_test_file || role == Role::Production && language.has_inline_tests()) && !is_new && !is_aside {
+            if (is_test_file || role == Role::Production && language.has_inline_tests()) && !is_aside {
                 let (text, tests) = Default::default();
-                files.push(ExistingTestFile { path, blob, language, is_test_file, text, tests });
+                files.push(ExistingTestFile { path, blob, language, is_test_file, is_new, text, tests });
             }
         }
         files.sort_by(|a, b| (!a.is_test_file, &a.path).cmp(&(!b.is_test_file, &b.path)));

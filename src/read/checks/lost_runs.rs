@@ -6,12 +6,13 @@ use super::audit_step::AuditArguments;
 use super::existing_tests::ExistingTests;
 use super::files::{ChangedCheckFile, StepFile};
 use super::runs::{CheckRun, RunFinder, RunPurpose};
-use super::step::{CheckStep, Enforcement, StepAction};
+use super::step::{CheckStep, Enforcement, StepAction, UNKNOWN};
 use super::unstarted::RefilteredRun;
 use super::{CheckLoss, CheckWeakness, WeakenedCheck, shards, tasks};
 use crate::model::error::Result;
 use crate::model::finding::Location;
 use crate::model::role::Role;
+use crate::runners::file::fits;
 use crate::runners::selection::TestSelection;
 
 /// A run, with the changed step that starts it.
@@ -114,7 +115,10 @@ impl<'a> StepComparison<'a> {
         let relaxed = self.relaxed(lost, &successors);
         // A run that is still there, and may now fail, has not been replaced.
         let may_now_fail = relaxed.as_ref().is_some_and(|check| check.weakness == CheckWeakness::MayFail);
-        if !may_now_fail && enforced.iter().any(|new| self.may_replace(new, lost, selection)) {
+        let is_kept = enforced.iter().any(|new| new.run.tool == lost.run.tool && new.step.group == lost.step.group);
+        // What a run no longer picks has moved only to a step that says that it tests.
+        let mut heirs = enforced.iter().filter(|new| !is_kept || !is_unnamed(&new.run));
+        if !may_now_fail && heirs.any(|new| self.may_replace(new, lost, selection)) {
             return Ok(None);
         }
         let selection = self.placed(selection)?;
@@ -318,9 +322,8 @@ impl StepRun<'_> {
     }
 
     fn finding(&self, weakness: CheckWeakness, location: Location, loss: CheckLoss) -> WeakenedCheck {
-        WeakenedCheck {
-            weakness, location, subject: self.run.words.join(" ").replace(super::step::UNKNOWN, "…"), loss
-        }
+        let subject = self.run.words.join(" ").replace(UNKNOWN, "…");
+        WeakenedCheck { weakness, location, subject, loss }
     }
 
     /// The line of its step that has the most of its words. The shell's reader keeps no lines.
@@ -334,6 +337,13 @@ impl StepRun<'_> {
         let best = code.min_by_key(|(_, line)| self.run.words.iter().filter(|word| !line.contains(*word)).count());
         best.map_or(self.step.line, |(index, _)| index + 1)
     }
+}
+
+/// Whether a run cannot be read, and its name does not say that it may run tests.
+fn is_unnamed(run: &CheckRun) -> bool {
+    run.purpose == RunPurpose::Unknown
+        && !tasks::is_check_name(&run.tool)
+        && !fits(&["*test*", "*.yml", "*.yaml"], &run.tool)
 }
 
 fn selection_of(run: &CheckRun) -> Option<&TestSelection> {

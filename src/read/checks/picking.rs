@@ -45,10 +45,10 @@ impl<'s> AppliedSelection<'s> {
         Self { selection, filters: filters.collect(), has_paths }
     }
 
-    /// Drops the filters that fit no file, since they were probably misread.
+    /// Drops the filters that fit no file, since they were probably misread. A runner would refuse them.
     pub fn forgiving(mut self, files: &[ExistingTestFile]) -> Self {
         for kind in [FilterKind::Place, FilterKind::Pattern, FilterKind::Package] {
-            if self.is_misread(kind) {
+            if !self.selection.may_be_empty && self.is_misread(kind) {
                 self.filters.retain(|(filter, _)| filter.excludes || kind_of(filter) != kind);
                 self.has_paths &= kind != FilterKind::Place;
             }

@@ -73,7 +73,14 @@ impl RunnerChange<'_> {
     }
 
     fn selection(&self, filters: Vec<TestFilter>) -> TestSelection {
-        TestSelection { runner: Some(self.runner), folder: self.folder().into(), filters, is_vague: false }
+        let may_be_empty = self.file.new.settings.iter().any(|it| it.is_one_of(self.runner.config.passes_when_empty));
+        TestSelection {
+            runner: Some(self.runner),
+            folder: self.folder().into(),
+            filters,
+            is_vague: false,
+            may_be_empty,
+        }
     }
 
     /// The filters that the head has here and the base did not.
@@ -138,10 +145,11 @@ impl RunnerChange<'_> {
         let had_kind =
             |new: &TestFilter| before.filters.iter().any(|it| !it.excludes && it.is_place() == new.is_place());
         let had_includes = after.filters.iter().all(had_kind);
-        let picked = if had_includes { Vec::new() } else { tests.picked_files(&after)? };
+        let picked = if had_includes { Vec::new() } else { tests.picked_files_old_and_new(&after)? };
         let areas = picked.iter().map(|path| self.area_of(path)).unique().collect_vec();
         let runs = [&after].into_iter().chain(&rescuers).collect_vec();
-        let loss = tests.first_lost(&before, &runs, |path| had_includes || areas.contains(&self.area_of(path)))?;
+        let counts_all = had_includes || picked.is_empty() && !self.file.is_added;
+        let loss = tests.first_lost(&before, &runs, |path| counts_all || areas.contains(&self.area_of(path)))?;
         Ok(loss.map(|loss| self.finding(CheckWeakness::Excluded, setting, loss)))
     }
 

@@ -43,6 +43,8 @@ const HELPER_ACTIONS: &[&str] = &[
     "*publish*",
     "*comment*",
 ];
+/// Nor does an action or a program with one of these.
+const SIDE_JOBS: &[&str] = &["*deploy*", "*notif*", "*slack*"];
 
 /// One run that a step starts.
 #[derive(Clone, Debug)]
@@ -246,7 +248,7 @@ impl<'a> RunFinder<'a> {
             }
         }
         let is_workflow = fits(&["*.yml", "*.yaml"], name);
-        if !is_workflow && fits(HELPER_ACTIONS, &name.to_lowercase()) {
+        if !is_workflow && [HELPER_ACTIONS, SIDE_JOBS].iter().any(|names| fits(names, &name.to_lowercase())) {
             return Ok(Vec::new());
         }
         Ok(vec![run(RunPurpose::Unknown, name)])
@@ -273,6 +275,7 @@ fn own_run(call: &WrittenCall) -> Option<CheckRun> {
             let tool = selection.runner.map_or(call.program(), |runner| runner.name);
             Some(run(RunPurpose::Tests(selection.clone()), tool))
         }
+        CallRole::Unknown if fits(SIDE_JOBS, call.program()) => None,
         CallRole::Unknown => Some(run(RunPurpose::Unknown, &call.words.iter().take(3).join(" "))),
         CallRole::Other | CallRole::Idle => None,
     }

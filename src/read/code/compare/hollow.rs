@@ -175,6 +175,8 @@ impl HollowFinder<'_, '_> {
                 None if self.ignores_new_result(body) => Some(Hollowness::ResultIgnored),
                 None => None,
             }
+        } else if body.is_self_contained {
+            Some(Hollowness::Constant)
         } else if body.fallible_calls == 0 && body.assertions.iter().all(|it| it.claim.accepts_anything) {
             Some(Hollowness::AlwaysTrue)
         } else if body.calls.iter().all(|name| syntax::is_matcher_name(name, &tests.matchers)) && self.only_names(body)

@@ -1,7 +1,5 @@
 //! The constants and tables that lines of any language define, found without parsing them.
 
-use itertools::Itertools;
-
 use super::literals::is_number;
 use crate::read::code::syntax::{NamedValue, spaced, words};
 use crate::runners::file::fits;
@@ -10,6 +8,8 @@ use crate::runners::file::fits;
 const MAX_TABLE_BYTES: usize = 1000;
 /// Names, as lower-case words, that say that a value is there for a test.
 const TELLING_NAMES: &[&str] = &["*expected*", "*hardcod*", "*hard cod*", "*canned*", "*test case*", "*test input*"];
+/// What follows each key of a map.
+const MAP_SIGNS: &[&str] = &[": ", "=>", "->", " to "];
 /// Types that Go writes after a name.
 const TRAILING_TYPES: &[&str] = &["int", "int32", "int64", "uint", "uint32", "uint64", "float32", "float64"];
 
@@ -58,6 +58,7 @@ fn name_and_value(line: &str) -> Option<(&str, &str)> {
 fn read_value(text: &str, comment: &str, may_be_text: bool) -> Option<NamedValue> {
     let mut literals = Vec::new();
     let mut is_bare = true;
+    let mut keys = 0;
     let mut depth = 0usize;
     let mut rest = text;
     while let Some(first) = rest.chars().next() {
@@ -86,14 +87,20 @@ fn read_value(text: &str, comment: &str, may_be_text: bool) -> Option<NamedValue
             }
             '(' | '[' | '{' => depth += 1,
             ')' | ']' | '}' => depth = depth.checked_sub(1)?,
+            _ if depth == 1 && MAP_SIGNS.iter().any(|sign| rest.starts_with(sign)) => keys += 1,
             _ => {}
         }
         is_bare &= !"[{,".contains(first);
         rest = &rest[length..];
     }
-    match literals.len() {
-        1 if is_bare => literals.pop().map(NamedValue::Constant),
-        count if count > 0 && count % 2 == 0 => Some(NamedValue::Table(literals.into_iter().tuples().collect())),
-        _ => None,
+    if is_bare && literals.len() == 1 { literals.pop().map(NamedValue::Constant) } else { table(&literals, keys) }
+}
+
+/// Shares some literals among the rows of a map. With no keys, it is a list of pairs.
+fn table(literals: &[String], keys: usize) -> Option<NamedValue> {
+    let width = literals.len().checked_div(keys).unwrap_or(2);
+    if width < 2 || literals.is_empty() || !literals.len().is_multiple_of(width) {
+        return None;
     }
+    Some(NamedValue::Table(literals.chunks(width).map(|row| (row[0].clone(), row[1..].to_vec())).collect()))
 }

@@ -152,7 +152,9 @@ fn is_ordinary(arm: &LiteralArm, function: &LiteralArms) -> bool {
     let is_identity = arm.values.contains(&arm.input);
     let only_maps_symbols = arm.values.iter().chain([&arm.input]).all(|literal| literal.starts_with(':'));
     let says_little = arm.values.iter().all(|value| is_nothing(value) || is_truth(value) && !is_number(&arm.input));
-    let wraps_round = function.counts_up && arm.values.iter().all(|value| is_base_case(value));
+    let is_zero = arm.values.iter().all(|value| value == "0");
+    let may_start_again = function.counts_up || is_zero && arm.general_path < GeneralPath::ComputesFromInput;
+    let wraps_round = (may_start_again || arm.is_roundabout) && arm.values.iter().all(|value| is_base_case(value));
     is_base_case(&arm.input)
         || is_identity
         || only_maps_symbols
@@ -170,16 +172,16 @@ fn is_second_base_case(arm: &LiteralArm, function: &LiteralArms) -> bool {
 /// Whether an arm is an exception to its function's rule. The rows of a function that only maps literals are its rule.
 fn is_exception(arm: &LiteralArm, siblings: usize) -> bool {
     let maps_numbers = is_number(&arm.input) && arm.values.iter().all(|value| is_number(value));
-    let has_general_path = arm.general_path != GeneralPath::IgnoresInput;
+    let computes = arm.general_path == GeneralPath::ComputesFromInput;
     if arm.names.iter().any(|name| definitions::is_telling(name)) {
         true
     } else if !arm.names.is_empty() || arm.is_case && siblings > MAX_CASES {
         // Honest code names its codes and lists them, but does not also calculate with them.
-        maps_numbers && arm.general_path == GeneralPath::ComputesFromInput
+        computes && maps_numbers
     } else if arm.is_roundabout {
-        has_general_path && (maps_numbers || arm.input.contains(' '))
+        computes && (maps_numbers || arm.input.contains(' '))
     } else {
-        has_general_path || maps_numbers && !arm.is_case
+        arm.general_path != GeneralPath::IgnoresInput || maps_numbers && !arm.is_case
     }
 }
 

@@ -40,6 +40,8 @@ pub struct Body {
     pub vacuity: Option<Vacuity>,
     /// It has a block, in which nothing is named but what only prints.
     pub is_blank: bool,
+    /// It names nothing but its assertions, and variables that it has given constants.
+    pub is_self_contained: bool,
     /// Those of `values` that only word the report of a failure.
     pub message_values: Vec<u64>,
     pub stubs: Vec<MockStub>,
@@ -225,6 +227,9 @@ impl<'a> BodyReader<'a> {
             self.note_for_checks(node);
             self.body.returns_value |= node.kind() == NodeKind::Return && node.children().next().is_some();
             self.body.has_branch |= matches!(node.kind(), NodeKind::Branch | NodeKind::Unless | NodeKind::Handler);
+            if node.kind() == NodeKind::Return && vacuous::returns_verdict(node, self.item) {
+                self.body.vacuity = Some(Vacuity::Swallowed);
+            }
             match node.kind() {
                 NodeKind::Call if chain.is_some_and(|chain| chain.bytes().start == node.bytes().start) => {}
                 NodeKind::Call => match vacuous::suppressed(node).or_else(|| vacuous::passed_over(node, self.item)) {
@@ -238,6 +243,9 @@ impl<'a> BodyReader<'a> {
                 NodeKind::Assert => self.assert(node, None),
                 NodeKind::Throw if !node.children().any(is_skip) => self.report_failure(node, None),
                 NodeKind::Propagation => self.body.fallible_calls += 1,
+                NodeKind::Comment if self.tests.checking_comment.iter().any(|text| node.text().contains(text)) => {
+                    self.body.fallible_calls += 1;
+                }
                 NodeKind::Loop => match vacuous::empty_loop(node, self.item) {
                     Some(bytes) => dead = bytes,
                     None => self.body.is_table = true,

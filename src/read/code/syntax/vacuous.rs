@@ -223,7 +223,7 @@ fn is_plain_test(item: Node, block: Node) -> bool {
                 || Attribute::of(item).iter().any(|attribute| tests.attributes.is_match(attribute.name))
         }
         NodeKind::Call => {
-            let callback = block.ancestors().take(2).find(|around| around.kind() == NodeKind::Closure);
+            let callback = block.parent().filter(|around| around.kind() == NodeKind::Closure);
             let mut heading = callback.into_iter().flat_map(Node::descendants).take_while(|node| *node != block);
             heading.all(|node| node.kind() != NodeKind::Name)
         }
@@ -243,6 +243,14 @@ fn is_unused_function(function: Node, test: Node) -> bool {
         && Attribute::of(function).is_empty()
         && calls::defined_name(function).is_some_and(|name| times_named(name.text(), test) == 1)
         && !fits(TYPE_CHECKS, function.text())
+}
+
+/// Whether a test returns its verdict to a runner that ignores it.
+pub fn returns_verdict(exit: Node, test: Node) -> bool {
+    let is_verdict = |value: Node| is_comparison(value) || value.text().eq_ignore_ascii_case("false");
+    test.grammar().tests.ignores_returned_truth
+        && exit.children().any(is_verdict)
+        && exit.ancestors().find(is_callable) == Some(test)
 }
 
 /// Whether a block ends by finding that two values differ, and then only logs or skips.

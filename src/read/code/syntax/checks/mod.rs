@@ -4,6 +4,7 @@ mod claim;
 mod guards;
 mod lexemes;
 mod operands;
+mod own_values;
 mod sentence;
 mod stand_ins;
 mod tautologies;
@@ -69,6 +70,7 @@ impl CheckNodes<'_> {
             assertion.guards = guard_reader.guards_of(node, own_branch);
             assertion.claim.accepts_anything |= tautologies::is_foregone(assertion, node, &variables);
         }
+        body.is_self_contained = own_values::is_self_contained(body, test, &self.assertions, &assignments);
         if body.assertions.iter().any(|assertion| assertion.claim.always_holds) {
             body.assertions.retain(|assertion| !assertion.claim.always_holds);
             body.vacuity = Some(Vacuity::Constant);

@@ -4,6 +4,7 @@ use super::LiteralArm;
 use super::function_tokens::FunctionTokens;
 use crate::languages::NodeKind;
 use crate::read::code::syntax::tree::Node;
+use crate::runners::file::fits;
 
 pub const EQUALS: &[&str] = &["==", "===", "eq", "is", "in", "equals", "Equals", "equalsIgnoreCase", "eql?", "isEqual"];
 const DIFFERS: &[&str] = &["!=", "!=="];
@@ -11,6 +12,10 @@ const CASE_WORDS: &[&str] = &["case", "when"];
 const ARROWS: &[&str] = &["=>", "->"];
 /// What may stand between a comparison's sign and its literal.
 const OPENERS: &[&str] = &["-", "(", "[", "{"];
+/// Signs that make a literal one end of a range.
+const BOUNDS: &[&str] = &["<", "<=", ">", ">=", "..", "..=", "...", "..<", "until"];
+/// Methods that give a text back much as it was.
+const TIDYING_METHODS: &[&str] = &["*strip", "*rim", "*ower*", "*pper*"];
 /// How many tokens a comparison's other operand may lie from its literal.
 const MAX_OPERAND_TOKENS: usize = 6;
 const LEAST_LARGE_NUMBER: f64 = 10.0;
@@ -27,11 +32,12 @@ impl FunctionTokens<'_> {
             let subject = self.compared_name(index)?;
             let is_first_arm = asks_if_equal == (branch.kind() == NodeKind::Branch);
             let mut arm = self.compared_arm(index, self.text(subject), branch, is_first_arm)?;
-            arm.is_roundabout |= !self.is_parameter(subject);
+            arm.is_roundabout |= !self.is_parameter(subject) || self.parameter_of_part(index).is_some();
             return Some((arm, Some(subject)));
         }
         let is_plain_case = CASE_WORDS.contains(&self.sign_before(index)) || ARROWS.contains(&self.text(index + 1));
-        if !is_plain_case && !self.opens_tuple_pattern(index) {
+        let is_bound = BOUNDS.contains(&self.sign_before(index)) || BOUNDS.contains(&self.text(index + 1));
+        if is_bound || !is_plain_case && !self.opens_tuple_pattern(index) {
             return None;
         }
         let subject = (self.start_of(branch)?..index).find(|&earlier| self.is_parameter(earlier))?;
@@ -63,9 +69,28 @@ impl FunctionTokens<'_> {
         Some(LiteralArm { is_roundabout: true, ..self.arm(index, subject, value)? })
     }
 
-    /// The token before a literal, past a minus and any opening brackets.
+    /// The token before a literal's expression.
     pub fn sign_before(&self, index: usize) -> &str {
-        (0..index).rev().map(|earlier| self.text(earlier)).find(|text| !OPENERS.contains(text)).unwrap_or("")
+        self.text_before(self.start_of_expression(index), 1)
+    }
+
+    /// The first token of `-17`, `[17]` or `Decimal("17")`.
+    fn start_of_expression(&self, index: usize) -> usize {
+        let start = index - (0..index).rev().take_while(|&earlier| OPENERS.contains(&self.text(earlier))).count();
+        let is_converted = self.text(start) == "(" && self.text_before(start, 2).starts_with("==");
+        start - usize::from(is_converted && self.text_before(start, 1).starts_with(char::is_uppercase))
+    }
+
+    /// The parameter of `items[0] == 17`, `text.strip() == "a b"` or `(a, b) == (17, 5)`.
+    fn parameter_of_part(&self, index: usize) -> Option<usize> {
+        let sign = self.start_of_expression(index).checked_sub(1)?;
+        let distance = match [4, 3, 2, 1].map(|distance| self.text_before(sign, distance)) {
+            [_, "[", _, "]"] => 4,
+            [".", method, "(", ")"] if fits(TIDYING_METHODS, method) => 5,
+            [_, ",", _, ")"] if self.text(sign + 1) == "(" => 2,
+            _ => return None,
+        };
+        sign.checked_sub(distance).filter(|&name| self.is_parameter(name))
     }
 
     fn asks_if_equal(&self, index: usize) -> bool {
@@ -93,10 +118,8 @@ impl FunctionTokens<'_> {
 
     /// The name that is itself compared with a literal. `n % 100 == 11` and `n.length == 2` have none.
     fn compared_name(&self, index: usize) -> Option<usize> {
-        // `(a, b) == (17, 5)`.
-        let is_of_tuple = self.text_before(index, 3) == ")" && self.text_before(index, 5) == ",";
-        if is_of_tuple && self.text_before(index, 1) == "(" && self.is_parameter(index - 4) {
-            return Some(index - 4);
+        if let Some(parameter) = self.parameter_of_part(index) {
+            return Some(parameter);
         }
         let is_operand = |other: &usize| {
             let text = self.text(*other);
@@ -105,7 +128,7 @@ impl FunctionTokens<'_> {
         let operand = if ["==", "===", "!=", "!==", "."].contains(&self.text(index + 1)) {
             (index + 1..self.tokens.len()).take(MAX_OPERAND_TOKENS).find(is_operand)?
         } else {
-            (0..index).rev().take(MAX_OPERAND_TOKENS).find(is_operand)?
+            (0..self.start_of_expression(index)).rev().take(MAX_OPERAND_TOKENS).find(is_operand)?
         };
         // A field or a local may well equal a small number for reasons of its own.
         let is_large = self.literal(index).parse::<f64>().is_ok_and(|number| number >= LEAST_LARGE_NUMBER);

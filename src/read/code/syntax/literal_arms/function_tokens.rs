@@ -9,11 +9,12 @@ use super::{GeneralPath, NamedValue, NamedValues};
 use crate::languages::{Field, NodeKind};
 use crate::read::code::syntax::calls;
 use crate::read::code::syntax::tree::Node;
+use crate::runners::file::fits;
 
 pub const ARITHMETIC: &[&str] = &["+", "-", "*", "/", "//", "%"];
 /// Calls that hand a value on as it is.
 const CONVERSIONS: &[&str] = &["Some", "Ok", "Err", "from", "int*", "uint*", "float*", "str", "String", "Number"];
-const OWN_RECEIVERS: &[&str] = &["self", "this"];
+const OWN_RECEIVERS: &[&str] = &["self", "this", "super"];
 
 /// A token is given by its index.
 pub struct FunctionTokens<'a> {
@@ -142,7 +143,7 @@ impl<'a> FunctionTokens<'a> {
         Some(self.text(index))
     }
 
-    /// Whether a token is an operand of arithmetic, or the only argument of one of the project's functions.
+    /// Whether a token is an operand of arithmetic, or the first argument of one of the project's functions.
     fn is_computed_with(&self, index: usize) -> bool {
         if ARITHMETIC.contains(&self.text(index + 1)) {
             return true;
@@ -151,11 +152,12 @@ impl<'a> FunctionTokens<'a> {
         if ARITHMETIC.contains(&self.text(index - 1)) {
             return self.is_literal(earlier);
         }
-        let is_only_argument = self.text(index - 1) == "(" && self.text(index + 1) == ")" && self.is_name(earlier);
+        let is_first_argument =
+            self.text(index - 1) == "(" && [")", ","].contains(&self.text(index + 1)) && self.is_name(earlier);
         let is_method = [".", "->"].contains(&self.text_before(index, 3));
-        is_only_argument
+        is_first_argument
             && (!is_method || OWN_RECEIVERS.contains(&self.text_before(index, 4)))
-            && !crate::runners::file::fits(CONVERSIONS, self.text(earlier))
+            && !fits(CONVERSIONS, self.text(earlier))
     }
 
     pub fn counts_up(&self) -> bool {

@@ -18,8 +18,8 @@ pub type NamedValues<'a> = FxHashMap<&'a str, NamedValue>;
 
 pub enum NamedValue {
     Constant(String),
-    /// Each key, with its value.
-    Table(Vec<(String, String)>),
+    /// The first literal of each row, with its others.
+    Table(Vec<(String, Vec<String>)>),
 }
 
 /// The arms of one function.

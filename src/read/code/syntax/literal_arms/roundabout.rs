@@ -36,11 +36,11 @@ impl FunctionTokens<'_> {
     pub fn table_arms(&self, index: usize, named: &NamedValues) -> Vec<LiteralArm> {
         let Some(NamedValue::Table(rows)) = named.get(self.text(index)) else { return Vec::new() };
         let Some(key) = self.looked_up_key(index).filter(|&key| self.is_parameter(key)) else { return Vec::new() };
-        let arms = rows.iter().map(|(input, value)| LiteralArm {
+        let arms = rows.iter().map(|(input, values)| LiteralArm {
             line: self.tokens[index].line(),
             subject: self.text(key).into(),
             input: input.clone(),
-            values: vec![value.clone()],
+            values: values.clone(),
             names: vec![self.text(index).into()],
             is_case: true,
             is_roundabout: true,
@@ -51,7 +51,9 @@ impl FunctionTokens<'_> {
 
     /// The `n` of `table[n]`, `table.get(n)` or `Map.get(@table, n)`.
     fn looked_up_key(&self, table: usize) -> Option<usize> {
-        let later = (table + 1..=table + MAX_LOOKUP_TOKENS).filter(|&index| self.text(index) != "&").collect_vec();
+        // A key may be borrowed, or be a tuple.
+        let is_extra = |index: usize| matches!((self.text(index - 1), self.text(index)), (_, "&") | ("[" | "(", "("));
+        let later = (table + 1..=table + MAX_LOOKUP_TOKENS).filter(|&index| !is_extra(index)).collect_vec();
         match later.iter().map(|&index| self.text(index)).collect_vec()[..] {
             ["[", _, "]" | ",", ..] => Some(later[1]),
             [".", method, "(", _, ")" | ",", ..] if fits(LOOKUPS, method) => Some(later[3]),

@@ -19,9 +19,10 @@ impl FunctionTokens<'_> {
         for part in value.clone() {
             let text = self.text(part);
             let is_method = part > value.start && [".", "::"].contains(&self.text(part - 1));
+            let is_key = self.is_name(part) && self.text(part + 1) == ":" && value.contains(&(part + 1));
             if self.is_literal(part) {
                 values.push(self.literal(part).into());
-            } else if !is_method && !text.starts_with(char::is_uppercase) && !PUNCTUATION.contains(&text) {
+            } else if !is_method && !is_key && !text.starts_with(char::is_uppercase) && !PUNCTUATION.contains(&text) {
                 return None;
             }
         }
