@@ -389,7 +389,7 @@ fn is_chore(call: &ProgramCall, policy: &Policy) -> bool {
     let picked = |flags| option(call.arguments(), flags).unwrap_or_default();
     if is_interpreter(name) {
         let module = picked(&["-m"]);
-        return !module.is_empty() && module != *"test" && NOT_RUNNERS.contains(&module.as_str());
+        return !matches!(module.as_str(), "" | "test" | "coverage") && NOT_RUNNERS.contains(&module.as_str());
     }
     if matches!(name, "tox" | "nox") {
         return picked(&["-e", "-s"]).split(',').all(|environment| CHORES.contains(&environment));
