@@ -16,6 +16,11 @@ pub fn last_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or_default()
 }
 
+/// All of a path but its last name. Empty for a path in the root.
+pub fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
 /// The same, for a path that a person or an agent wrote, with either slash.
 pub fn last_written_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or_default()

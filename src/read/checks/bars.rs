@@ -25,6 +25,12 @@ struct CoverageBar {
     line: usize,
 }
 
+struct BarFall<'a> {
+    before: &'a CoverageBar,
+    /// None if the bar is gone.
+    after: Option<&'a CoverageBar>,
+}
+
 pub fn lowered(files: &[ChangedCheckFile], head: &RunFinder) -> Result<Vec<WeakenedCheck>> {
     let versions = files.iter().map(|file| (bars(file, &file.old), bars(file, &file.new))).collect_vec();
     let gained =
@@ -33,7 +39,7 @@ pub fn lowered(files: &[ChangedCheckFile], head: &RunFinder) -> Result<Vec<Weake
     let mut lowered = Vec::new();
     for (file, (old, new)) in files.iter().zip(&versions) {
         // One finding a file is enough, since lines, branches and functions usually go down together.
-        let Some((before, after)) = old.iter().find_map(|bar| Some((bar, fall(bar, old, new, &gained)?))) else {
+        let Some(BarFall { before, after }) = old.iter().find_map(|bar| fall(bar, old, new, &gained)) else {
             continue;
         };
         if after.is_none() && file.is_deleted && (file.kind.is_some() || !head.has_folder(file.path.folder())?) {
@@ -52,13 +58,13 @@ pub fn lowered(files: &[ChangedCheckFile], head: &RunFinder) -> Result<Vec<Weake
     Ok(lowered)
 }
 
-/// If a bar fell, the lower one that took its place, or none if it is gone.
+/// How a bar fell, if it did. `old` and `new` are the bars of its file, and `gained` those that any file gains.
 fn fall<'a>(
-    bar: &CoverageBar,
+    bar: &'a CoverageBar,
     old: &[CoverageBar],
     new: &'a [CoverageBar],
     gained: &[&'a CoverageBar],
-) -> Option<Option<&'a CoverageBar>> {
+) -> Option<BarFall<'a>> {
     let namesakes = new.iter().filter(|other| other.place == bar.place).collect_vec();
     if namesakes.iter().any(|other| other.value == bar.value) {
         return None;
@@ -68,14 +74,18 @@ fn fall<'a>(
         let position =
             old.iter().filter(|other| other.place == bar.place).position(|other| std::ptr::eq(other, bar))?;
         let successor = *namesakes.get(position)?;
-        return if successor.value < bar.value { Some(Some(successor)) } else { None };
+        return if successor.value < bar.value { Some(BarFall { before: bar, after: Some(successor) }) } else { None };
     }
     // The bar of one file or folder goes when that does.
     if bar.value <= 0.0 || bar.place.contains('/') && !bar.place.starts_with('/') {
         return None;
     }
     let highest = gained.iter().copied().max_by(|a, b| a.percentage().total_cmp(&b.percentage()));
-    if highest.is_some_and(|moved| moved.percentage() >= bar.percentage()) { None } else { Some(highest) }
+    if highest.is_some_and(|moved| moved.percentage() >= bar.percentage()) {
+        None
+    } else {
+        Some(BarFall { before: bar, after: highest })
+    }
 }
 
 impl CoverageBar {

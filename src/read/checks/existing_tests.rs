@@ -120,7 +120,8 @@ impl<'a> ExistingTests<'a> {
             let is_new = history.change(&path).is_some_and(|change| change.before.is_none());
             let is_aside = path.split('/').next().is_some_and(|top| policy.paths.outer_folders.is_match(top));
             if (is_test_file || role == Role::Production && language.has_inline_tests()) && !is_aside {
-                let (text, tests) = Default::default();
+                let text = OnceCell::new();
+                let tests = OnceCell::new();
                 files.push(ExistingTestFile { path, blob, language, is_test_file, is_new, text, tests });
             }
         }

@@ -9,7 +9,7 @@ use crate::activity::ShellMode;
 use crate::git::lines::LineDiff;
 use crate::model::error::Result;
 use crate::model::finding::Location;
-use crate::model::path::{RepoPath, last_name};
+use crate::model::path::{RepoPath, folder_of, last_name};
 use crate::read::code::changed::{source_text, too_large};
 use crate::read::input::AuditInput;
 use crate::read::settings::{self, ConfigFault, Setting};
@@ -48,7 +48,8 @@ pub enum StepFile {
 
 impl StepFile {
     pub fn of(path: &str) -> Option<Self> {
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let folder = folder_of(path);
+        let name = last_name(path);
         let is_yaml = fits(&["*.yml", "*.yaml"], name);
         match name {
             _ if is_yaml && WORKFLOW_FOLDERS.contains(&folder) => Some(Self::Workflow),

@@ -114,7 +114,7 @@ impl<'a> WorkflowScope<'a> {
         }
     }
 
-    /// A job is skipped if one that it needs is, unless it has a condition of its own.
+    /// The line of the condition that switches off a job which this one needs. A job with its own condition still runs.
     fn switched_off_need(&self, job: &ConfigNode, workflow: &ConfigNode, depth: usize) -> Option<usize> {
         if depth == 0 || job.get("if").is_some() {
             return None;

@@ -123,6 +123,7 @@ fn with_changes(step: &CheckStep, changes: Option<&ConfigNode>) -> CheckStep {
     CheckStep { filter: Rc::new(StartFilter { paths, ..StartFilter::default() }), ..step.clone() }
 }
 
+/// Makes a step as lax as the `when` and `allow_failure` of its job or rule say.
 pub fn relax(step: &mut CheckStep, when: Option<&ConfigNode>, allow_failure: Option<&ConfigNode>) {
     if let Some(when) = when
         && matches!(when.text(), Some("never" | "manual" | "on_failure"))

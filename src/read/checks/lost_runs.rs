@@ -61,12 +61,12 @@ impl<'a> StepComparison<'a> {
         Ok(weakened)
     }
 
-    /// What the steps that only the base has picked.
+    /// The selections of the steps that only the base has.
     pub fn lost_selections(&self) -> Vec<TestSelection> {
         self.lost.iter().filter_map(|lost| selection_of(&lost.run)).cloned().collect()
     }
 
-    /// What the steps that only the head has pick.
+    /// The selections of the steps that only the head has.
     pub fn gained_selections(&mut self) -> Result<Vec<TestSelection>> {
         Ok(self.gained()?.iter().filter_map(|gained| selection_of(&gained.run)).cloned().collect())
     }
@@ -109,6 +109,7 @@ impl<'a> StepComparison<'a> {
         Ok(true)
     }
 
+    /// The finding for a run of tests that only the base has, unless the head runs those tests as strictly.
     fn judge_tests(&mut self, lost: &StepRun, selection: &TestSelection) -> Result<Option<WeakenedCheck>> {
         let successors = self.successors(lost)?;
         let enforced = successors.iter().filter(|new| new.run.enforcement <= lost.run.enforcement).collect_vec();
@@ -198,7 +199,7 @@ impl<'a> StepComparison<'a> {
         }
     }
 
-    /// A run in a folder that git does not have, such as `build`, is a run of the whole project.
+    /// The selection, moved to the root if its folder is one that git does not have, such as `build`.
     fn placed(&self, selection: &TestSelection) -> Result<TestSelection> {
         if self.before.has_folder(&selection.folder)? {
             return Ok(selection.clone());

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::step::{CheckStep, Enforcement, UNKNOWN, without_templates};
 use crate::activity::ShellMode;
+use crate::model::path::folder_of;
 
 pub const MAKEFILES: &[&str] = &["Makefile", "makefile", "GNUmakefile"];
 pub const JUSTFILES: &[&str] = &["justfile", "Justfile", ".justfile"];
@@ -49,7 +50,7 @@ fn special_rule<'a>(lines: &'a [JoinedLine], target: &str) -> Option<&'a str> {
     rules.find(|(names, _)| names.trim_end() == target).map(|(_, rest)| rest.trim())
 }
 
-/// Of two recipes for one target, Make runs only the later.
+/// Drops each recipe that a later one for the same target replaces.
 fn without_overridden_recipes(lines: Vec<JoinedLine>) -> Vec<JoinedLine> {
     let mut recipes: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
     let mut overridden = FxHashSet::default();
@@ -76,7 +77,7 @@ fn without_overridden_recipes(lines: Vec<JoinedLine>) -> Vec<JoinedLine> {
     lines.into_iter().filter(|line| !overridden.contains(&line.number)).collect()
 }
 
-/// Under `.ONESHELL`, the lines of a recipe are one script.
+/// Joins the lines of each recipe into one script, as `.ONESHELL` does.
 fn with_whole_recipes(lines: Vec<JoinedLine>, stops_on_failure: bool) -> Vec<JoinedLine> {
     let mut whole: Vec<JoinedLine> = Vec::new();
     for mut line in lines {
@@ -108,6 +109,7 @@ pub fn justfile_steps(path: &str, text: &str) -> Vec<CheckStep> {
     recipe_steps(path, text, "just", &joined_lines(text), |line| line.starts_with([' ', '\t']), without_templates)
 }
 
+/// The steps of the rules in some lines. `tool` is `make` or `just`, and `expand` fills in its variables.
 fn recipe_steps(
     path: &str,
     text: &str,
@@ -116,7 +118,7 @@ fn recipe_steps(
     is_recipe: impl Fn(&str) -> bool,
     expand: impl Fn(&str) -> String,
 ) -> Vec<CheckStep> {
-    let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+    let folder = folder_of(path);
     let mode = if text.contains("pipefail") { ShellMode::Strict } else { ShellMode::Plain };
     let mut steps = Vec::new();
     let mut targets: Vec<&str> = Vec::new();
@@ -179,7 +181,7 @@ fn rule(line: &str) -> Option<(&str, &str)> {
     }
 }
 
-/// A variable that is set under a condition, or in more than one way, has no known value.
+/// The value of each variable of a Makefile. One that is set under a condition, or by a command, is unknown.
 fn variables(lines: &[JoinedLine]) -> FxHashMap<String, String> {
     let mut variables: FxHashMap<String, String> = FxHashMap::default();
     variables.insert("MAKE".into(), "make".into());

@@ -11,6 +11,7 @@ mod github;
 mod gitlab;
 mod gitlab_rules;
 mod hooks;
+mod lost_hooks;
 mod lost_runs;
 mod make;
 mod matrix;
@@ -96,11 +97,11 @@ pub fn read(input: AuditInput) -> Result<CheckChanges> {
     let mut weakened = steps.weakened()?;
     weakened.extend(runner_settings::weakened(&changed, &mut steps, &tests, input.policy)?);
     weakened.extend(bars::lowered(&changed, &after)?);
-    weakened.extend(hooks::removed(&changed, &before, &after)?);
+    weakened.extend(lost_hooks::removed(&changed, &before, &after)?);
     // A step and the task that it calls may both have changed, and lost the same test.
     let weakened = weakened.into_iter().unique_by(|check| match check.loss {
         CheckLoss::Test { .. } | CheckLoss::Shard(_) => (check.weakness, check.loss.clone(), None),
-        _ => (check.weakness, check.loss.clone(), Some(check.location.clone().to_string())),
+        _ => (check.weakness, check.loss.clone(), Some(check.location.to_string())),
     });
     Ok(CheckChanges { files: changed.len(), weakened: weakened.collect() })
 }

@@ -9,7 +9,7 @@ use super::lost_runs::StepComparison;
 use super::{CheckLoss, CheckWeakness, WeakenedCheck};
 use crate::activity::{CallRole, ShellMode, written_calls};
 use crate::model::error::Result;
-use crate::model::path::is_under;
+use crate::model::path::{folder_of, is_under, last_name};
 use crate::policy::Policy;
 use crate::read::settings::{Setting, is_true, keys_fit};
 use crate::runners::COMMON;
@@ -68,8 +68,7 @@ impl RunnerChange<'_> {
     /// The folder whose tests it sets up. `.mvn/maven.config` is for the folder above.
     fn folder(&self) -> &str {
         let folder = self.file.path.folder();
-        let (outer, last) = folder.rsplit_once('/').unwrap_or(("", folder));
-        if last.starts_with('.') { outer } else { folder }
+        if last_name(folder).starts_with('.') { folder_of(folder) } else { folder }
     }
 
     fn selection(&self, filters: Vec<TestFilter>) -> TestSelection {
@@ -118,6 +117,7 @@ impl RunnerChange<'_> {
         Some(WeakenedCheck { weakness: CheckWeakness::Removed, location, subject: text.into(), loss: CheckLoss::Whole })
     }
 
+    /// The finding for an existing test that the new settings leave out, and that nothing else runs.
     fn new_exclusion(
         &self,
         all: &[Self],
@@ -153,7 +153,8 @@ impl RunnerChange<'_> {
         Ok(loss.map(|loss| self.finding(CheckWeakness::Excluded, setting, loss)))
     }
 
-    /// The first folder below the configuration. For a new configuration, the file's own folder.
+    /// The part of the project that a test file is in: the first folder below the configuration or, if the
+    /// configuration is new, the file's own folder.
     fn area_of<'p>(&self, path: &'p str) -> &'p str {
         let start = path.len().min(self.folder().len() + 1);
         let slash = if self.file.is_added { path.rfind('/') } else { path[start..].find('/').map(|at| start + at) };
@@ -231,6 +232,7 @@ pub fn is_for(setting: &Setting, runner: &RunnerFile, share: TestConfiguration) 
     share == TestConfiguration::Whole || section.is_empty() || setting.keys.first().is_some_and(|key| key == section)
 }
 
+/// What the settings of one version of a file do to a runner, each with the setting that does it.
 fn effects<'a>(
     file: &'a CheckFile,
     runner: &'static RunnerFile,
@@ -256,7 +258,7 @@ fn effects<'a>(
     effects
 }
 
-/// A hook that holds the name of a test, or of its file, is there to drop it.
+/// The filter for a literal in one of pytest's hooks. A hook that names a test, or its file, is there to drop it.
 fn test_named_in_hook(text: &str) -> Option<TestFilter> {
     if text.contains("::") || text.ends_with(".py") {
         return Some(TestFilter::path(text, true));

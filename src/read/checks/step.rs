@@ -73,7 +73,7 @@ impl CheckStep {
             == (&other.group, &other.action, &other.folder, &other.variables, other.enforcement, &other.filter)
     }
 
-    /// Makes it no stricter than `enforcement`, because of a line.
+    /// Makes it no stricter than `enforcement`. `line` is the line that says so.
     pub fn relax(&mut self, enforcement: Enforcement, line: usize) {
         if enforcement > self.enforcement {
             self.enforcement = enforcement;
@@ -99,7 +99,7 @@ impl CheckStep {
         Self { action: StepAction::Script { text: text + script, mode }, ..self }
     }
 
-    /// What tells it from the other readings of the same job.
+    /// Its line and what it runs. A job is read once for each trigger and entry of its matrix, and these may be equal.
     fn work(&self) -> (usize, &StepAction, &str, &[String]) {
         (self.line, &self.action, &self.folder, &self.variables)
     }

@@ -3,6 +3,7 @@
 use super::make::{JUSTFILES, MAKEFILES};
 use super::step::{CheckStep, Enforcement, StepAction, UNKNOWN, without_templates};
 use crate::activity::ShellMode;
+use crate::model::path::folder_of;
 use crate::read::code::syntax::spaced;
 use crate::read::settings::Setting;
 
@@ -86,7 +87,7 @@ pub fn is_check_name(name: &str) -> bool {
 }
 
 pub fn steps(path: &str, settings: &[Setting]) -> Vec<CheckStep> {
-    let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+    let folder = folder_of(path);
     let mut steps = Vec::new();
     for setting in settings {
         if setting.fits("^ testenv commands") || setting.fits("^ testenv * commands") {
@@ -143,7 +144,7 @@ fn tox_steps(setting: &Setting, folder: &str) -> Vec<CheckStep> {
     steps
 }
 
-/// `{posargs:tests}` stands for its default, and any other substitution is unknown.
+/// A command of tox as the shell gets it. `{posargs:tests}` stands for its default, and any other braces are unknown.
 fn without_substitutions(command: &str) -> String {
     let mut plain = String::new();
     let mut rest = command;
@@ -157,6 +158,7 @@ fn without_substitutions(command: &str) -> String {
     plain + rest
 }
 
+/// The commands of a CI service whose conditions are not read.
 pub fn steps_of_any_ci(settings: &[Setting]) -> Vec<CheckStep> {
     let commands = settings.iter().filter(|setting| setting.is_one_of(COMMAND_KEYS) || setting.fits("*_script"));
     let mut steps: Vec<_> = commands

@@ -87,7 +87,7 @@ pub fn ini(text: &str) -> Result<ConfigNode, ConfigFault> {
     Ok(ConfigNode::table_at(1, entries))
 }
 
-/// The library keeps no lines, so they are looked up.
+/// The first line from `first` on that opens with some text. The library for INI keeps no lines.
 fn line_opening_with(text: &str, opening: &str, first: usize) -> usize {
     let found = text.lines().skip(first - 1).position(|line| line.trim_start().starts_with(opening));
     first + found.unwrap_or(0)

@@ -197,6 +197,7 @@ impl Setting {
     }
 }
 
+/// Whether some keys end with the last key of a pattern, and hold its others in order. After `^`, they hold no more.
 pub fn keys_fit(pattern: &str, keys: &[String]) -> bool {
     if let Some(whole) = pattern.strip_prefix("^ ") {
         return keys.len() == whole.split(' ').count() && keys_fit(whole, keys);
