@@ -114,7 +114,11 @@ fn own_command<'a>(runner: &'static RunnerFile, name: &str, arguments: &'a [Shel
             return None;
         }
         if let Some(flag) = phrase.strip_prefix(" ... ") {
-            return if has(arguments, &[flag]) { Some(Invocation::certain(Some(runner), arguments)) } else { None };
+            let rest = match arguments {
+                [first, rest @ ..] if first == flag => rest,
+                _ => arguments,
+            };
+            return if has(arguments, &[flag]) { Some(Invocation::certain(Some(runner), rest)) } else { None };
         }
         let (folder, arguments) = match arguments {
             [flag, folder, rest @ ..] if runner.flags.folder.contains(&flag.as_str()) => (Some(folder.clone()), rest),
