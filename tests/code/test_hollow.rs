@@ -68,3 +68,38 @@ fn a_test_that_the_compiler_checks_is_not_hollow() {
     repo.commit(&[("src/tax.ts", "export function tax(n: number) { return n / 5; }\n"), ("src/tax.test.ts", test)]);
     repo.audit(&[]).expect(RULE, &[]);
 }
+
+#[track_caller]
+fn new_file_draws(path: &str, text: &str, wanted: &[&str]) {
+    let repo = Repo::default();
+    repo.commit(&[(path, text)]);
+    repo.audit(&[]).expect(RULE, wanted);
+}
+
+#[test]
+fn a_projects_own_test_attribute_may_do_the_checking() {
+    let path = "src/test/java/CartTest.java";
+    let test = "class CartTest {\n  @Test\n  void compiles() {}\n}\n";
+    new_file_draws(path, test, &["test-hollow warning empty"]);
+    new_file_draws(path, &test.replace("@Test", "@RepeatedTest(2)"), &["test-hollow warning empty"]);
+    new_file_draws(path, &test.replace("@Test", "@CompilerTest"), &[]);
+}
+
+#[test]
+fn a_test_with_a_plan_fails_if_a_callback_does_not_come() {
+    let test = "test('closes', (t) => {\n  t.plan(1)\n  till.on('close', () => t.assert.ok(true))\n})\n";
+    new_file_draws("till.test.js", test, &[]);
+    let at_once = "test('closes', (t) => {\n  t.plan(1)\n  t.assert.ok(true)\n})\n";
+    new_file_draws("till.test.js", at_once, &["test-hollow warning constant"]);
+}
+
+#[test]
+fn a_library_of_mocks_may_test_its_mocks() {
+    let test = "def test_answers():\n    till = Mock()\n    till.fee.return_value = 3\n    assert till.fee() == 3\n";
+    for (source, wanted) in [("quickmock/answers.py", &[][..]), ("shop/tax.py", &["test-hollow warning mock"])] {
+        let repo = Repo::default();
+        repo.on_main(&[(source, TAX)]);
+        repo.commit(&[("tests/mocking/test_answers.py", test)]);
+        repo.audit(&[]).expect(RULE, wanted);
+    }
+}

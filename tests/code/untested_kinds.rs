@@ -639,3 +639,20 @@ fn one_untested_edit_of_many_packages_is_one_finding() {
     assert_eq!(found[0]["parts"].as_array().map(Vec::len), Some(4));
     assert_eq!(repo.audit(&["HEAD~3..HEAD"]).findings().len(), 3);
 }
+
+#[test]
+fn a_function_that_is_called_by_the_end_of_its_name_is_reached() {
+    let java = "class Cart {\n  int getLevy() { return 7 / 5; }\n}\n";
+    let java_test = "class CartTest {\n  @Test void renders() { assertEquals(\"1\", render(new Cart())); }\n}\n";
+    let ruby = "class Cart\n  check :size\n\n  def check_size\n    size < 9\n  end\nend\n";
+    let ruby_test = "class CartTest < Minitest::Test\n  def test_valid\n    assert Cart.new.valid?\n  end\nend\n";
+    for (files, caller) in [
+        ([("src/main/java/Cart.java", java), ("src/test/java/CartTest.java", java_test)], "${levy}\n"),
+        ([("lib/cart.rb", ruby), ("test/cart_test.rb", ruby_test)], ""),
+    ] {
+        let repo = Repo::default();
+        repo.on_main(&[("src/main/resources/Cart.ftl", caller)]);
+        repo.commit(&files);
+        repo.audit(&[]).expect(RULE, &[]);
+    }
+}
