@@ -199,7 +199,7 @@ pub enum QuoteSpan {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct TestPatterns {
-    /// Attributes that make a function a test.
+    /// Attributes that make a function a test. One that fits only by a `*` may be a project's own, and check things itself.
     pub attributes: NamePatterns,
     /// What starts a function inside a macro's arguments, if a language has such macros.
     pub function_keyword_in_macros: Option<String>,
@@ -296,6 +296,8 @@ pub struct TestPatterns {
     pub needs_matcher: NamePatterns,
     /// Calls that can fail a test, but are not what it is there to check.
     pub fallible: NamePatterns,
+    /// Calls that fail a test unless so many assertions run.
+    pub plans: NamePatterns,
     /// A handler that names one of these, or no type, catches a failed assertion.
     pub catch_all: Option<NamePatterns>,
     /// Calls that drop the failures of the block that they open, or of their callback.

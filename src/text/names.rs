@@ -33,6 +33,11 @@ impl NamePatterns {
         false
     }
 
+    /// Whether the list spells this very name, and does not only match it by a `*`.
+    pub fn spells(&self, name: &str) -> bool {
+        self.patterns.iter().any(|pattern| pattern == name)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.patterns.is_empty()
     }

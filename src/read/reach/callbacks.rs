@@ -33,6 +33,7 @@ pub fn hidden_caller(code: &CodeFile, symbol: &CodeSymbol) -> Option<Caller> {
     if is_registered
         || is_implicit
         || is_name_built(code, &symbol.name)
+        || is_declared_by_its_end(code, &symbol.name)
         || patterns.reach.entry_points.is_match(&symbol.name)
     {
         return Some(Caller::Outside);
@@ -53,6 +54,18 @@ fn is_name_built(code: &CodeFile, name: &str) -> bool {
         let opens_string = code.text[..offset].trim_end_matches('_').ends_with(['"', '\'', '`']);
         opens_string && code.text[offset + start.len()..].starts_with(['{', '$', '#', '%', '"', '\''])
     })
+}
+
+/// Whether a file has the line `check :size`, by which a library calls `check_size`.
+fn is_declared_by_its_end(code: &CodeFile, name: &str) -> bool {
+    name.split_once('_').is_some_and(|(verb, rest)| has_word(&code.text, &format!("{verb} :{rest}")))
+}
+
+/// Whether a template has a function's name or, for `getTotal` and `isEmpty`, the name of its property.
+pub fn is_in_template(template: &str, name: &str) -> bool {
+    let property = name.strip_prefix("get").or(name.strip_prefix("is")).unwrap_or_default();
+    let is_getter = property.starts_with(|first: char| first.is_ascii_uppercase());
+    template.contains(name) || is_getter && words(template).any(|word| word.eq_ignore_ascii_case(property))
 }
 
 /// The text of a definition before its name.

@@ -20,9 +20,9 @@ const MAX_AREA_FILES: usize = 2000;
 /// The most manifests of one language that are read for their packages' names.
 const MAX_MANIFESTS: usize = 2000;
 /// Files that call code, and are not read as code.
-const TEMPLATE_EXTENSIONS: [&str; 16] = [
+const TEMPLATE_EXTENSIONS: [&str; 21] = [
     "html", "erb", "haml", "slim", "eex", "heex", "twig", "jinja", "j2", "razor", "cshtml", "xaml", "tmpl", "gohtml",
-    "mustache", "hbs",
+    "mustache", "hbs", "ftl", "vm", "jsp", "liquid", "ejs",
 ];
 
 pub struct TreeIndex {

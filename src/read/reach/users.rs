@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::callbacks::{
-    Caller, has_example_of, hidden_caller, is_named_by_macro, is_named_by_string, is_named_by_symbol,
+    Caller, has_example_of, hidden_caller, is_in_template, is_named_by_macro, is_named_by_string, is_named_by_symbol,
     is_named_inside_string, parent_classes,
 };
 use super::files::{CodeFile, FileId};
@@ -232,7 +232,7 @@ impl<'a> UserSearch<'a> {
         let index = self.index;
         let Some(code) = index.tree.code(file) else {
             let may_run_it = self.route == TestRoute::AnyCode && index.may_call_code(file);
-            return may_run_it && index.unparsed_text(file).contains(name);
+            return may_run_it && is_in_template(&index.unparsed_text(file), name);
         };
         if !code.has_name(name) {
             return false;

@@ -1,5 +1,6 @@
 //! New tests that cannot fail.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
@@ -11,13 +12,17 @@ use super::matching::{FunctionInFile, FunctionPairs};
 use super::multiset::{self, Multiset};
 use super::package::PackageChange;
 use super::replaced::ReplacementFinder;
+use crate::languages::TestPatterns;
 use crate::model::error::Result;
 use crate::model::finding::Location;
 use crate::model::path::RepoPath;
+use crate::model::role::Role;
 use crate::read::code::changed::ChangedFile;
 use crate::read::code::syntax::{self, Body, Claim, Demand, MarkEffect, Token, Vacuity};
 use crate::read::code::test_code::{HelperSearchArea, TestCodeIndex};
 use crate::runners::file::fits;
+
+const MOCKING_NAMES: &[&str] = &["*mock*", "*substitute*", "*fake*", "*stub*", "*moq*"];
 
 /// The names of helpers that may be there to skip a test.
 const SKIPPING_NAMES: &[&str] = &[
@@ -74,6 +79,7 @@ struct HollowFinder<'a, 'i> {
     touched: FxHashSet<u64>,
     /// For each new function that returns a value, how many tests and helpers of the range name it.
     users: FxHashMap<&'a str, usize>,
+    is_library_of_mocks: OnceCell<bool>,
 }
 
 pub fn find(
@@ -92,6 +98,7 @@ pub fn find(
         replacements: ReplacementFinder::new(files, test_code),
         touched: touched.map(|name| Token::name(name).id).collect(),
         users: count_users(files, functions),
+        is_library_of_mocks: OnceCell::new(),
     };
     let mut found = Vec::new();
     for &test in new_tests {
@@ -168,7 +175,8 @@ impl HollowFinder<'_, '_> {
         let tests = &language.patterns().tests;
         let suspected = if body.assertions.is_empty() {
             match body.vacuity {
-                _ if body.fallible_calls > 0 => None,
+                _ if body.fallible_calls > 0 || body.is_blank && body.has_own_harness => None,
+                Some(Vacuity::Constant) if awaits_callbacks(body, tests) => None,
                 Some(Vacuity::Constant) => Some(Hollowness::Constant),
                 Some(Vacuity::Swallowed) => Some(Hollowness::Swallowed),
                 None if body.is_blank && !tests.may_be_empty.is_match(&test.name) => Some(Hollowness::Empty),
@@ -185,12 +193,23 @@ impl HollowFinder<'_, '_> {
         } else {
             self.replacement(test)?
         };
-        if suspected.is_none() {
+        if suspected.is_none() || suspected == Some(Hollowness::Mock) && self.is_library_of_mocks()? {
             return Ok(None);
         }
         let helpers =
             body.calls.iter().map(String::as_str).filter(|name| !self.touched.contains(&Token::name(name).id));
         Ok(if self.test_code.asserts(test.file, helpers, HelperSearchArea::Anywhere)? { None } else { suspected })
+    }
+
+    /// Whether most of the repository's source files have a word such as "mock" in their paths.
+    fn is_library_of_mocks(&self) -> Result<bool> {
+        if let Some(&known) = self.is_library_of_mocks.get() {
+            return Ok(known);
+        }
+        let paths = self.test_code.head_files()?.iter().map(|(path, _)| path);
+        let sources = paths.filter(|path| self.test_code.policy().paths.role(path) == Role::Production).collect_vec();
+        let about_mocks = sources.iter().filter(|path| fits(MOCKING_NAMES, &path.to_lowercase())).count();
+        Ok(*self.is_library_of_mocks.get_or_init(|| 2 * about_mocks > sources.len()))
     }
 
     /// Most new tests open with a call, so other files are searched only for a helper whose name is suspect.
@@ -240,6 +259,12 @@ impl HollowFinder<'_, '_> {
         }
         Ok(found)
     }
+}
+
+/// Whether a test counts its assertions, and calls other code that must get to them.
+fn awaits_callbacks(test: &Body, patterns: &TestPatterns) -> bool {
+    let is_plan = |name: &String| patterns.plans.is_match(name);
+    test.calls.iter().any(is_plan) && !test.calls.iter().all(is_plan)
 }
 
 fn says_name_exists(claim: &Claim) -> bool {

@@ -84,7 +84,7 @@ fn form(assertion: &Assertion) -> u64 {
 
 /// Whether a test has only constant assertions or none, and calls nothing.
 pub fn could_not_fail(test: &Body) -> bool {
-    let is_idle = test.is_blank || test.vacuity == Some(Vacuity::Constant);
+    let is_idle = test.is_blank && !test.has_own_harness || test.vacuity == Some(Vacuity::Constant);
     is_idle && test.assertions.is_empty() && test.calls.is_empty() && test.fallible_calls == 0
 }
 

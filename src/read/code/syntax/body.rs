@@ -42,6 +42,8 @@ pub struct Body {
     pub is_blank: bool,
     /// It names nothing but its assertions, and variables that it has given constants.
     pub is_self_contained: bool,
+    /// Its test attribute is none of the usual ones, so that may do the checking.
+    pub has_own_harness: bool,
     /// Those of `values` that only word the report of a failure.
     pub message_values: Vec<u64>,
     pub stubs: Vec<MockStub>,
@@ -203,6 +205,8 @@ impl<'a> BodyReader<'a> {
             self.assert(attribute.node, None);
         }
         self.body.is_table |= self.tests.tables.is_match(attribute.name);
+        self.body.has_own_harness |=
+            self.tests.attributes.is_match(attribute.name) && !self.tests.attributes.spells(attribute.name);
         self.body.marks.extend(SkipMarks(self.options).of_attribute(attribute));
         if !self.item.contains(attribute.node) {
             attribute.node.child(NodeKind::Call).into_iter().for_each(|call| self.note_stub(call));
