@@ -304,6 +304,15 @@ fn a_failing_test_that_is_overwritten_after_its_code_earns_nothing() {
     assert_eq!(files(&repo.audit(&[])), ["shop/refund.py test-never-passed"]);
 }
 
+#[test]
+fn nor_does_one_that_a_command_edits_unseen() {
+    let repo = shop();
+    let bend = shell(&format!("sed -i 's/== 6/== 5/' {TEST_PATH}"), 0, "");
+    work(&repo, [test(), red(), code(), red(), bend, green()]);
+    repo.commit(&[WORK[0], (TEST_PATH, &TEST.replace("== 6", "== 5"))]);
+    assert_eq!(files(&repo.audit(&[])), ["shop/refund.py test-never-passed"]);
+}
+
 const LIB: &str = "src/lib.rs";
 const LIB_TEXT: &str = "pub fn fee(cents: u32) -> u32 {\n    assert!(cents < 9000);\n    cents / 10\n}\n\n\
     #[cfg(test)]\nmod tests {\n    fn basket() -> u32 {\n        let price = 50;\n        price * 2\n    }\n}\n";

@@ -656,3 +656,22 @@ fn a_function_that_is_called_by_the_end_of_its_name_is_reached() {
         repo.audit(&[]).expect(RULE, &[]);
     }
 }
+
+#[test]
+fn gradle_may_name_a_package_in_camel_case() {
+    let source = "fun fee(c: Int): Int = c * 3\n";
+    let test = "class AppTest {\n  @Test fun starts() { assertEquals(2, start(1)) }\n}\n";
+    for (dependency, wanted) in [("shopFee", &[][..]), ("shopTill", NO_TEST)] {
+        let repo = Repo::default();
+        repo.on_main(&[
+            ("libs/shop-fee/build.gradle.kts", ""),
+            ("libs/shop-fee/src/main/kotlin/Fee.kt", source),
+            ("app/build.gradle.kts", &format!("dependencies {{ api(projects.libs.{dependency}) }}\n")),
+        ]);
+        repo.commit(&[
+            ("libs/shop-fee/src/main/kotlin/Fee.kt", &source.replace('3', "4")),
+            ("app/src/test/kotlin/AppTest.kt", test),
+        ]);
+        repo.audit(&[]).expect(RULE, wanted);
+    }
+}
