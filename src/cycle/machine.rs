@@ -163,7 +163,7 @@ impl Cycle {
         let edited = TestsOfFile { path: file.path.clone(), names: names.map(<[_]>::to_vec) };
         let bend = if write.kind == EditKind::Bends { Some(file.at) } else { None };
         self.reds.record_test_edit(&edited, bend);
-        if write.kind == EditKind::Rewrites {
+        if matches!(write.kind, EditKind::Rewrites | EditKind::Unseen) && write.effect == WriteEffect::Edit {
             // The file may also have lost a test that it no longer names.
             self.reds.record_overwrite(&TestsOfFile { names: None, ..edited });
         }

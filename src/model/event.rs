@@ -211,6 +211,8 @@ pub enum EditKind {
     Bends,
     /// It writes a whole test file whose earlier text is not known, so its tests may not be new.
     Rewrites,
+    /// It edits a test file in a way that the transcript does not show, as `sed -i` does.
+    Unseen,
     /// It adds a function of production code that is not made of old code.
     AddsFunction,
     /// It adds a branch to production code, and no function.

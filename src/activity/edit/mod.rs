@@ -58,7 +58,8 @@ impl<'a> EditReader<'a> {
     /// One write, or two for a file whose code and inline tests both change.
     pub fn read(&mut self, path: RepoPath, role: Role, texts: WriteTexts) -> Vec<Write> {
         let (Some(new), Role::Test | Role::Production) = (texts.new, role) else {
-            return vec![Write { path: Some(path), role, ..Write::default() }];
+            let kind = if role == Role::Test { EditKind::Unseen } else { EditKind::Plain };
+            return vec![Write { path: Some(path), role, kind, ..Write::default() }];
         };
         let old = texts.old.or(texts.original);
         let is_whole = texts.old.is_none();

@@ -6,6 +6,7 @@ use super::files::joined;
 use super::index::TreeIndex;
 use crate::languages::Language;
 use crate::model::path::last_name;
+use crate::read::code::syntax::spaced;
 
 /// The words of some manifests, by which they may name other packages.
 #[derive(Default)]
@@ -23,6 +24,10 @@ impl ManifestWords {
                 words.whole.insert(word.strip_suffix(".workspace").unwrap_or(word).to_owned());
                 let starts = word.match_indices(['-', '/', '.']).map(|(separator, _)| separator + 1);
                 words.endings.extend(starts.chain([0]).map(|start| word[start..].to_owned()));
+                // Gradle's `projects.shopCore` stands for the folder `shop-core`.
+                if let Some((_, name)) = word.strip_prefix("projects").and_then(|path| path.rsplit_once('.')) {
+                    words.endings.insert(spaced(name).replace(' ', "-"));
+                }
             }
         }
         words
