@@ -344,6 +344,23 @@ fn an_import_a_comment_or_a_namesake_reaches_nothing() {
     }
 }
 
+/// A file is parsed in parts for a few names and whole for more, and either may come first on another thread.
+#[test]
+fn a_syntax_error_hides_no_other_item_however_many_are_asked_for() {
+    let filler = "// Fees are in cents.\n".repeat(200);
+    let broken = "#[cfg(test)]\nmod tests {\n    fn odd() { if match while { } }\n    const ODD: u8 = match }\n";
+    let old = format!("{filler}{broken}\npub fn fee() -> u32 {{\n    3\n}}\n");
+    let test = |name| format!("#[test]\nfn {name}() {{\n    assert_eq!(fee(), {});\n}}\n\n", str::len(name));
+    for count in [1, 6] {
+        let repo = Repo::default();
+        repo.on_main(&[("src/lib.rs", &old), ("tests/fee.rs", &test("low"))]);
+        let levy = |rate| format!("\npub fn levy_{rate}(cents: u32) -> u32 {{\n    cents * {rate} / 100\n}}\n");
+        let new = old.clone() + &(1..=count).map(levy).collect::<String>();
+        repo.commit(&[("src/lib.rs", &new), ("tests/fee.rs", &(test("low") + &test("high")))]);
+        repo.audit(&[]).expect(RULE, UNREACHED);
+    }
+}
+
 #[test]
 fn a_helper_is_reached_if_its_caller_is() {
     let tests = format!("{FEE_TEST}{MORE_TESTS}");
