@@ -4,10 +4,12 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
 use super::lines::{self, LogicalLine};
 use crate::languages::{ChunkPatterns, TextPatterns};
+use crate::text::multiset::Multiset;
 
 /// Containers that lie deeper are kept whole.
 const MAX_NESTING: usize = 8;
@@ -19,6 +21,8 @@ struct TextChunk {
     key: u64,
     /// How many of the next chunks lie inside it.
     inner: usize,
+    /// The bytes of those chunks. A container's heading comes before them, and its closing bracket after.
+    inner_bytes: Range<usize>,
 }
 
 pub struct TextChunks<'a> {
@@ -29,22 +33,35 @@ pub struct TextChunks<'a> {
 }
 
 /// A text without some of its items. What is left stays on its line.
+#[derive(Default)]
 pub struct Excerpt {
     pub text: String,
     /// For each stretch that is kept, its offsets here and in the whole text.
     stretches: Vec<(usize, usize)>,
     /// How many bytes those stretches have.
     pub kept_bytes: usize,
+    /// The offsets here of the kept items that lie in no container.
+    item_starts: Vec<usize>,
 }
 
 impl Excerpt {
+    /// The items that lie in no container, each with its offset, and without the empty lines around it.
+    pub fn items(&self) -> impl Iterator<Item = (usize, &str)> {
+        let bounds = [0].into_iter().chain(self.item_starts.iter().copied()).chain([self.text.len()]);
+        let items = bounds.tuple_windows().map(|(start, end)| {
+            let item = self.text[start..end].trim_start_matches('\n');
+            (end - item.len(), item.trim_end_matches('\n'))
+        });
+        items.filter(|(_, item)| !item.is_empty())
+    }
+
     /// Where some of its bytes lie in the whole text.
     pub fn in_whole(&self, bytes: Range<usize>) -> Range<usize> {
         let start = self.offset_in_whole(bytes.start);
         if bytes.is_empty() { start..start } else { start..self.offset_in_whole(bytes.end - 1) + 1 }
     }
 
-    fn offset_in_whole(&self, offset: usize) -> usize {
+    pub fn offset_in_whole(&self, offset: usize) -> usize {
         let next = self.stretches.partition_point(|&(here, _)| here <= offset);
         self.stretches[..next].last().map_or(offset, |(here, in_whole)| offset - here + in_whole)
     }
@@ -63,16 +80,58 @@ impl<'a> TextChunks<'a> {
         chunks
     }
 
+    /// Whether no item was found, as in a text whose brackets do not pair up.
+    pub fn is_empty(&self) -> bool {
+        self.chunks.is_empty()
+    }
+
     /// The text without the items that the other version has too.
     pub fn unlike(&self, other: &Self) -> Excerpt {
-        let mut spare: FxHashMap<u64, usize> = FxHashMap::default();
-        other.chunks.iter().for_each(|chunk| *spare.entry(chunk.key).or_default() += 1);
-        self.without(|chunk| spare.get_mut(&chunk.key).filter(|count| **count > 0).map(|count| *count -= 1).is_some())
+        let mut shared: Multiset = other.chunks.iter().map(|chunk| chunk.key).collect();
+        self.without(|chunk| shared.take(chunk.key))
     }
 
     /// The text without the items that are not wanted.
     pub fn only(&self, is_wanted: impl Fn(&str) -> bool) -> Excerpt {
         self.without(|chunk| !is_wanted(&self.text[chunk.bytes.clone()]))
+    }
+
+    /// The text with only the items that pass a check, and the text with only the others.
+    /// Each item is checked by itself, inside the containers that it lies in.
+    pub fn partition(&self, passes: impl Fn(&str) -> bool) -> [Excerpt; 2] {
+        let mut passing_starts = Vec::new();
+        let mut failing_starts = Vec::new();
+        let mut containers: Vec<&TextChunk> = Vec::new();
+        for chunk in &self.chunks {
+            containers.retain(|container| chunk.bytes.start < container.bytes.end);
+            if chunk.inner > 0 {
+                containers.push(chunk);
+            } else if self.has_inner_attribute(&self.text[chunk.bytes.clone()]) {
+                // It bears on the items of both parts.
+                passing_starts.push(chunk.bytes.start);
+                failing_starts.push(chunk.bytes.start);
+            } else if passes(&self.alone_in(&containers, chunk)) {
+                passing_starts.push(chunk.bytes.start);
+            } else {
+                failing_starts.push(chunk.bytes.start);
+            }
+        }
+        [self.only_around(&passing_starts), self.only_around(&failing_starts)]
+    }
+
+    /// The text of some nested containers, if one item were all that they held.
+    fn alone_in(&self, containers: &[&TextChunk], item: &TextChunk) -> String {
+        let headings = containers.iter().map(|container| container.bytes.start..container.inner_bytes.start);
+        let endings = containers.iter().rev().map(|container| container.inner_bytes.end..container.bytes.end);
+        headings.chain([item.bytes.clone()]).chain(endings).map(|bytes| &self.text[bytes]).collect()
+    }
+
+    /// The text with only the items that hold one of some offsets, which must be in order.
+    fn only_around(&self, offsets: &[usize]) -> Excerpt {
+        self.without(|chunk| {
+            let next = offsets.get(offsets.partition_point(|&offset| offset < chunk.bytes.start));
+            next.is_none_or(|offset| !chunk.bytes.contains(offset))
+        })
     }
 
     /// Whether some code may have an attribute such as `#![cfg(test)]`, which makes tests of the items around it.
@@ -83,9 +142,10 @@ impl<'a> TextChunks<'a> {
     }
 
     fn without(&self, mut is_dropped: impl FnMut(&TextChunk) -> bool) -> Excerpt {
-        let mut kept = Excerpt { text: String::new(), stretches: Vec::new(), kept_bytes: 0 };
+        let mut kept = Excerpt::default();
         let mut copied = 0;
         let mut index = 0;
+        let mut outermost_end = 0;
         while let Some(chunk) = self.chunks.get(index) {
             index += 1;
             if is_dropped(chunk) {
@@ -94,6 +154,9 @@ impl<'a> TextChunks<'a> {
                 kept.text.extend(std::iter::repeat_n('\n', lines));
                 copied = chunk.bytes.end;
                 index += chunk.inner;
+            } else if chunk.bytes.start >= outermost_end {
+                kept.item_starts.push(kept.text.len() + chunk.bytes.start - copied);
+                outermost_end = chunk.bytes.end;
             }
         }
         kept.keep(self.text, copied..self.text.len());
@@ -119,16 +182,18 @@ impl<'a> TextChunks<'a> {
     }
 
     fn add_item(&mut self, lines: &[LogicalLine], start: usize, around: u64, nesting: usize) {
-        let key = |end: usize| FxBuildHasher.hash_one((around, self.text[start..end].trim()));
+        let text = self.text;
+        let key = |end: usize| FxBuildHasher.hash_one((around, text[start..end].trim()));
         let end = lines.last().map_or(start, |line| line.end);
         let index = self.chunks.len();
-        let chunk = TextChunk { bytes: start..end, key: key(end), inner: 0 };
-        let body = if nesting < MAX_NESTING { self.body(lines) } else { None };
-        let body = body.map(|body| (lines[body.start - 1].end, key(lines[body.start - 1].end), body));
-        self.chunks.push(chunk);
-        if let Some((heading_end, heading, body)) = body {
-            self.add(&lines[body], heading_end, heading, nesting + 1);
+        self.chunks.push(TextChunk { bytes: start..end, key: key(end), inner: 0, inner_bytes: end..end });
+        if nesting < MAX_NESTING
+            && let Some(body) = self.body(lines)
+        {
+            let inner_bytes = lines[body.start - 1].end..lines[body.end - 1].end;
+            self.add(&lines[body], inner_bytes.start, key(inner_bytes.start), nesting + 1);
             self.chunks[index].inner = self.chunks.len() - index - 1;
+            self.chunks[index].inner_bytes = inner_bytes;
         }
     }
 

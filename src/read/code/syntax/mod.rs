@@ -107,7 +107,7 @@ impl SourceFile<'_> {
         if name.is_empty() || !defines(self.text) {
             return Some(Vec::new());
         }
-        let outline = self.faultless_outline_of(&self.chunks()?.only(defines).text).unwrap_or_else(|| self.outline());
+        let outline = self.faultless_outline_of(&self.chunks()?.only(defines)).unwrap_or_else(|| self.outline());
         Some(outline.helpers.into_iter().filter(|helper| helper.name == name).map(|helper| helper.body).collect())
     }
 
@@ -116,8 +116,8 @@ impl SourceFile<'_> {
         let old_chunks = self.chunks()?;
         let new_chunks = later.chunks()?;
         let (old, new) = rayon::join(
-            || self.faultless_outline_of(&old_chunks.unlike(&new_chunks).text),
-            || later.faultless_outline_of(&new_chunks.unlike(&old_chunks).text),
+            || self.faultless_outline_of(&old_chunks.unlike(&new_chunks)),
+            || later.faultless_outline_of(&new_chunks.unlike(&old_chunks)),
         );
         let versions = [old?, new?];
         let needs_whole = reaches_further(&versions[0], &versions[1]) || self.may_gain_namesake(later, &versions[1]);
@@ -161,8 +161,8 @@ impl SourceFile<'_> {
         Ok(Outline::read(&Tree::parse(self.text, self.language.grammar())?, self))
     }
 
-    fn faultless_outline_of(self, part: &str) -> Option<Outline> {
-        Some(Outline::read(&Tree::parse_faultless(part, self.language.grammar())?, self))
+    fn faultless_outline_of(self, excerpt: &Excerpt) -> Option<Outline> {
+        Some(Outline::read(&Tree::parse_excerpt(excerpt, self.language)?, self))
     }
 }
 
@@ -194,5 +194,5 @@ fn reaches_further(old: &Outline, new: &Outline) -> bool {
 pub fn test_items(text: &str, language: Language) -> Option<Vec<TestItem>> {
     let options = &code::CodeOptions::default();
     let source = SourceFile { text, name: "", language, is_test_file: false, options };
-    Some(source.faultless_outline_of(text)?.test_items)
+    Some(Outline::read(&Tree::parse_faultless(text, language.grammar())?, source).test_items)
 }

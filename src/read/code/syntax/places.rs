@@ -26,11 +26,12 @@ impl<'a> ParsedFile<'a> {
 
     /// Leaves out the items that an earlier text of the file has too, where it can.
     pub fn changed_since(source: SourceFile<'a>, earlier: &str) -> Option<Self> {
-        let excerpt = source.items_changed_since(earlier);
-        match excerpt.and_then(|excerpt| Tree::parse_excerpt(&excerpt, source.text, source.language.grammar())) {
-            Some(tree) => Some(Self::of_tree(source, tree)),
-            None => Self::new(source),
+        if let Some(excerpt) = source.items_changed_since(earlier)
+            && let Some(tree) = Tree::parse_excerpt(&excerpt, source.language)
+        {
+            return Some(Self::of_tree(source, tree.placed_in(source.text, &excerpt)));
         }
+        Self::new(source)
     }
 
     fn of_tree(source: SourceFile<'a>, tree: Tree<'a>) -> Self {

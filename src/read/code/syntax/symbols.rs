@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::SourceFile;
 use super::calls;
-use super::chunks::Excerpt;
+use super::chunks::{Excerpt, TextChunks};
 use super::outline::Outline;
 use super::tokens::{Token, words};
 use super::tree::{Node, Tree};
@@ -70,14 +70,44 @@ pub enum Mention {
 }
 
 impl FileSymbols {
-    /// The names within `imports`, which must be in order, are no mentions. If the parser gives up, there are none at all.
+    /// The names within `imports`, which must be in order, are no mentions. Code that the parser gives up on has none.
     pub fn read(source: SourceFile, imports: &[Range<usize>]) -> Self {
+        let tree = Tree::parse(source.text, source.language.grammar()).ok();
+        if tree.as_ref().is_none_or(|tree| tree.has_errors)
+            && let Some(chunks) = source.chunks()
+            && !chunks.is_empty()
+        {
+            return Self::of_damaged_file(source, imports, &chunks);
+        }
+        Self::of_tree(source, imports, tree)
+    }
+
+    /// Reads the items that do not parse apart from the others, which the parser might misread beside them.
+    /// So an item has the same symbols here as in any excerpt, and no answer depends on which was read first.
+    fn of_damaged_file(source: SourceFile, imports: &[Range<usize>], chunks: &TextChunks) -> Self {
+        let grammar = source.language.grammar();
+        let [sound, faulty] = chunks.partition(|item| Tree::parse_faultless(item, grammar).is_some()).map(|part| {
+            let tree = Tree::parse(&part.text, grammar).ok();
+            Self::of_tree(source, imports, tree.map(|tree| tree.placed_in(source.text, &part)))
+        });
+        let mut symbols: Vec<CodeSymbol> = Vec::new();
+        for symbol in sound.symbols.into_iter().merge_by(faulty.symbols, |a, b| a.position <= b.position) {
+            match symbols.last_mut() {
+                // A container is in both parts.
+                Some(same) if same.position == symbol.position => same.mentions.extend(symbol.mentions),
+                _ => symbols.push(symbol),
+            }
+        }
+        Self { symbols, by_name: OnceLock::new() }
+    }
+
+    fn of_tree(source: SourceFile, imports: &[Range<usize>], tree: Option<Tree>) -> Self {
         let mut reader = SymbolReader::new(source);
-        let Ok(tree) = Tree::parse(source.text, source.language.grammar()) else {
+        let Some(tree) = &tree else {
             return Self { symbols: reader.symbols, by_name: OnceLock::new() };
         };
         reader.walk(tree.root(), imports);
-        reader.finish(&tree)
+        reader.finish(tree)
     }
 
     /// The symbols of only the items that have a word. None if it is better to read the whole file.
@@ -95,7 +125,7 @@ impl FileSymbols {
     }
 
     fn of_excerpt(source: SourceFile, imports: &[Range<usize>], excerpt: &Excerpt) -> Option<Self> {
-        let tree = Tree::parse_excerpt(excerpt, source.text, source.language.grammar())?;
+        let tree = Tree::parse_excerpt(excerpt, source.language)?.placed_in(source.text, excerpt);
         let mut reader = SymbolReader::new(source);
         reader.walk(tree.root(), imports);
         if reader.has_sought_owner { None } else { Some(reader.finish(&tree)) }

@@ -1,10 +1,11 @@
 //! A syntax tree as one flat list, so that nothing that reads it needs recursion.
 
+mod excerpts;
+
 use std::ops::{ControlFlow, Range};
 
 use tree_sitter::{ParseOptions, ParseState, Parser, TreeCursor};
 
-use super::chunks::Excerpt;
 use crate::languages::{Field, Grammar, NodeKind};
 
 /// The parser reports once in a hundred steps. Recovery from an error can take quadratic time, so it gets this many.
@@ -60,16 +61,6 @@ impl<'a> Tree<'a> {
     pub fn parse_faultless(text: &'a str, grammar: &'static Grammar) -> Option<Self> {
         let parsed = parse_repaired(text, grammar, 0).ok()?;
         if parsed.root_node().has_error() { None } else { Some(Self::flatten(&parsed, text, grammar)) }
-    }
-
-    /// The tree of an excerpt that the grammar accepts whole, with the offsets of the text that it is taken from.
-    pub fn parse_excerpt(excerpt: &Excerpt, text: &'a str, grammar: &'static Grammar) -> Option<Self> {
-        let mut entries = Tree::parse_faultless(&excerpt.text, grammar)?.entries;
-        for entry in &mut entries {
-            let bytes = excerpt.in_whole(entry.bytes.start as usize..entry.bytes.end as usize);
-            entry.bytes = bytes.start as u32..bytes.end as u32;
-        }
-        Some(Self { grammar, text, has_errors: false, missing_brackets: Vec::new(), entries })
     }
 
     pub fn root(&self) -> Node<'_> {
