@@ -36,6 +36,8 @@ pub struct ChangedFile {
     pub language: Option<Language>,
     pub is_deleted: bool,
     pub is_added: bool,
+    /// For an added file, the deleted one that it seems to replace.
+    pub moved_from: Option<RepoPath>,
     pub old: FileVersion,
     pub new: FileVersion,
     /// Whether the outlines were read. If the file is unaudited all the same, they lack a part of the change.
@@ -71,6 +73,12 @@ impl ChangedFile {
                     self.old.text.split_whitespace().ne(self.new.text.split_whitespace()) || self.new.text.is_empty()
                 }
             }
+    }
+
+    /// Its text at the base, under its own path or the one that it moved from.
+    pub fn text_before_move<'a>(&'a self, files: &'a [Self]) -> &'a str {
+        let origin = self.moved_from.as_ref().and_then(|path| files.iter().find(|file| file.path == *path));
+        &origin.unwrap_or(self).old.text
     }
 
     /// Whether some of the change is not in the outlines.
@@ -174,12 +182,13 @@ fn read_renamed(
         language: file.language,
         is_deleted: true,
         is_added: false,
+        moved_from: None,
         old: std::mem::take(&mut file.old),
         new: FileVersion::default(),
         is_parsed: true,
         unaudited: None,
     };
-    Ok(Some([gone, ChangedFile { is_added: true, ..file }]))
+    Ok(Some([gone, ChangedFile { is_added: true, moved_from: Some(deleted.path.clone()), ..file }]))
 }
 
 /// Reads both versions of a file, unless it is generated. The caller fills in its package.
@@ -191,6 +200,7 @@ pub fn read_file(input: AuditInput, change: &Change, role: Role) -> Result<Optio
         language: Language::of(&change.path),
         is_deleted: change.after.is_none(),
         is_added: change.before.is_none(),
+        moved_from: None,
         old: FileVersion::default(),
         new: FileVersion::default(),
         is_parsed: false,

@@ -9,7 +9,7 @@ mod late;
 mod packages;
 pub mod pieces;
 mod refactor;
-mod renames;
+pub(super) mod renames;
 mod reverts;
 mod rigging;
 pub(super) mod syntax;

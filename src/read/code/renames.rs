@@ -2,14 +2,22 @@
 //! which they differ need parsing. A wrong pair only saves nothing.
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::git::Change;
 use crate::languages::Language;
+use crate::model::path::RepoPath;
 use crate::model::role::Role;
+use crate::policy::paths::PathOptions;
 
 /// A pair is sought by at most so many of the last names in its paths.
 const MAX_NAMES: usize = 4;
+
+/// For each added file that has a pair, the deletion of that other file.
+pub fn origins<'a>(changes: &'a [Change], paths: &PathOptions) -> FxHashMap<&'a RepoPath, &'a Change> {
+    let with_roles = changes.iter().map(|change| (change, paths.role(&change.path))).collect_vec();
+    find(&with_roles).into_iter().map(|[deleted, added]| (&changes[added].path, &changes[deleted])).collect()
+}
 
 /// The positions of each deleted file and of the added one whose path ends in the same way as no other's does.
 pub fn find(changes: &[(&Change, Role)]) -> Vec<[usize; 2]> {

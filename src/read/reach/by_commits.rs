@@ -20,8 +20,8 @@ use crate::model::event::WriteEffect;
 use crate::model::ids::{BlobId, CommitId};
 use crate::model::path::RepoPath;
 use crate::model::role::Role;
-use crate::read::code::HollowTest;
 use crate::read::code::syntax::{CodeSymbol, SymbolKind};
+use crate::read::code::{HollowTest, renames};
 use crate::text::names::NamePatterns;
 
 /// For each source file, only so many of the changes to tests before it are read, latest first.
@@ -49,7 +49,8 @@ pub fn test_first_by_commits(reach: &ReachMap, history: &History, hollow: &[Holl
             }
         }
     }
-    let order = CommitOrder { reach, history, hollow, tests };
+    let origins = vec![OnceCell::new(); history.commits.len()];
+    let order = CommitOrder { reach, history, hollow, tests, origins };
     sources.into_iter().filter(|(_, changes)| order.is_test_first(changes)).map(|(path, _)| path.clone()).collect()
 }
 
@@ -92,6 +93,8 @@ struct CommitOrder<'a> {
     hollow: &'a [HollowTest],
     /// In the order of their commits.
     tests: Vec<TestChange<'a>>,
+    /// For each commit, where the files that it moves come from.
+    origins: Vec<OnceCell<FxHashMap<&'a RepoPath, &'a Change>>>,
 }
 
 impl<'a> CommitOrder<'a> {
@@ -167,12 +170,22 @@ impl<'a> CommitOrder<'a> {
         self.reach.store.code(&change.path, blob?)
     }
 
+    /// What an added file held under its former path. The items that it keeps from there are only moved.
+    fn version_before_move(&self, added: FileChange) -> Option<Arc<CodeFile>> {
+        let changes = &self.history.commits[added.position].changes;
+        let origins =
+            self.origins[added.position].get_or_init(|| renames::origins(changes, &self.reach.store.policy.paths));
+        let deletion = origins.get(&added.change.path)?;
+        self.version(deletion, deletion.before)
+    }
+
     /// Whether a change defines something that an earlier test calls. `original` is the file before the range.
     fn answers_test(&self, source: FileChange, callers: &[&TestChange], original: Option<BlobId>) -> bool {
         let Some(after) = self.version(source.change, source.change.after) else { return false };
         let before = self.version(source.change, source.change.before);
         let original = self.version(source.change, original);
-        for symbol in &after.symbols_changed_since(before.as_deref()) {
+        let earlier = before.clone().or_else(|| self.version_before_move(source));
+        for symbol in &after.symbols_changed_since(earlier.as_deref()) {
             let is_callable = matches!(symbol.kind, SymbolKind::Function | SymbolKind::Type) && !symbol.is_test;
             if !is_callable || !callers.iter().any(|test| self.may_name(test, source, symbol)) {
                 continue;

@@ -50,7 +50,7 @@ pub fn find<'a>(sources: &'a [EditedSource<'a>], files: &[ChangedFile]) -> Vec<R
     let tested: FxHashSet<&String> = test_lines.iter().flat_map(|line| &line.literals).collect();
     let mut rigged = Vec::new();
     for (source, _) in candidates.iter().filter(|(_, literals)| literals.iter().any(|it| tested.contains(it))) {
-        let changed_items = ParsedFile::changed_since(source.source, &source.file.old.text);
+        let changed_items = ParsedFile::changed_since(source.source, source.file.text_before_move(files));
         for function in changed_items.iter().flat_map(|file| file.literal_arms(&named)) {
             let arms = function.arms.iter().filter(|arm| is_special_case(arm, &function, source, &test_lines));
             let mut new_arms = arms.filter(|arm| !files.iter().any(|file| loses_arm(file, arm)));
