@@ -27,6 +27,8 @@ pub struct AuditRequest {
     pub only: Vec<RuleId>,
     pub skip: Vec<RuleId>,
     pub fail_on: FailOn,
+    /// Whether each finding's anchor needs its line, which takes a comparison of its file's versions.
+    pub anchors_to_lines: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

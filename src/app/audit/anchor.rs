@@ -18,20 +18,25 @@ use crate::text;
 pub struct Anchors<'a> {
     repo: &'a Repository,
     history: &'a History,
+    /// Whether a report will show the lines. If not, an anchor is only a file, and no file is compared.
+    needs_lines: bool,
     /// The file for a finding about none that the range changes and keeps.
     fallback: Option<&'a Change>,
     changed_lines: Mutex<HashMap<&'a str, Arc<[usize]>>>,
 }
 
 impl<'a> Anchors<'a> {
-    pub fn new(repo: &'a Repository, history: &'a History) -> Self {
+    pub fn new(repo: &'a Repository, history: &'a History, needs_lines: bool) -> Self {
         let surviving = history.changes.iter().filter(|change| change.after.is_some());
         let fallback = surviving.min_by_key(|change| change.path.starts_with('.'));
-        Self { repo, history, fallback, changed_lines: Mutex::default() }
+        Self { repo, history, needs_lines, fallback, changed_lines: Mutex::default() }
     }
 
     /// Compares the files of one rule's findings while the other rules still run. `place` reports any failure.
     pub fn prepare_for(&self, findings: &[Finding]) {
+        if !self.needs_lines {
+            return;
+        }
         let changes = findings.iter().filter_map(|finding| self.file_of(finding)).unique_by(|change| &change.path);
         changes.collect_vec().into_par_iter().for_each(|change| _ = self.changed_lines(change));
     }
@@ -41,7 +46,9 @@ impl<'a> Anchors<'a> {
     pub fn place(&self, findings: &mut [Finding]) -> Result<()> {
         let mut by_file: HashMap<&str, (&Change, Vec<&mut Finding>)> = HashMap::new();
         for finding in findings {
-            if let Some(change) = self.file_of(finding) {
+            let Some(change) = self.file_of(finding) else { continue };
+            finding.anchor = Some(Location::file(&change.path));
+            if self.needs_lines {
                 by_file.entry(&change.path).or_insert((change, Vec::new())).1.push(finding);
             }
         }

@@ -108,7 +108,7 @@ fn judge(request: &AuditRequest, mut setup: AuditSetup, use_of_audit: AuditUse) 
         coverage,
         proof,
     };
-    let anchors = Anchors::new(&repo, &facts.history);
+    let anchors = Anchors::new(&repo, &facts.history, request.anchors_to_lines);
     let judgements = apply_rules(&rules, &facts, &anchors, use_of_audit);
 
     let mut findings = Vec::new();

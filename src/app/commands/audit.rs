@@ -98,6 +98,7 @@ impl AuditOptions {
             only,
             skip,
             fail_on,
+            anchors_to_lines: false,
         }
     }
 }
@@ -108,7 +109,8 @@ pub fn run(args: AuditArgs) -> Result<ExitVerdict> {
     }
     let unnamed = if args.all { RangeRequest::All } else { RangeRequest::Automatic };
     let selection = args.range.map_or(unnamed, RangeRequest::Revisions);
-    let request = AuditRequest { fail_on: args.fail_on, ..args.scope.request(selection) };
+    let anchors_to_lines = args.outputs.show_anchors();
+    let request = AuditRequest { fail_on: args.fail_on, anchors_to_lines, ..args.scope.request(selection) };
     // Freeing a long history takes time, and the process is about to end.
     let report = ManuallyDrop::new(with_this_thread_working(|| audit::run(&request))?);
     args.outputs.write(&*report)?;
@@ -129,7 +131,9 @@ fn run_each(args: AuditArgs) -> Result<ExitVerdict> {
     args.outputs.formats().try_for_each(HistoryReport::check_format)?;
     let most = if args.all || args.range.is_some() { None } else { Some(RECENT_CHANGES) };
     let selection = args.range.map_or(RangeRequest::All, RangeRequest::Revisions);
-    let report = audit::each::run(&AuditRequest { fail_on: args.fail_on, ..args.scope.request(selection) }, most)?;
+    let anchors_to_lines = args.outputs.show_anchors();
+    let request = AuditRequest { fail_on: args.fail_on, anchors_to_lines, ..args.scope.request(selection) };
+    let report = audit::each::run(&request, most)?;
     args.outputs.write(&report)?;
     match report.unaudited_count() {
         0 => Ok(ExitVerdict::of(report.passed())),

@@ -63,6 +63,11 @@ impl Outputs {
         self.files.iter().map(|file| file.format).chain([self.format])
     }
 
+    /// Whether one of the formats says on which changed line a pull request can show a finding.
+    pub fn show_anchors(&self) -> bool {
+        self.formats().any(|format| !matches!(format, Format::Human | Format::Markdown))
+    }
+
     /// Writes every report. One that cannot be written does not cost the others.
     pub fn write(&self, report: &impl Reportable) -> Result<()> {
         let detail = if self.verbose { Detail::Verbose } else { Detail::Brief };
