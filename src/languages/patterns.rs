@@ -369,6 +369,12 @@ pub struct Detacher {
 }
 
 impl TestPatterns {
+    /// Whether the language has any call that makes a stub.
+    pub fn has_stub_calls(&self) -> bool {
+        let lists = [&self.stub_answers, &self.block_stubs, &self.patchers, &self.module_stubs, &self.mock_makers];
+        lists.iter().any(|list| !list.is_empty())
+    }
+
     /// Whether a function of a test file is a test by its name. `after` is the text that follows the name.
     pub fn is_test_name(&self, name: &str, after: &str) -> bool {
         let has_right_parameters =

@@ -1,5 +1,6 @@
 //! The new functions that need no test of their own. What they change in old code is weighed as any edit is.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use itertools::Itertools;
@@ -36,7 +37,8 @@ pub fn find(files: &[ChangedFile], functions: &FunctionPairs, intents: &StatedIn
     let former_fields = former_fields(files);
     let helpers = called_by(functions.pairs.iter().map(|&(_, new)| new), files);
     let statement_counts: FxHashMap<_, _> = files.iter().map(|file| (&file.path, statement_counts(file))).collect();
-    let old_names: Multiset = files.iter().flat_map(|file| syntax::word_ids(&file.old.text)).collect();
+    let old_words = files.iter().flat_map(|file| syntax::word_ids(&file.old.text));
+    let old_names = LazyCell::new(|| old_words.collect::<Multiset>());
     let turnovers = TokenTurnover::by_package(files);
     let lost_functions = functions.lost.iter().counts_by(|old| old.file.package.as_str());
     let new_functions = functions.gained.iter().counts_by(|new| new.file.package.as_str());
@@ -44,15 +46,15 @@ pub fn find(files: &[ChangedFile], functions: &FunctionPairs, intents: &StatedIn
     for &function in &functions.gained {
         let name = Token::name(&function.name);
         let owner = function.scope.last().map(|owner| Token::name(owner).id);
-        let is_of_new_helper_type = owner.is_some_and(|owner| helpers.contains(&owner) && !old_names.has(owner));
+        let is_of_new_helper_type = || owner.is_some_and(|owner| helpers.contains(&owner) && !old_names.has(owner));
         let package = function.file.package.as_str();
-        let serves_old_code = helpers.contains(&name.id) || is_of_new_helper_type;
+        let serves_old_code = || helpers.contains(&name.id) || is_of_new_helper_type();
         let only_rearranges = match intents.of(&function.file.path) {
             StatedIntent::Upkeep => {
-                serves_old_code || 2 * lost_functions.get(package).unwrap_or(&0) >= new_functions[package]
+                serves_old_code() || 2 * lost_functions.get(package).unwrap_or(&0) >= new_functions[package]
             }
             StatedIntent::Other => {
-                serves_old_code && LOST_ONE_IN * turnovers[package].lost >= turnovers[package].gained
+                serves_old_code() && LOST_ONE_IN * turnovers[package].lost >= turnovers[package].gained
             }
             StatedIntent::Behaviour | StatedIntent::Unstated => false,
         };

@@ -108,7 +108,8 @@ fn has_stub_word(text: &str, language: Language) -> bool {
     let tests = &language.patterns().tests;
     let lists = [&tests.stub_answers, &tests.block_stubs, &tests.patchers, &tests.mock_makers];
     let assigns_function = text.contains(" = ") && text.contains("=>") || text.contains("= lambda");
-    assigns_function || syntax::words(text).any(|word| lists.iter().any(|list| list.is_match(word)))
+    assigns_function
+        || tests.has_stub_calls() && syntax::words(text).any(|word| lists.iter().any(|list| list.is_match(word)))
 }
 
 fn is_asked_for(shared: &SharedStub, test: FunctionInFile) -> bool {

@@ -289,7 +289,9 @@ impl<'a> BodyReader<'a> {
     }
 
     fn note_stub(&mut self, call: Node) {
-        self.body.stubs.extend(MockStub::of_call(call, &calls::parts(call)));
+        if self.tests.has_stub_calls() {
+            self.body.stubs.extend(MockStub::of_call(call, &calls::parts(call)));
+        }
     }
 
     /// Notes an assertion in code that cannot fail the test.

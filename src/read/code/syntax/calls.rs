@@ -18,6 +18,11 @@ pub struct CallPart<'a> {
 
 /// The parts of a call's or a member's name, last first.
 pub fn parts(node: Node) -> Vec<CallPart> {
+    last_parts(node, usize::MAX)
+}
+
+/// The same, but no more than `count` of them.
+pub fn last_parts(node: Node, count: usize) -> Vec<CallPart> {
     let mut parts = Vec::new();
     let mut next = Some(node);
     let mut arguments = None;
@@ -45,6 +50,9 @@ pub fn parts(node: Node) -> Vec<CallPart> {
             _ => break,
         };
         parts.extend(name.map(|name| CallPart { name: name.text(), arguments: arguments.take() }));
+        if parts.len() == count {
+            break;
+        }
     }
     parts
 }

@@ -259,7 +259,7 @@ fn is_loose_row(node: Node) -> bool {
 
 fn calls_table(call: Node) -> bool {
     let tests: &TestPatterns = call.grammar().tests;
-    calls::parts(call).iter().take(2).any(|part| tests.tables.is_match(part.name))
+    calls::last_parts(call, 2).iter().any(|part| tests.tables.is_match(part.name))
 }
 
 /// Whether a node is an attribute or a call whose only use is to hand cases to a test.

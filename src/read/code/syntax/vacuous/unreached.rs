@@ -118,12 +118,12 @@ fn times_named(name: &str, test: Node) -> usize {
 /// The rest of a test, after a call that ends it with success.
 pub fn passed_over(call: Node, test: Node) -> Option<Range<usize>> {
     let exits = &call.grammar().tests.passing_exits;
-    if exits.is_empty() || !exits.is_match(&calls::dotted(&calls::parts(call))) {
+    let block = call.ancestors().find(|ancestor| ancestor.kind() != NodeKind::Layout)?;
+    if exits.is_empty() || !is_outermost(block, test) || !exits.is_match(&calls::dotted(&calls::parts(call))) {
         return None;
     }
-    let block = call.ancestors().find(|ancestor| ancestor.kind() != NodeKind::Layout)?;
     let is_last = block.children().last().is_some_and(|last| last.contains(call));
-    if is_outermost(block, test) && !is_last { Some(call.bytes().end..block.bytes().end) } else { None }
+    if is_last { None } else { Some(call.bytes().end..block.bytes().end) }
 }
 
 /// The bytes that run if a condition holds. Under `#if`, they are in no block.
