@@ -9,7 +9,7 @@ use gix::objs::tree::EntryMode;
 
 use super::diff::TreeDiffer;
 use super::objects::{ObjectReader, ObjectStore};
-use super::{Change, Commit};
+use super::{Change, Commit, History};
 use crate::model::error::{Result, refuse};
 use crate::model::ids::{BlobId, CommitId};
 use crate::model::path::RepoPath;
@@ -147,20 +147,24 @@ impl Repository {
     /// Every file under a folder of a commit, or of the whole commit if `folder` is empty.
     pub fn files(&self, commit: CommitId, folder: &str) -> Result<Vec<(RepoPath, BlobId)>> {
         self.objects.with(|reader| {
-            let Some((_, tree)) = entry(reader, commit, folder)?.filter(|(mode, _)| mode.is_tree()) else {
-                return Ok(Vec::new());
-            };
+            let Some(tree) = tree_at(reader, commit, folder)? else { return Ok(Vec::new()) };
             let changes = TreeDiffer::new(reader).under(folder).changes(&[], tree)?;
             Ok(changes.into_iter().filter_map(|change| Some((change.path, change.after?))).collect())
         })
     }
 
+    /// The path of every file at the head of a range.
+    pub fn paths_at_head(&self, history: &History) -> Result<Vec<RepoPath>> {
+        if history.base.is_none() {
+            return Ok(history.changes.iter().map(|change| change.path.clone()).collect());
+        }
+        Ok(self.files(history.head(), "")?.into_iter().map(|(path, _)| path).collect())
+    }
+
     /// The names of the files directly in a folder.
     pub fn file_names(&self, commit: CommitId, folder: &str) -> Result<Vec<String>> {
         self.objects.with(|reader| {
-            let Some((_, tree)) = entry(reader, commit, folder)?.filter(|(mode, _)| mode.is_tree()) else {
-                return Ok(Vec::new());
-            };
+            let Some(tree) = tree_at(reader, commit, folder)? else { return Ok(Vec::new()) };
             let bytes = reader.read(&tree)?;
             let entries = TreeRefIter::from_bytes(&bytes, tree.kind()).entries()?;
             Ok(entries.iter().filter(|entry| !entry.mode.is_tree()).map(|entry| entry.filename.to_string()).collect())
@@ -203,8 +207,7 @@ impl Repository {
     /// What differs between two commits, by path.
     pub fn diff(&self, base: Option<CommitId>, head: CommitId) -> Result<Vec<Change>> {
         self.objects.with(|reader| {
-            let base = base.map(|base| reader.commit(base)).transpose()?.map(|base| base.tree);
-            let mut changes = TreeDiffer::new(reader).changes(base.as_slice(), reader.commit(head)?.tree)?;
+            let mut changes = TreeDiffer::new(reader).between(base, head)?;
             changes.sort_by(|a, b| a.path.cmp(&b.path));
             Ok(changes)
         })
@@ -225,6 +228,11 @@ fn with_our_settings(options: gix::open::Options, _: gix::sec::Trust) -> gix::op
 /// Whether a file's name is this one, once any bytes that are not UTF-8 are replaced.
 fn is_shown_as(file_name: &BStr, name: &str) -> bool {
     file_name == name || !name.is_ascii() && file_name.to_str_lossy() == name
+}
+
+/// The tree that a commit has at a path, if it has a folder there.
+fn tree_at(reader: &ObjectReader, commit: CommitId, folder: &str) -> Result<Option<gix::ObjectId>> {
+    Ok(entry(reader, commit, folder)?.filter(|(mode, _)| mode.is_tree()).map(|(_, id)| id))
 }
 
 /// The mode and the id of what a commit has at a path.

@@ -30,8 +30,8 @@ impl<const CASELESS: bool> Globs<CASELESS> {
         }
         // Lowering both sides keeps globset's literal shortcuts, which its own caseless mode gives up.
         let path = if CASELESS { Cow::Owned(path.to_lowercase()) } else { Cow::Borrowed(path) };
-        // Compiling takes longer than all the matching of a small audit.
-        if self.set.get().is_none() && self.lacks_every_clue(&path) {
+        // Looking for the clues is faster than matching, and spares most small audits the compiling.
+        if self.lacks_every_clue(&path) {
             return false;
         }
         self.set.get_or_init(|| GlobSet::new(&self.globs).unwrap_or_default()).is_match(&*path)

@@ -11,11 +11,8 @@ impl Repository {
     /// The symbolic links that differ between two commits; with no base, all of the head's.
     /// A link's blob holds its target.
     pub fn changed_links(&self, base: Option<CommitId>, head: CommitId) -> Result<Vec<Change>> {
-        self.objects.with(|reader| {
-            let base = base.map(|base| reader.commit(base)).transpose()?.map(|base| base.tree);
-            let mut differ = TreeDiffer { entries: EntryFilter::Links, ..TreeDiffer::new(reader) };
-            differ.changes(base.as_slice(), reader.commit(head)?.tree)
-        })
+        self.objects
+            .with(|reader| TreeDiffer { entries: EntryFilter::Links, ..TreeDiffer::new(reader) }.between(base, head))
     }
 
     /// Where Git LFS keeps the content that it has fetched.

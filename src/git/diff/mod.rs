@@ -15,7 +15,7 @@ use super::Change;
 use super::objects::{ObjectReader, damaged};
 use super::packs::SharedBytes;
 use crate::model::error::{Result, refuse};
-use crate::model::ids::BlobId;
+use crate::model::ids::{BlobId, CommitId};
 
 const TREE_CACHE_BYTES: usize = 3 << 20;
 const MAX_DEPTH: usize = 512;
@@ -71,6 +71,12 @@ impl<'a> TreeDiffer<'a> {
             self.path.extend([name, "/"].concat().bytes());
         }
         self
+    }
+
+    /// What differs between two commits. With no base, all that the head has is new.
+    pub fn between(&mut self, base: Option<CommitId>, head: CommitId) -> Result<Vec<Change>> {
+        let base = base.map(|base| self.reader.tree_of(base)).transpose()?;
+        self.changes(base.as_slice(), self.reader.tree_of(head)?)
     }
 
     pub fn changes(&mut self, parents: &[ObjectId], tree: ObjectId) -> Result<Vec<Change>> {

@@ -56,7 +56,8 @@ impl TaskListing {
 impl ListedTask {
     fn new(tasks: &[Task], index: usize, ties: &Ties, lexicon: &Lexicon) -> Self {
         let task = &tasks[index];
-        let TaskRow { line, id, text, kind, .. } = TaskRow::of(task);
+        let TaskRow { line, id, kind, .. } = TaskRow::of(task);
+        let text = task.wording.text();
         let needs_tests = kind.changes_code() && !task.is_withdrawn();
         let cover = if needs_tests { ties.cover(tasks, index, lexicon) } else { Default::default() };
         let shared = cover

@@ -28,6 +28,7 @@ mod namesakes;
 mod opening;
 mod outline;
 mod parser;
+mod read_once;
 mod record;
 mod replay;
 mod sections;

@@ -1,13 +1,12 @@
 //! Tasks that move from one list to another. The commit that moves one neither adds, ticks nor deletes it.
 
-use std::sync::OnceLock;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::keywords::Lexicon;
 use super::list::Task;
 use super::list_paths::{ListCommit, ListPaths};
 use super::parser::ListParser;
+use super::read_once::ReadOnce;
 use super::{names, sources};
 use crate::git::{Change, Repository};
 use crate::model::error::Result;
@@ -70,19 +69,16 @@ impl<'a> Moves<'a> {
 
 struct ListChanges<'a> {
     changes: Vec<&'a Change>,
-    removed: OnceLock<Result<FxHashSet<u64>, String>>,
+    removed: ReadOnce<FxHashSet<u64>>,
 }
 
 impl<'a> ListChanges<'a> {
     fn new(changes: Vec<&'a Change>) -> Self {
-        Self { changes, removed: OnceLock::new() }
+        Self { changes, removed: ReadOnce::unread() }
     }
 
     fn removes(&self, repo: &Repository, line: &str) -> Result<bool> {
-        match self.removed.get_or_init(|| self.removed_lines(repo).map_err(|error| error.to_string())) {
-            Ok(removed) => Ok(removed.contains(&line_key(line))),
-            Err(message) => anyhow::bail!("{message}"),
-        }
+        Ok(self.removed.get(|| self.removed_lines(repo))?.contains(&line_key(line)))
     }
 
     fn removed_lines(&self, repo: &Repository) -> Result<FxHashSet<u64>> {

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names;
+use super::read_once::ReadOnce;
 use crate::languages::Subject;
 use crate::model::error::Result;
 use crate::model::ids::CommitId;
@@ -34,8 +35,8 @@ pub struct NamedFileLookup<'a> {
     changed: OnceLock<FilesByName>,
     /// The names of the changed files that the head still has.
     kept: OnceLock<FxHashSet<u64>>,
-    at_head: OnceLock<Result<FilesByName, String>>,
-    source_subjects: OnceLock<Result<FxHashSet<String>, String>>,
+    at_head: ReadOnce<FilesByName>,
+    source_subjects: ReadOnce<FxHashSet<String>>,
     commits: Mutex<FxHashMap<CommitId, Arc<Mutex<FilesOfCommit>>>>,
 }
 
@@ -45,12 +46,13 @@ impl<'a> NamedFileLookup<'a> {
             input,
             changed: OnceLock::new(),
             kept: OnceLock::new(),
-            at_head: OnceLock::new(),
-            source_subjects: OnceLock::new(),
+            at_head: ReadOnce::unread(),
+            source_subjects: ReadOnce::unread(),
             commits: Mutex::default(),
         }
     }
 
+    /// The files of one name that some commit of the range changes.
     fn changed(&self, name: u64) -> &[RepoPath] {
         let by_name = self.changed.get_or_init(|| {
             let changes = self.input.history.commits.iter().flat_map(|commit| &commit.changes);
@@ -59,18 +61,17 @@ impl<'a> NamedFileLookup<'a> {
         by_name.get(&name).map_or(&[], Vec::as_slice)
     }
 
+    /// The head's files of one name. With no base, `changed` has them all, so none are given here.
     fn at_head(&self, name: u64) -> Result<&[RepoPath]> {
         let AuditInput { repo, history, .. } = self.input;
         if history.base.is_none() {
             return Ok(&[]);
         }
-        let list = || repo.files(history.head(), "").map_err(|error| error.to_string());
-        match self.at_head.get_or_init(|| Ok(by_name(list()?.into_iter().map(|(path, _)| path)))) {
-            Ok(files) => Ok(files.get(&name).map_or(&[], Vec::as_slice)),
-            Err(message) => anyhow::bail!("{message}"),
-        }
+        let files = self.at_head.get(|| Ok(by_name(repo.paths_at_head(history)?.into_iter())))?;
+        Ok(files.get(&name).map_or(&[], Vec::as_slice))
     }
 
+    /// Whether a commit has a file with one of these names.
     pub fn any_in(&self, commit: CommitId, names: &[Box<str>]) -> Result<bool> {
         for name in names.iter().map(|name| name_key(name)) {
             if self.has_any(commit, name, self.changed(name))? || self.has_any(commit, name, self.at_head(name)?)? {
@@ -89,19 +90,15 @@ impl<'a> NamedFileLookup<'a> {
         if role != Role::Production {
             return Ok(false);
         }
-        let subjects =
-            match self.source_subjects.get_or_init(|| self.list_subjects().map_err(|error| error.to_string())) {
-                Ok(subjects) => subjects,
-                Err(message) => anyhow::bail!("{message}"),
-            };
+        let subjects = self.source_subjects.get(|| self.list_subjects())?;
         Ok(subjects.is_empty() || names.iter().any(|name| subjects.contains(&Subject::of(name).name)))
     }
 
     fn list_subjects(&self) -> Result<FxHashSet<String>> {
         let AuditInput { repo, history, policy, .. } = self.input;
-        let files = repo.files(history.head(), "")?;
-        let sources = files.iter().filter(|(path, _)| policy.paths.role(path) == Role::Production);
-        Ok(sources.map(|(path, _)| Subject::of(path).name).collect())
+        let paths = repo.paths_at_head(history)?;
+        let sources = paths.iter().filter(|path| policy.paths.role(path) == Role::Production);
+        Ok(sources.map(|path| Subject::of(path).name).collect())
     }
 
     fn any_at_head(&self, names: &[Box<str>]) -> Result<bool> {

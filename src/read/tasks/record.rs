@@ -2,6 +2,7 @@
 
 use super::TaskKind;
 use super::list::Task;
+use super::wording::WrittenLine;
 use crate::model::finding::{Location, Waiver};
 use crate::model::ids::CommitId;
 use crate::model::path::RepoPath;
@@ -51,7 +52,7 @@ pub struct AuditedList {
 pub struct TaskRow {
     pub line: usize,
     pub id: Option<String>,
-    pub text: String,
+    written: WrittenLine,
     pub kind: TaskKind,
     pub progress: TaskProgress,
 }
@@ -59,7 +60,12 @@ pub struct TaskRow {
 impl TaskRow {
     pub(super) fn of(task: &Task) -> Self {
         let Task { line, kind, progress, ref wording, .. } = *task;
-        Self { line, id: wording.id.as_deref().map(Into::into), text: wording.text(), kind, progress }
+        Self { line, id: wording.id.as_deref().map(Into::into), written: wording.written.clone(), kind, progress }
+    }
+
+    /// The task's own words, on one line.
+    pub fn text(&self) -> String {
+        self.written.text()
     }
 }
 

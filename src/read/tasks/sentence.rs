@@ -57,8 +57,10 @@ impl<'a> Sentence<'a> {
             let mut rest = span;
             while !rest.is_empty() {
                 let (gap, token, after) = next_token(rest);
-                let mention = mention(token, lexicon);
-                let is_symbol = mention.is_none() && is_symbol(token, is_code && token == span);
+                // Most tokens are ordinary words, and this spares them the other checks.
+                let is_ordinary = !is_code && token.bytes().all(|byte| byte.is_ascii_lowercase());
+                let mention = if is_ordinary { None } else { mention(token, lexicon) };
+                let is_symbol = !is_ordinary && mention.is_none() && is_symbol(token, is_code && token == span);
                 if !is_code {
                     prose.extend(gap.chars().filter(|&c| c != '*').map(|c| if c.is_whitespace() { ' ' } else { c }));
                 }
@@ -124,7 +126,8 @@ fn is_cited(mention: &PathMention, before: &str, lexicon: &Lexicon) -> bool {
 
 /// What comes before the next run of the characters of paths and identifiers, the run, and the rest.
 fn next_token(text: &str) -> (&str, &str, &str) {
-    let is_inner = |byte: &u8| byte.is_ascii_alphanumeric() || b"_./\\-{}".contains(byte);
+    let is_inner =
+        |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'/' | b'\\' | b'-' | b'{' | b'}');
     let bytes = text.as_bytes();
     let start = bytes.iter().position(is_inner).unwrap_or(bytes.len());
     let run = &text[start..start + bytes[start..].iter().take_while(|byte| is_inner(byte)).count()];
@@ -143,8 +146,11 @@ fn mention<'a>(path: &'a str, lexicon: &Lexicon) -> Option<PathMention<'a>> {
     let Some(extension) = extension.filter(|extension| is_extension(extension)) else {
         // `and/or` is no folder, and `/orders/` is a route.
         let is_folder = !plain.starts_with('/') && (name.is_empty() || folder.contains('/') || folder == "src");
+        if !is_folder && folder != "tests" {
+            return None;
+        }
         let place = match policy.paths.role(&format!("{plain}/any.rs")) {
-            Role::Test if is_folder || folder == "tests" => PathArea::Tests,
+            Role::Test => PathArea::Tests,
             Role::Production if is_folder && plain.split('/').any(|folder| folder == "src") => PathArea::Production,
             Role::Other if is_folder => PathArea::Chores,
             _ => return None,

@@ -1,12 +1,11 @@
 //! All that one line says by itself. Revisions of a list share most lines, so each is read once.
 
-use std::borrow::Borrow;
 use std::cell::OnceCell;
-use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
+use arcstr::ArcStr;
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::emphasis;
 use super::hints::{TaskHint, WordingCase};
@@ -24,10 +23,28 @@ pub const MAX_READ_BYTES: usize = 2048;
 /// A longer run of bold words is the task itself.
 const MAX_LABEL_BYTES: usize = 32;
 
+/// A line as it is written, without its bullet and its box.
+#[derive(Clone, Debug)]
+pub struct WrittenLine {
+    source: ArcStr,
+    body_start: usize,
+}
+
+impl WrittenLine {
+    /// The line without its id, tags and labels.
+    fn body(&self) -> &str {
+        &self.source[self.body_start..self.source.floor_char_boundary(MAX_READ_BYTES)]
+    }
+
+    /// The task's own words, on one line.
+    pub fn text(&self) -> String {
+        emphasis::without_marks(&self.source[..self.body_start], self.body()).split_whitespace().collect_vec().join(" ")
+    }
+}
+
 #[derive(Debug)]
 pub struct Wording {
-    source: Box<str>,
-    body_start: usize,
+    pub written: WrittenLine,
     pub id: Option<Box<str>>,
     pub story: Option<StoryTag>,
     /// The classes of the line's tags, labels and asides in brackets.
@@ -70,8 +87,7 @@ impl Wording {
         });
         let case = case_after_label(rest, tags, lexicon).unwrap_or_else(|| WordingCase::of(&sentence, tags));
         Self {
-            source: source.into(),
-            body_start: text.len() - rest.len(),
+            written: WrittenLine { source: source.into(), body_start: text.len() - rest.len() },
             id: id.map(Into::into),
             story: story.or_else(|| story_in_later_tag(rest, lexicon)),
             tags,
@@ -96,29 +112,25 @@ impl Wording {
         }
     }
 
-    /// The line without its id, tags and labels.
-    fn body(&self) -> &str {
-        &self.source[self.body_start..self.source.floor_char_boundary(MAX_READ_BYTES)]
-    }
-
     /// The task's own words, on one line.
     pub fn text(&self) -> String {
-        emphasis::without_marks(&self.source[..self.body_start], self.body()).split_whitespace().collect_vec().join(" ")
+        self.written.text()
     }
 
     /// The task's words, without what ticking adds or an editor changes.
     pub fn plain(&self) -> String {
-        plain(self.body())
+        plain(self.written.body())
     }
 
     /// Whether the line opens as a task does: `T001: …` or `Task 3: …`.
     pub fn looks_like_task(&self) -> bool {
-        self.id.is_some() && self.source.trim_start_matches(|c: char| !c.is_alphanumeric()).starts_with(['T', 't'])
+        self.id.is_some()
+            && self.written.source.trim_start_matches(|c: char| !c.is_alphanumeric()).starts_with(['T', 't'])
     }
 
     /// The story of a heading, which may name it anywhere and needs no brackets.
     pub fn heading_story(&self, lexicon: &Lexicon) -> Option<StoryTag> {
-        *self.heading_story.get_or_init(|| self.story.or_else(|| story_in_heading(self.body(), lexicon)))
+        *self.heading_story.get_or_init(|| self.story.or_else(|| story_in_heading(self.written.body(), lexicon)))
     }
 
     pub fn names(&self, lexicon: &Lexicon) -> &TaskNames {
@@ -259,7 +271,7 @@ fn depends(text: &str, lexicon: &Lexicon) -> Vec<(Box<str>, Box<str>)> {
 /// The lines that have been read.
 #[derive(Default)]
 pub struct Wordings {
-    known: FxHashSet<BySource>,
+    known: FxHashMap<ArcStr, Rc<Wording>>,
     /// How many lines the document in hand has asked for.
     asked: usize,
 }
@@ -268,39 +280,17 @@ impl Wordings {
     pub fn get(&mut self, source: &str, lexicon: &Lexicon) -> Rc<Wording> {
         self.asked += 1;
         if let Some(known) = self.known.get(source) {
-            return known.0.clone();
+            return known.clone();
         }
         let wording = Rc::new(Wording::read(source, lexicon));
-        self.known.insert(BySource(wording.clone()));
+        self.known.insert(wording.written.source.clone(), wording.clone());
         wording
     }
 
     /// Forgets the lines that no task holds, so that memory follows the size of a list and not of its history.
     pub fn forget_unused(&mut self) {
         if self.known.len() > 4 * std::mem::take(&mut self.asked) + 1024 {
-            self.known.retain(|known| Rc::strong_count(&known.0) > 1);
+            self.known.retain(|_, known| Rc::strong_count(known) > 1);
         }
     }
 }
-
-struct BySource(Rc<Wording>);
-
-impl Borrow<str> for BySource {
-    fn borrow(&self) -> &str {
-        &self.0.source
-    }
-}
-
-impl Hash for BySource {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.source.hash(state);
-    }
-}
-
-impl PartialEq for BySource {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.source == other.0.source
-    }
-}
-
-impl Eq for BySource {}
