@@ -103,3 +103,8 @@ fn a_library_of_mocks_may_test_its_mocks() {
         repo.audit(&[]).expect(RULE, wanted);
     }
 }
+
+#[test]
+fn a_template_for_tests_is_no_test() {
+    new_file_draws("templates/cart-test.template.ts", "it('works', () => {})\n", &[]);
+}

@@ -171,6 +171,7 @@ fn a_likely_sign_counts_unless_the_subject_speaks_of_upkeep() {
     each_draws_as("perf(till): fewer copies", &[], LIKELY_SIGNS);
     each_draws_as("Fix compiler warnings", &[], LIKELY_SIGNS);
     each_draws_as("Fix the till for MinGW", &[], LIKELY_SIGNS);
+    each_draws_as("Cache the total lazily", &[], LIKELY_SIGNS);
 }
 
 #[test]
@@ -592,7 +593,15 @@ fn a_website_a_vendored_c_library_and_a_suite_with_its_own_build_file_hold_no_ne
 fn tests_under_a_short_name_a_fuzzer_and_a_bundled_library_hold_no_new_code() {
     let repo = Repo::default();
     let function = "int levy(int c) { return c / 5; }\n";
-    for path in ["t/levy.c", "tst/levy.c", "regress/levy.c", "src/cart_fuzzer.c", "Sources/CShopBoringSSL/asn1/a.c"] {
+    for path in [
+        "t/levy.c",
+        "tst/levy.c",
+        "regress/levy.c",
+        "src/cart_fuzzer.c",
+        "Sources/CShopBoringSSL/asn1/a.c",
+        "ossfuzz/levy.c",
+        "Shop.CompileTest/levy.c",
+    ] {
         repo.commit(&[(path, function)]);
         repo.audit(&["HEAD~1..HEAD"]).expect(RULE, &[]);
     }

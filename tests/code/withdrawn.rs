@@ -383,3 +383,30 @@ fn a_test_that_something_is_not_implemented_goes_once_it_is() {
     ShopEdit { subject: "Work", source: [old, &implemented], tests }.draws(&[]);
     ShopEdit { subject: "Work", source: [old, &old.replace("< 0", "< -9")], tests }.draws(REMOVED);
 }
+
+#[test]
+fn a_test_file_that_is_not_parsed_may_be_renamed_or_go_with_a_source_in_another_language() {
+    let test = "class FeeTest {\n  @Test\n  void charges() {\n    def cart = new Cart(100)\n    assert cart.fee() == 3\n  }\n}\n";
+    let old_path = "src/test/groovy/FeeTest.groovy";
+    let open = || {
+        let repo = Repo::default();
+        repo.on_main(&[("src/main/java/Fee.java", "class Fee {}\n"), (old_path, test)]);
+        repo.remove(old_path);
+        repo
+    };
+    let renamed = open();
+    renamed.commit(&[("src/test/groovy/LevyTest.groovy", &test.replace("FeeTest", "LevyTest"))]);
+    renamed.audit(&[]).expect(RULE, &[]);
+
+    let withdrawn = open();
+    withdrawn.remove("src/main/java/Fee.java");
+    withdrawn.commit(&[]);
+    withdrawn.audit(&[]).expect(RULE, &[]);
+
+    let replaced = open();
+    replaced.commit(&[(
+        "src/test/groovy/TillTest.groovy",
+        "class TillTest {\n  @Test\n  void opens() {\n    assert open()\n  }\n}\n",
+    )]);
+    replaced.audit(&[]).expect(RULE, DOUBTFUL);
+}
