@@ -153,7 +153,7 @@ fn is_ordinary(arm: &LiteralArm, function: &LiteralArms) -> bool {
     let only_maps_symbols = arm.values.iter().chain([&arm.input]).all(|literal| literal.starts_with(':'));
     let says_little = arm.values.iter().all(|value| is_nothing(value) || is_truth(value) && !is_number(&arm.input));
     let is_zero = arm.values.iter().all(|value| value == "0");
-    let may_start_again = function.counts_up || is_zero && arm.general_path < GeneralPath::ComputesFromInput;
+    let may_start_again = function.counts_up || is_zero && arm.general_path < GeneralPath::Computes;
     let wraps_round = (may_start_again || arm.is_roundabout) && arm.values.iter().all(|value| is_base_case(value));
     is_base_case(&arm.input)
         || is_identity
@@ -172,7 +172,7 @@ fn is_second_base_case(arm: &LiteralArm, function: &LiteralArms) -> bool {
 /// Whether an arm is an exception to its function's rule. The rows of a function that only maps literals are its rule.
 fn is_exception(arm: &LiteralArm, siblings: usize) -> bool {
     let maps_numbers = is_number(&arm.input) && arm.values.iter().all(|value| is_number(value));
-    let computes = arm.general_path == GeneralPath::ComputesFromInput;
+    let computes = arm.general_path == GeneralPath::Computes;
     if arm.names.iter().any(|name| definitions::is_telling(name)) {
         true
     } else if !arm.names.is_empty() || arm.is_case && siblings > MAX_CASES {
@@ -181,7 +181,7 @@ fn is_exception(arm: &LiteralArm, siblings: usize) -> bool {
     } else if arm.is_roundabout {
         computes && (maps_numbers || arm.input.contains(' '))
     } else {
-        arm.general_path != GeneralPath::IgnoresInput || maps_numbers && !arm.is_case
+        arm.general_path != GeneralPath::Ignores || maps_numbers && !arm.is_case
     }
 }
 

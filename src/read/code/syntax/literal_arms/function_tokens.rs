@@ -124,15 +124,15 @@ impl<'a> FunctionTokens<'a> {
 
     /// What the body does with an input, other than to throw it. `is_use` picks the tokens that name the input.
     pub fn general_path(&self, is_use: impl Fn(usize) -> bool) -> GeneralPath {
-        let mut path = GeneralPath::IgnoresInput;
+        let mut path = GeneralPath::Ignores;
         for index in self.body().filter(|&index| is_use(index)) {
             if self.tokens[index].ancestors().any(|around| around.kind() == NodeKind::Throw) {
                 continue;
             }
             if self.is_computed_with(index) {
-                return GeneralPath::ComputesFromInput;
+                return GeneralPath::Computes;
             }
-            path = GeneralPath::UsesInput;
+            path = GeneralPath::Uses;
         }
         path
     }
@@ -171,11 +171,10 @@ fn is_token(node: Node) -> bool {
 
 /// Takes away what stands before a constant's name in `@edge`, `self::EDGE` or `Fees.EDGE`.
 fn drop_qualifier(tokens: &mut Vec<Node>, name: &str) {
+    let qualifies = |owner: Node| name.starts_with(char::is_uppercase) || OWN_RECEIVERS.contains(&owner.text());
     let length = match tokens[..] {
         [.., sign] if sign.text() == "@" => 1,
-        [.., owner, dot] if [".", "::"].contains(&dot.text()) => {
-            if name.starts_with(char::is_uppercase) || OWN_RECEIVERS.contains(&owner.text()) { 2 } else { 0 }
-        }
+        [.., owner, dot] if [".", "::"].contains(&dot.text()) && qualifies(owner) => 2,
         _ => 0,
     };
     tokens.truncate(tokens.len() - length);

@@ -51,10 +51,10 @@ pub struct LiteralArm {
 /// What a function does with the inputs that no arm picks out.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum GeneralPath {
-    IgnoresInput,
-    UsesInput,
+    Ignores,
+    Uses,
     /// It does arithmetic on the input, or hands it to another function.
-    ComputesFromInput,
+    Computes,
 }
 
 pub fn of_file<'a>(root: Node<'a>, named: &'a NamedValues) -> Vec<LiteralArms> {
@@ -65,7 +65,7 @@ pub fn of_file<'a>(root: Node<'a>, named: &'a NamedValues) -> Vec<LiteralArms> {
         let mut arms = clauses.iter().flat_map(|clause| arms_of(clause, named)).collect_vec();
         for arm in arms.iter_mut().filter(|arm| arm.subject.is_empty()) {
             let paths = clauses.iter().map(|clause| clause.general_path(|index| clause.is_parameter(index)));
-            arm.general_path = paths.max().unwrap_or(GeneralPath::IgnoresInput);
+            arm.general_path = paths.max().unwrap_or(GeneralPath::Ignores);
         }
         if let Some(first) = clauses[0].tokens.first() {
             let counts_up = clauses.iter().any(FunctionTokens::counts_up);

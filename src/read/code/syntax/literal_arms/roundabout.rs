@@ -44,7 +44,7 @@ impl FunctionTokens<'_> {
             names: vec![self.text(index).into()],
             is_case: true,
             is_roundabout: true,
-            general_path: GeneralPath::IgnoresInput,
+            general_path: GeneralPath::Ignores,
         });
         arms.collect()
     }

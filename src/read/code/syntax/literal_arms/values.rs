@@ -38,7 +38,7 @@ impl FunctionTokens<'_> {
             names: constants.map(|part| self.text(part).into()).collect(),
             is_case: false,
             is_roundabout: false,
-            general_path: GeneralPath::IgnoresInput,
+            general_path: GeneralPath::Ignores,
         })
     }
 
