@@ -439,6 +439,42 @@ fn a_function_that_only_a_symbol_a_property_or_a_library_calls_is_reached() {
     }
 }
 
+/// The findings on a new source file, beside a new test that calls nothing of it.
+fn expect_beside_a_test(source: (&str, &str), findings: &[&str]) {
+    let repo = Repo::default();
+    repo.commit(&[source, ("tests/test_shop.py", "def test_shop():\n    assert shop() == 1\n")]);
+    repo.audit(&[]).expect(RULE, findings);
+}
+
+#[test]
+fn a_library_may_call_a_method_of_its_interface_that_has_no_mark() {
+    for source in [
+        ("Sources/Till.swift", "final class Till: ChannelHandler {\n  func closed() { drawer.lock(3) }\n}\n"),
+        ("src/Till.cs", "class Till : IHostedService {\n  public void Halt() { drawer.Lock(3); }\n}\n"),
+        ("src/Till.java", "class Till implements Listener {\n  public void closed() { drawer.lock(3); }\n}\n"),
+        ("src/Till.scala", "class Till extends Listener {\n  def closed(): Unit = drawer.lock(3)\n}\n"),
+        ("lib/till.dart", "class Till implements Listener {\n  void closed() { drawer.lock(3); }\n}\n"),
+        ("till.go", "package shop\n\nfunc (t Till) RoundTrip(r *Request) error {\n\treturn t.send(r, 3)\n}\n"),
+        ("src/till.cc", "bool operator==(const Till& a, const Till& b) { return a.id == b.id; }\n"),
+    ] {
+        expect_beside_a_test(source, &[]);
+    }
+}
+
+#[test]
+fn a_parent_that_only_marks_a_type_calls_none_of_its_methods() {
+    for source in [
+        ("Sources/Till.swift", "struct Till: Sendable, Equatable {\n  func closed() { drawer.lock(3) }\n}\n"),
+        ("src/Till.java", "class Till implements Serializable {\n  public void closed() { drawer.lock(3); }\n}\n"),
+        ("src/Till.cs", "class Till : IDisposable {\n  public void Halt() { drawer.Lock(3); }\n}\n"),
+        ("src/Till.scala", "class Till extends AnyVal {\n  def closed(): Unit = drawer.lock(3)\n}\n"),
+        ("src/Till.scala", "class Till(drawer: Drawer) {\n  def closed(): Unit = drawer.lock(3)\n}\n"),
+        ("src/Till.cs", "class Till { public void Halt(Drawer drawer) { drawer.Lock(3); } }\n"),
+    ] {
+        expect_beside_a_test(source, UNREACHED);
+    }
+}
+
 #[test]
 fn among_many_packages_only_those_with_no_test_are_reported() {
     let repo = Repo::default();

@@ -104,6 +104,15 @@ fn an_exit_code_may_be_text_or_have_a_point() {
 }
 
 #[test]
+fn an_entrys_exit_code_outranks_one_in_its_description() {
+    let command = "npx vitest run tests/refunds.test.ts";
+    let red = json!({ "description": "TDD-RED: ran, expecting exit code 1", "command": command, "exit_code": 0 });
+    let entries = json!([TEST_WRITTEN, red, CODE_WRITTEN, GREEN]);
+    judge(&Repo::default(), &with(task(&[]), "evidence", entries))
+        .expect("evidence", &["evidence-chain error never-failed"]);
+}
+
+#[test]
 fn the_task_may_name_the_test_file_for_its_red_entry() {
     let task = task(&["TDD-RED: Wrote the test file", RED, CODE_WRITTEN, GREEN]);
     judge(&Repo::default(), &with(task, "test_file", "tests/refunds.test.ts")).expect("evidence", &[]);

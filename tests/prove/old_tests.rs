@@ -32,6 +32,14 @@ fn a_failure_is_found_however_it_is_hidden() {
 }
 
 #[test]
+#[ignore = "needs pytest"]
+fn a_change_to_a_file_too_large_to_read_is_not_taken_for_a_removal() {
+    let padding = format!("# {}\n", "x".repeat(1000)).repeat(9000);
+    let run = prove_edits(&shop_with(&[(FEE, END, &padding)]), &[WRONG_SIGN, (TESTS, "== 45", "> 0")]);
+    assert_eq!(weakened(&run), ["error hides-failure"]);
+}
+
+#[test]
 fn an_inline_test_that_is_loosened_is_found_too() {
     let repo = broken_crate();
     let source =
