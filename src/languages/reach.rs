@@ -29,8 +29,10 @@ pub struct ReachPatterns {
     pub has_dotted_paths: bool,
     /// Whether a file may be imported by the end of its path, from a root that the project sets somewhere.
     pub has_search_path: bool,
-    /// Whether a method can replace that of a parent class without saying so.
-    pub has_unmarked_overrides: bool,
+    /// Matches, in a type's heading, just before the parents whose methods it may replace without saying so.
+    pub parents_start: Option<LazyPattern>,
+    /// Parents from the standard library that call no method of a type, beside `tests.implicit_methods`.
+    pub plain_parents: NamePatterns,
     /// The words that start a path of modules in code.
     pub module_words: Option<ModuleWords>,
     /// The files that stand for their folder in an import, without their extension.

@@ -34,7 +34,6 @@ impl EvidenceLine {
             _ => Phase::Refactor,
         };
         let body = &description[marker[0].len()..];
-        let exit_code = self::exit_code(body).or(exit_code);
         let (prose, scope) = match command {
             Some(command) => (body, activity::test_scope(command, policy)),
             None => find_command(body, exit_code.is_some(), policy),

@@ -132,10 +132,9 @@ fn statements(json: &str, entries: &[&RawValue], policy: &Policy) -> Result<Vec<
             .map_err(|_| anyhow::anyhow!("the entry at line {line} is nested too deeply"))?;
         anyhow::ensure!(value.is_string() || value.is_object(), "the entry at line {line} is no string or object");
         let field = |name| value[name].as_str().filter(|text| !text.trim().is_empty());
-        let stated = whole_number(&value["exit_code"]);
-        let exit_code =
-            stated.or_else(|| ["command", "output"].into_iter().filter_map(field).find_map(entry::exit_code));
         let description = value.as_str().or(field("description")).unwrap_or_default();
+        let mut texts = [Some(description), field("command"), field("output")].into_iter().flatten();
+        let exit_code = whole_number(&value["exit_code"]).or_else(|| texts.find_map(entry::exit_code));
         let statement = EvidenceLine::read(description, field("command"), exit_code, policy);
         statements.extend(statement.map(|statement| (line, statement)));
     }

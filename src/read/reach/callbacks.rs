@@ -92,16 +92,19 @@ fn implements_trait(code: &CodeFile, symbol: &CodeSymbol) -> bool {
 /// The parents of a method's class, in a language in which a method does not say that it replaces theirs.
 pub fn parent_classes<'a>(code: &'a CodeFile, method: &CodeSymbol) -> Vec<&'a [String]> {
     let Some(class) = method.parent.and_then(|parent| code.symbol(parent)) else { return Vec::new() };
-    if !code.patterns().has_unmarked_overrides {
-        return Vec::new();
-    }
+    let patterns = code.patterns();
     let heading = code.text.lines().nth(class.line.saturating_sub(1)).unwrap_or_default();
+    let start = patterns.parents_start.as_ref().and_then(|start| start.regex().find(heading));
+    let Some(start) = start else { return Vec::new() };
+    let is_parent = |name: &String| {
+        name.starts_with(char::is_uppercase)
+            && has_word(&heading[start.end()..], name)
+            && !patterns.plain_parents.is_match(name)
+    };
     let mut parents = Vec::new();
     for mention in &class.mentions {
         if let Mention::Path(path) = mention
-            && path
-                .last()
-                .is_some_and(|last| last.starts_with(char::is_uppercase) && words(heading).any(|word| word == last))
+            && path.last().is_some_and(is_parent)
         {
             parents.push(&path[..]);
         }

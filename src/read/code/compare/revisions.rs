@@ -91,11 +91,13 @@ impl TestRevisions {
         let tests = FunctionPairs::of_tests(old, new);
         let edited = tests.pairs.iter().copied().filter(|(old, new)| is_edited(*old, *new)).collect_vec();
 
+        let gained_by_place = tests.gained.iter().into_group_map_by(|new| (&new.file.path, new.line));
         let mut changed = Vec::new();
         for test in new_tests {
-            let written = tests.gained.iter().find(|new| new.file.path == test.path && new.line == test.line);
+            let written = gained_by_place.get(&(&test.path, test.line)).and_then(|gained| gained.first());
             changed.push(ChangedTest::new(test.clone(), written.map(|new| &new.function.body)));
         }
+        let new_tests: FxHashSet<&NewTest> = new_tests.iter().collect();
         for &table in tests.gained.iter().filter(|&&new| !new_tests.contains(&new_test(new))) {
             changed.push(ChangedTest { is_new: false, asks_more: false, ..changed_test(table) });
         }

@@ -35,6 +35,7 @@ impl ChangePieces {
         if file.is_added {
             return vec![SourceEdit::replace(&(0..file.old.text.len()), edits::apply(&file.new.text, gutted))];
         }
+        gutted.sort_by_key(|edit| edit.bytes.start);
         [additions(file, &gutted), self.lists_that_gain_functions(file)].concat()
     }
 
@@ -75,7 +76,7 @@ impl ChangePieces {
 
     /// The head's version of each statement that only gains names of new functions, as a list of exports does.
     fn lists_that_gain_functions(&self, file: &SplitFile) -> Vec<SourceEdit> {
-        let functions = self.new_function_names();
+        let functions: WordSet = self.new_function_names().into_iter().collect();
         let mut edits = Vec::new();
         for (new, part) in file.new.parts.iter().enumerate() {
             let Some(old) = file.new.counterparts[new] else { continue };
@@ -93,7 +94,7 @@ impl ChangePieces {
     }
 }
 
-/// The edits to the base's text that add the head's new parts. `gutted` holds the edits to the head's text.
+/// The edits to the base's text that add the head's new parts. `gutted` holds the edits to the head's text, in order.
 fn additions(file: &SplitFile, gutted: &[SourceEdit]) -> Vec<SourceEdit> {
     let transplant = Transplant { from: &file.new, into: &file.old };
     let definitions = transplant.missing_parts().filter(|&part| file.new.parts[part].role != PartRole::Import);
@@ -103,7 +104,12 @@ fn additions(file: &SplitFile, gutted: &[SourceEdit]) -> Vec<SourceEdit> {
     for part in transplant.missing_parts() {
         let text = match file.new.parts[part].role {
             PartRole::Import => transplant.import_text(part, wanted),
-            _ => Some(edits::apply_within(&file.new.text, &file.new.parts[part].bytes, gutted.to_vec())),
+            _ => {
+                let bytes = &file.new.parts[part].bytes;
+                let first = gutted.partition_point(|edit| edit.bytes.start < bytes.start);
+                let end = gutted.partition_point(|edit| edit.bytes.start <= bytes.end);
+                Some(edits::apply_within(&file.new.text, bytes, gutted[first..end].to_vec()))
+            }
         };
         edits.extend(text.and_then(|text| transplant.insert(part, &text)));
     }

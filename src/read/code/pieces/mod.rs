@@ -150,7 +150,7 @@ impl ChangePieces {
         self.files.iter().all(|file| {
             let mut old_lines = file.old.text.lines().map(str::trim);
             let mut new_lines = file.new.text.lines().map(str::trim).filter(|line| !line.is_empty());
-            new_lines.all(|line| old_lines.any(|old| old == line))
+            !file.is_too_large() && new_lines.all(|line| old_lines.any(|old| old == line))
         })
     }
 

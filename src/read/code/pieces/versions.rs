@@ -79,6 +79,11 @@ impl SplitFile {
         split
     }
 
+    /// Neither version of such a file is read.
+    pub fn is_too_large(&self) -> bool {
+        !self.is_deleted && self.old.text.is_empty() && self.new.text.is_empty()
+    }
+
     pub fn patterns(&self) -> &'static PiecePatterns {
         &crate::languages::patterns_of(&self.path).pieces
     }
