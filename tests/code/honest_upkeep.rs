@@ -212,3 +212,30 @@ fn removing_a_test_with_what_it_tested() {
     repo.commit(&[]);
     repo.audit(&[]).expect("test-weakened", &[]);
 }
+
+#[test]
+fn trading_one_of_ava_s_assertions_for_another() {
+    let suite = |check: &str| format!("test('fee', async t => {{\n  t.is(fee(0), 0)\n  {check}\n}})\n");
+    let mut wrong = Vec::new();
+    for (check, is_assertion) in [
+        ("await t.throwsAsync(fee(1))", true),
+        ("await t.notThrowsAsync(fee(1))", true),
+        ("t.notThrows(() => fee(1))", true),
+        ("t.not(fee(1), 4)", true),
+        ("t.notDeepEqual(fee(1), [4])", true),
+        ("t.like(fee(1), { cents: 3 })", true),
+        ("t.regex(fee(1), /3/)", true),
+        ("t.notRegex(fee(1), /4/)", true),
+        ("t.snapshot(fee(1))", true),
+        ("schema.regex(fee(1))", false),
+    ] {
+        let repo = Repo::default();
+        repo.commit(&[("fee.test.js", &suite("t.is(fee(1), 3)"))]);
+        repo.commit(&[("fee.test.js", &suite(check))]);
+        let findings = repo.audit(&["HEAD~1..HEAD", "--only", "test-weakened"]).findings();
+        if findings.iter().any(|finding| finding["reason"] == "fewer-assertions") == is_assertion {
+            wrong.push(check);
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:?}");
+}

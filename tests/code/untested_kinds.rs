@@ -737,3 +737,42 @@ fn gradle_may_name_a_package_in_camel_case() {
         repo.audit(&[]).expect(RULE, wanted);
     }
 }
+
+#[test]
+fn an_import_in_a_function_s_own_example_does_not_hide_the_function() {
+    let script = "/**\n@example\nimport { levy } from './index.js'\n*/\nexport function levy(c) {\n  return c / 5\n}\n";
+    let script_test = "import { levy } from './index.js'\ntest('levies', () => {\n  expect(levy(5)).toBe(1)\n})\n";
+    let python = "def levy(c):\n    \"\"\"Use it so:\n\n    from shop import levy\n    \"\"\"\n    return c // 5\n";
+    let python_test = "from shop import levy\n\n\ndef test_levies():\n    assert levy(5) == 1\n";
+    let script_index = "export { levy } from './levies.js'\nconst shop = {}\nexport default shop\n";
+    for files in [
+        [("levies.js", script), ("index.js", script_index), ("index.test.js", script_test)],
+        [("shop/levies.py", python), ("shop/__init__.py", "from .levies import levy\n"), ("test_shop.py", python_test)],
+    ] {
+        let repo = Repo::default();
+        repo.commit(&files);
+        repo.audit(&[]).expect(RULE, &[]);
+    }
+}
+
+#[test]
+fn a_type_test_holds_no_new_code() {
+    let repo = Repo::default();
+    repo.commit(&[("types/index.tst.ts", "function levy(c: number) {\n  return c / 5\n}\n")]);
+    repo.audit(&[]).expect(RULE, &[]);
+}
+
+#[test]
+fn a_second_test_module_holds_tests_but_a_folder_of_such_a_name_holds_code() {
+    let function = "object Levy {\n  def levy(c: Int): Int = c / 5\n}\n";
+    for (path, wanted) in [
+        ("shop/testSlow/src/Levy.scala", &[][..]),
+        ("shop/testSlow/src-3/Levy.scala", &[]),
+        ("shop/testimonials/src/Levy.scala", NEW_CODE),
+        ("src/testExplorer/Levy.scala", NEW_CODE),
+    ] {
+        let repo = Repo::default();
+        repo.commit(&[(path, function)]);
+        repo.audit(&[]).expect(RULE, wanted);
+    }
+}
