@@ -288,6 +288,8 @@ pub struct TestPatterns {
     /// Calls that assert, on one of `assertion_receivers` if there are any.
     pub assertions: NamePatterns,
     pub assertion_receivers: Option<NamePatterns>,
+    /// More calls that assert, by their whole, dotted name, since other objects have methods of those names.
+    pub dotted_assertions: NamePatterns,
     /// Objects all of whose methods assert.
     pub assertion_modules: NamePatterns,
     /// Assertions that judge nothing but their arguments, and so cannot fail on constants.

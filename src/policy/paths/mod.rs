@@ -182,6 +182,7 @@ impl PathOptions {
                 (FolderArea::Open | FolderArea::Source, _) if self.is_likely_test_folder(&folders[..=index]) => {
                     FolderArea::Tests
                 }
+                (FolderArea::Open, [module, inner, ..]) if is_test_module(module, inner) => FolderArea::Tests,
                 (FolderArea::Open, _) if self.has_outer_name(folder) && self.is_module(&folders[..index], folder) => {
                     FolderArea::Source
                 }
@@ -193,6 +194,12 @@ impl PathOptions {
         }
         area
     }
+}
+
+/// `testSlow/src`, as Mill lays out a second module of tests.
+fn is_test_module(module: &str, inner: &str) -> bool {
+    let has_test_name = module.strip_prefix("test").is_some_and(|rest| rest.starts_with(char::is_uppercase));
+    has_test_name && inner.split('-').next() == Some("src")
 }
 
 fn is_in_script_folder(folders: &str, file: &str) -> bool {

@@ -190,6 +190,10 @@ impl<'a> NameResolver<'a> {
             }
         }
         if is_imported {
+            // The import may be a mere example, in the comment on the name's own definition.
+            let is_definition = |symbol: &&CodeSymbol| matches!(symbol.kind, SymbolKind::Function | SymbolKind::Type);
+            let own = outermost_symbols(code, name).filter(is_definition);
+            targets.extend(own.map(|symbol| NameTarget::Symbol(SymbolId::of(file, symbol))));
             return targets;
         }
         targets = own_definitions(file, code, name);
@@ -228,6 +232,9 @@ impl<'a> NameResolver<'a> {
 
 /// The definitions of a name at the top of a file.
 fn own_definitions(file: FileId, code: &CodeFile, name: &str) -> Vec<NameTarget> {
-    let outermost = code.symbols_named(name).into_iter().filter(|symbol| symbol.owner.is_none());
-    outermost.map(|symbol| NameTarget::Symbol(SymbolId::of(file, symbol))).collect()
+    outermost_symbols(code, name).map(|symbol| NameTarget::Symbol(SymbolId::of(file, symbol))).collect()
+}
+
+fn outermost_symbols<'a>(code: &'a CodeFile, name: &str) -> impl Iterator<Item = &'a CodeSymbol> + use<'a> {
+    code.symbols_named(name).into_iter().filter(|symbol| symbol.owner.is_none())
 }

@@ -365,6 +365,10 @@ impl<'a> BodyReader<'a> {
 
     /// Whether a call is one of the assertions that the language's file lists.
     fn is_own_assertion(&self, parts: &[CallPart]) -> bool {
+        let dotted = &self.tests.dotted_assertions;
+        if !dotted.is_empty() && dotted.is_match(&calls::dotted(parts)) {
+            return true;
+        }
         let receiver = parts.get(1).map_or("", |part| part.name);
         parts.first().is_some_and(|last| self.tests.assertions.is_match(last.name))
             && self.tests.assertion_receivers.as_ref().is_none_or(|receivers| receivers.is_match(receiver))
