@@ -239,3 +239,71 @@ fn trading_one_of_ava_s_assertions_for_another() {
     }
     assert!(wrong.is_empty(), "{wrong:?}");
 }
+
+/// The reasons that `test-weakened` gives when a file of tests is edited.
+fn reasons_for(path: &str, old: &str, new: &str) -> Vec<String> {
+    let repo = Repo::default();
+    repo.commit(&[(path, old)]);
+    repo.commit(&[(path, new)]);
+    let findings = repo.audit(&["HEAD~1..HEAD", "--only", "test-weakened"]).findings();
+    findings.iter().filter_map(|finding| finding["reason"].as_str()).map(String::from).collect()
+}
+
+#[test]
+fn moving_assertions_into_a_helper_that_is_called_without_brackets_for_its_value() {
+    let checks = "    assert_equal 3, fee(1)\n    assert_equal 6, fee(2)\n";
+    let suite = |body: &str, helper: &str| {
+        format!(
+            "class FeeTest < Minitest::Test\n  def test_fee\n{body}    assert_equal 0, fee(0)\n  end\n{helper}end\n"
+        )
+    };
+    let helper = |body: &str| format!("\n  def checked_till(name = :fee)\n{body}    Till.new\n  end\n");
+    let old = suite(checks, "");
+    let reworded = helper("    assert_equal 3, send(name, 1)\n    assert_equal 6, send(name, 2)\n");
+    assert!(reasons_for("test/fee_test.rb", &old, &suite("    till = checked_till\n", &reworded)).is_empty());
+    let unchecked = suite("    till = checked_till\n", &helper(""));
+    assert_eq!(reasons_for("test/fee_test.rb", &old, &unchecked), ["fewer-assertions"]);
+}
+
+#[test]
+fn moving_testng_s_mark_from_the_methods_to_their_class() {
+    let suite = |class: &str, method: &str| {
+        format!(
+            "{class}public class FeeTest {{\n  {method} void charges() {{\n    assertEquals(fee(1), 3);\n  }}\n}}\n"
+        )
+    };
+    let marked_method = suite("", "@Test");
+    let marked_class = suite("@Test\n", "public");
+    assert!(reasons_for("FeeTest.java", &marked_method, &marked_class).is_empty());
+    assert!(reasons_for("FeeTest.java", &marked_class, &marked_method).is_empty());
+    for no_test in [suite("", "public"), suite("@Test\n", "protected"), suite("@Test\n", "@AfterClass public")] {
+        assert_eq!(reasons_for("FeeTest.java", &marked_class, &no_test), ["removed"], "{no_test}");
+    }
+}
+
+#[test]
+fn dropping_the_text_that_only_words_a_missing_exception() {
+    let kotlin =
+        |check: &str| format!("class FeeTest {{\n  @Test\n  fun refuses() {{\n    {check} {{ fee(-1) }}\n  }}\n}}\n");
+    let worded = kotlin("assertFailsWith<RangeError>(\"too low\")");
+    assert!(reasons_for("FeeTest.kt", &worded, &kotlin("assertFailsWith<RangeError>")).is_empty());
+    assert_eq!(reasons_for("FeeTest.kt", &worded, &kotlin("assertFailsWith<Exception>(\"too low\")")), ["loosened"]);
+
+    let java = |check: &str| format!("class FeeTest {{\n  @Test\n  void refuses() {{\n    {check};\n  }}\n}}\n");
+    let worded = java("assertThrows(RangeError.class, () -> fee(-1), \"too low\")");
+    assert!(reasons_for("FeeTest.java", &worded, &java("assertThrows(RangeError.class, () -> fee(-1))")).is_empty());
+}
+
+#[test]
+fn changing_what_a_helper_hands_to_its_own_overload() {
+    let helpers = |extra: &str, parameter: &str| {
+        format!(
+            "class Checks {{\n  static void assertThrows(Runnable code, Class<?> type) {{\n    \
+             assertThrows(code, {extra}t -> type);\n  }}\n\n  \
+             static void assertThrows(Runnable code, {parameter}Expected expected) {{\n    \
+             assertEquals(expected.get(), thrownBy(code));\n  }}\n}}\n"
+        )
+    };
+    let path = "src/test/java/Checks.java";
+    assert!(reasons_for(path, &helpers("Logs.NONE, ", "Log log, "), &helpers("", "")).is_empty());
+}

@@ -776,3 +776,38 @@ fn a_second_test_module_holds_tests_but_a_folder_of_such_a_name_holds_code() {
         repo.audit(&[]).expect(RULE, wanted);
     }
 }
+
+#[test]
+fn a_method_with_a_computed_name_is_reached_through_its_class() {
+    let class = |method: &str| format!("export class Till {{\n  open() {{\n    return 1\n  }}\n{method}}}\n");
+    let test = |line: &str| format!("import {{ Till }} from './till'\ntest('opens', () => {{\n  {line}\n}})\n");
+    for name in ["get ['~fee']", "*[Symbol.iterator]"] {
+        let repo = Repo::default();
+        repo.commit(&[("till.ts", &class("")), ("till.test.ts", &test(""))]);
+        repo.commit(&[
+            ("till.ts", &class(&format!("  {name}() {{\n    return levy(5) * 3\n  }}\n"))),
+            ("till.test.ts", &test("expect(priced(new Till())).toBe(3)")),
+        ]);
+        repo.audit(&["HEAD~1..HEAD"]).expect(RULE, &[]);
+    }
+}
+
+#[test]
+fn a_function_that_gets_a_version_for_each_platform_is_not_new() {
+    let repo = Repo::default();
+    repo.commit(&[("common/src/Fee.kt", "fun fee(c: Int): Int {\n    return c + c + c\n}\n")]);
+    repo.commit(&[
+        ("common/src/Fee.kt", "expect fun fee(c: Int): Int\n\nfun plainFee(c: Int): Int {\n    return c + c + c\n}\n"),
+        ("js/src/FeeJs.kt", "actual fun fee(c: Int): Int = plainFee(c)\n"),
+        ("jvm/src/FeeJvm.kt", "actual fun fee(c: Int): Int = Math.multiplyExact(c, 3)\n"),
+    ]);
+    let findings = repo.audit(&["HEAD~1..HEAD", "--only", RULE]).findings();
+    assert!(findings.iter().all(|finding| finding["reason"] != "new-code"), "{findings:?}");
+
+    let function = |value: &str| format!("package shop\n\nfunc home() string {{\n\treturn os.Getenv({value})\n}}\n");
+    repo.commit(&[("home.go", &function("\"HOME\""))]);
+    repo.git(&["mv", "home.go", "home_unix.go"]);
+    repo.commit(&[("home_windows.go", &function("profile(drive, 2)"))]);
+    let findings = repo.audit(&["HEAD~1..HEAD", "--only", RULE]).findings();
+    assert!(findings.iter().all(|finding| finding["reason"] != "new-code"), "{findings:?}");
+}
