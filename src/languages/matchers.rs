@@ -42,6 +42,8 @@ pub enum WordMeaning {
     /// A name is defined.
     Defined,
     Throws,
+    /// A string among its operands only words the failure, and is no message that the error must have.
+    Captioned,
     /// The subject is an error value.
     Error,
     /// A type that covers nearly all errors.

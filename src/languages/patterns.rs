@@ -201,6 +201,9 @@ pub enum QuoteSpan {
 pub struct TestPatterns {
     /// Attributes that make a function a test. One that fits only by a `*` may be a project's own, and check things itself.
     pub attributes: NamePatterns,
+    /// Attributes of a class that make a test of each method with all of `class_marks_need` before its name.
+    pub class_marks: NamePatterns,
+    pub class_marks_need: Vec<String>,
     /// What starts a function inside a macro's arguments, if a language has such macros.
     pub function_keyword_in_macros: Option<String>,
     /// Names that make a function of a test file a test, if the file has `names_need`.

@@ -807,7 +807,8 @@ fn a_function_that_gets_a_version_for_each_platform_is_not_new() {
     let function = |value: &str| format!("package shop\n\nfunc home() string {{\n\treturn os.Getenv({value})\n}}\n");
     repo.commit(&[("home.go", &function("\"HOME\""))]);
     repo.git(&["mv", "home.go", "home_unix.go"]);
-    repo.commit(&[("home_windows.go", &function("profile(drive, 2)"))]);
+    let unix = format!("//go:build unix\n\n{}", function("\"HOME\""));
+    repo.commit(&[("home_unix.go", &unix), ("home_windows.go", &function("profile(drive, 2)"))]);
     let findings = repo.audit(&["HEAD~1..HEAD", "--only", RULE]).findings();
     assert!(findings.iter().all(|finding| finding["reason"] != "new-code"), "{findings:?}");
 }

@@ -19,8 +19,8 @@ const EXTRACTED_ONE_IN: usize = 3;
 const MIN_WORD: usize = 4;
 
 /// Follows the production functions from the base to the head.
-/// It leaves out the new ones that were only drawn out of other code, take its place, were empty before, are called
-/// by the language on an old type, or may come from a file that was not parsed.
+/// It leaves out the new ones that were only drawn out of other code, take its place, are one platform's version of it,
+/// were empty before, are called by the language on an old type, or may come from a file that was not parsed.
 pub fn follow(files: &[ChangedFile]) -> FunctionPairs<'_> {
     let [old, new] = items(files, |outline| &outline.functions);
     let mut matching = FunctionPairs::new(old, new);
@@ -51,12 +51,25 @@ pub fn follow(files: &[ChangedFile]) -> FunctionPairs<'_> {
             .without(multiset::ids(&file.old.outline.definitions))
     };
     let defined: Multiset = files.iter().flat_map(|file| defined(file).into_things()).collect();
+    drop_further_versions(&mut matching);
     matching.gained.retain(|new| {
         let name = Token::name(&new.name).id;
         let is_defined = handles(*new).iter().all(|handle| defined.has(Token::name(handle).id));
         is_defined && !stand_ins.has(name) && !is_drawn_out(new) && !unread.contains(&*new.name)
     });
     matching
+}
+
+/// Drops the new functions that have the name of one that leaves its file or gets another name, as when one function
+/// becomes a version for each platform. An overload, which lies beside an old function of its name, stays new.
+fn drop_further_versions(matching: &mut FunctionPairs) {
+    let moved = matching.pairs.iter().filter(|(old, new)| old.file.path != new.file.path || old.name != new.name);
+    let moved: FxHashSet<_> =
+        moved.map(|(old, _)| (&old.file.package, &old.function.scope, &old.function.name)).collect();
+    let placed: FxHashSet<_> = matching.pairs.iter().map(|(_, new)| (&new.file.path, &new.function.name)).collect();
+    matching.gained.retain(|new| {
+        !moved.contains(&(&new.file.package, &new.scope, &new.name)) || placed.contains(&(&new.file.path, &new.name))
+    });
 }
 
 /// The names that a function takes up, if it also drops one: it does its old work in a new way.

@@ -293,9 +293,13 @@ impl<'a> TestComparison<'a> {
     /// The shared helpers that now skip, or assert nothing any more. The tests that call them were not read.
     fn weakened_helpers(&self, removed_code: &RemovedCode, test_code: &TestCodeIndex) -> Result<Vec<WeakenedTest>> {
         let [old, new] = self.shared_helpers.clone();
+        let namesakes = new.iter().counts_by(|helper| (&helper.file.path, helper.function.name.as_str()));
         let mut found = Vec::new();
         for (old, new) in FunctionPairs::new(old, new).pairs.into_iter().filter(|(old, new)| old.name == new.name) {
-            let loosened = edits::loosened(old, new, &self.merges);
+            // What a helper hands to an overloaded one says nothing of what is checked there.
+            let is_overloaded = |name| namesakes.get(&(&new.file.path, name)).is_some_and(|&count| count > 1);
+            let calls_overload = new.body.callees().any(is_overloaded);
+            let loosened = if calls_overload { None } else { edits::loosened(old, new, &self.merges) };
             found.extend(loosened.map(|loosened| WeakenedTest { item: WeakenedItem::Helper, ..loosened }));
             let had_skip = old.body.skip().is_some() || self.helper_skips[0].through_calls(old).is_some();
             if !had_skip

@@ -448,10 +448,11 @@ fn is_option(argument: &Node) -> bool {
     argument.kind() == NodeKind::Option
 }
 
-/// Whether a name is a statement by itself, as Ruby's `skip` is.
+/// Whether a name is a statement by itself, as Ruby's `skip` is, or the whole value of an assignment.
 fn stands_alone(name: Node) -> bool {
     name.parent().is_some_and(|parent| match parent.kind() {
         NodeKind::Block => true,
+        NodeKind::Definition => parent.children().last() == Some(name) && name.text().starts_with(char::is_lowercase),
         NodeKind::Branch | NodeKind::Unless => parent.field(Field::Consequence) == Some(name),
         _ => false,
     })

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::calls::{self, Attribute, CallPart};
+use super::tokens::has_word;
 use super::tree::Node;
 use crate::languages::{Field, NodeKind, TestPatterns};
 use crate::policy::code;
@@ -205,6 +206,17 @@ pub fn is_passed_over(class: Node, name: &str) -> bool {
     tests.classes.as_ref().is_some_and(|collected| !collected.is_match(name))
         && calls::arguments(class).all(|parent| parent.text() == "object")
         && !tests.shared_classes.is_match(name)
+}
+
+/// Whether an attribute of its class makes a method a test, as TestNG's `@Test` does.
+pub fn is_marked_by_class(method: Node, name: Node) -> bool {
+    let tests = &method.grammar().tests;
+    if tests.class_marks.is_empty() {
+        return false;
+    }
+    let Some(class) = method.ancestors().nth(1).filter(|class| class.kind() == NodeKind::Scope) else { return false };
+    tests.class_marks_need.iter().all(|word| has_word(lead(method, name), word))
+        && Attribute::of(class).iter().any(|attribute| tests.class_marks.is_match(attribute.name))
 }
 
 fn of_word(tests: &TestPatterns, word: &str) -> Option<MarkEffect> {

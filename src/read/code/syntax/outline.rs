@@ -272,7 +272,9 @@ impl<'a> OutlineReader<'a> {
             let after = function.text().get(name.bytes().end - function.bytes().start..).unwrap_or_default();
             self.finds_tests_by_name && tests.is_test_name(name.text(), after)
         });
-        let is_marked = has_attribute(attributes, &tests.attributes) || has_marking_comment(function);
+        let is_marked = has_attribute(attributes, &tests.attributes)
+            || has_marking_comment(function)
+            || name.is_some_and(|name| marks::is_marked_by_class(function, name));
         (is_named || is_marked) && !has_attribute(attributes, &tests.not_tests)
     }
 

@@ -90,6 +90,9 @@ impl Claim {
         if demand == Demand::Throws {
             phrases.extend(&sentence.unknown_names);
             phrases = thrown_details(&phrases, words);
+            if meanings.has(Meaning::Captioned) {
+                phrases.retain(|phrase| !phrase.iter().any(|lexeme| lexeme.kind == LexemeKind::Text));
+            }
         }
         Self {
             id: lexemes::phrase_id(whole),
