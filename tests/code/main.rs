@@ -8,6 +8,7 @@ mod coverage;
 mod coverage_formats;
 mod honest_upkeep;
 mod large;
+mod library_forms;
 mod paths;
 mod properties;
 mod shop;

@@ -108,3 +108,12 @@ fn a_library_of_mocks_may_test_its_mocks() {
 fn a_template_for_tests_is_no_test() {
     new_file_draws("templates/cart-test.template.ts", "it('works', () => {})\n", &[]);
 }
+
+#[test]
+fn verifying_a_stubbed_call_is_no_assertion_on_its_answer() {
+    let test = "void main() {\n  test('pays', () {\n    final bank = MockBank();\n    when(bank.pay(any)).thenReturn(true);\n    \
+                Till(bank).close();\n    verify(bank.pay(any));\n  });\n}\n";
+    let repo = Repo::default();
+    repo.commit(&[("test/till_test.dart", test)]);
+    repo.audit(&[]).expect("test-hollow", &[]);
+}

@@ -812,3 +812,22 @@ fn a_function_that_gets_a_version_for_each_platform_is_not_new() {
     let findings = repo.audit(&["HEAD~1..HEAD", "--only", RULE]).findings();
     assert!(findings.iter().all(|finding| finding["reason"] != "new-code"), "{findings:?}");
 }
+
+#[test]
+fn a_function_that_only_gets_a_name_is_not_new() {
+    let function = "(value: any): value is null => value == null";
+    let repo = Repo::default();
+    repo.commit(&[("isAbsent.ts", &format!("export default {function}\n"))]);
+    repo.commit(&[("isAbsent.ts", &format!("const isAbsent = {function}\n\nexport default isAbsent\n"))]);
+    let findings = repo.audit(&["HEAD~1..HEAD", "--only", RULE]).findings();
+    assert!(findings.iter().all(|finding| finding["reason"] != "new-code"), "{findings:?}");
+}
+
+#[test]
+fn a_test_may_come_later_than_a_file_of_moved_code() {
+    let repo = Repo::default();
+    repo.commit(&[("shop/till.py", &format!("{FEE}{LEVY}"))]);
+    repo.commit(&[("shop/till.py", LEVY), ("shop/fee.py", FEE)]);
+    repo.commit(&[("tests/test_fee.py", FEE_TEST)]);
+    repo.audit(&["HEAD~2..HEAD"]).expect(RULE, &[]);
+}
