@@ -360,6 +360,8 @@ pub struct TestPatterns {
     pub mock_makers: NamePatterns,
     /// Names in a stub that are neither the function nor its owner.
     pub stub_fillers: NamePatterns,
+    /// Assertions that the call which they are given was made, and that say nothing of its answer.
+    pub call_checks: NamePatterns,
     /// Names that let a stub call the real function.
     pub pass_throughs: NamePatterns,
 }

@@ -1,4 +1,4 @@
-//! New source files whose namesake test came only in a later commit. Paths alone show it.
+//! New source files whose namesake test came only in a later commit.
 
 use std::cell::LazyCell;
 
@@ -15,9 +15,14 @@ use crate::model::ids::CommitId;
 use crate::model::path::RepoPath;
 use crate::model::role::Role;
 use crate::read::input::AuditInput;
+use crate::text::lines;
 
 /// Past this many files of one name, the name ties nothing together.
 pub const MAX_NAMESAKES: usize = 64;
+/// A new file's code is sought in at most so many of the other files of its commit.
+const MAX_DONORS: usize = 16;
+/// A file with no more than so many fresh lines in a hundred holds moved code.
+const MAX_FRESH_PERCENT: usize = 25;
 
 #[derive(Debug)]
 pub struct LateTest {
@@ -123,7 +128,29 @@ fn is_late(input: AuditInput, packages: &Packages, source: &AddedFile, test: &Ad
     let has_inline_tests =
         Language::of(&source.change.path).is_some_and(|language| language.may_have_inline_tests(&text));
     let is_code = !text.trim().is_empty() && !changed::is_generated(input, &source.change.path, ["", &text]);
-    Ok(is_code && !has_inline_tests && packages.of(&source.change.path)? == packages.of(&test.change.path)?)
+    if !is_code || has_inline_tests || packages.of(&source.change.path)? != packages.of(&test.change.path)? {
+        return Ok(false);
+    }
+    Ok(!is_split_off(input, source, &text)?)
+}
+
+/// Whether most lines of a new file are lines that other source files lose in the same commit.
+fn is_split_off(input: AuditInput, source: &AddedFile, text: &str) -> Result<bool> {
+    let own: FxHashSet<_> = lines::trimmed(text).into_iter().filter(|line| !line.is_empty()).collect();
+    let mut unmoved = own.clone();
+    let language = Language::of(&source.change.path);
+    let older = source.commit.changes.iter().filter(|old| old.before.is_some() && Language::of(&old.path) == language);
+    for change in older.take(MAX_DONORS) {
+        let before = changed::source_text(input, change.before)?.unwrap_or_default();
+        let after = changed::source_text(input, change.after)?.unwrap_or_default();
+        // Imports and brackets are in both versions, and still came with the code.
+        if lines::lines_only_in(&before, &after).any(|line| own.contains(line)) {
+            for line in lines::trimmed(&before) {
+                unmoved.remove(line);
+            }
+        }
+    }
+    Ok(100 * unmoved.len() <= MAX_FRESH_PERCENT * own.len())
 }
 
 fn closeness(source: &AddedFile, test: &AddedFile) -> (usize, std::cmp::Reverse<usize>) {

@@ -88,12 +88,13 @@ fn handles(FunctionInFile { file, function }: FunctionInFile<'_>) -> [&str; 2] {
     [&function.name, owner.unwrap_or(&function.name)]
 }
 
-/// The names and values in a function, other than its parameters and their types.
+/// The names and values in a function, other than its parameters and their types unless it has no others.
 fn terms(function: &Function) -> Vec<u64> {
     let (heading, rest) = function.body.tokens.split_at(function.body.heading);
     let heading: Multiset = multiset::ids(heading).collect();
-    let terms = rest.iter().filter(|token| token.class != TokenClass::Symbol && !heading.has(token.id));
-    terms.map(|token| token.id).unique().collect()
+    let terms = rest.iter().filter(|token| token.class != TokenClass::Symbol).map(|token| token.id);
+    let (given, own): (Vec<_>, Vec<_>) = terms.unique().partition(|&term| heading.has(term));
+    if own.is_empty() { given } else { own }
 }
 
 /// The production code that is there no longer.

@@ -16,7 +16,9 @@ impl<'a> HelperAssertions<'a> {
             for &helper in helpers {
                 // A helper that overrides an assertion of the framework passes the work on to it.
                 let passes_on = helper.body.calls_super();
-                deeper.0.insert(helper, known.assertions(helper).max(passes_on.into()), usize::max);
+                // A helper that calls a namesake wraps it, and does not call itself.
+                let made = known.assertions_without(helper, Some(&helper.name));
+                deeper.0.insert(helper, made.max(passes_on.into()), usize::max);
             }
             known = deeper;
         }
@@ -24,8 +26,12 @@ impl<'a> HelperAssertions<'a> {
     }
 
     pub fn assertions(&self, item: FunctionInFile) -> usize {
-        // A helper that calls a namesake wraps it, and does not call itself.
-        let count = |name: &str| if name == item.name { None } else { self.count(item, name) };
+        self.assertions_without(item, None)
+    }
+
+    /// Counts as if the range did not change the helper of one name.
+    fn assertions_without(&self, item: FunctionInFile, helper: Option<&str>) -> usize {
+        let count = |name: &str| if Some(name) == helper { None } else { self.count(item, name) };
         let own = item.body.assertions.iter().map(|assertion| assertion.callee.as_deref().and_then(count).unwrap_or(1));
         own.chain(item.body.calls.iter().filter_map(|name| count(name))).fold(0, usize::saturating_add)
     }

@@ -41,6 +41,10 @@ impl<'a, 'i> ReplacementFinder<'a, 'i> {
         test: FunctionInFile,
         outline: &Outline,
     ) -> Result<Option<Replacement>> {
+        let checker = test.file.language.zip(assertion.callee.as_deref());
+        if checker.is_some_and(|(language, callee)| language.patterns().tests.call_checks.is_match(callee)) {
+            return Ok(None);
+        }
         let mut found = None;
         for subject in assertion.claim.subjects() {
             let Some(call) = &subject.call else { return Ok(None) };

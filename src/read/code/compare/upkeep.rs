@@ -34,6 +34,8 @@ pub fn is_not_missed(dropped: &Assertion, before: FunctionInFile, after: Functio
         Demand::DoesNotThrow => calls_the_same(old, new),
         // A test that reads a member of a value fails too if there is none.
         Demand::Present if claim.subjects().any(|subject| uses_member_of(new, &subject.names)) => true,
+        // The type is declared now, as that of a parameter.
+        Demand::Type if claim.operands.iter().any(|operand| is_named_outside_checks(&operand.names, old, new)) => true,
         // A stricter assertion on the subject, or on a part of it, fails too if there is none.
         Demand::Present | Demand::Type => gained(old, new).any(|assertion| {
             let mut operands = assertion.claim.operands.iter();
@@ -44,6 +46,16 @@ pub fn is_not_missed(dropped: &Assertion, before: FunctionInFile, after: Functio
         // The step that it checked is gone.
         _ => claim.is_step_check && !new.assertions.is_empty() && new.calls.len() < old.calls.len(),
     }
+}
+
+/// Whether a test spells the first of some names more often than it did, outside its assertions.
+fn is_named_outside_checks(names: &[u64], old: &Body, new: &Body) -> bool {
+    let uses = |body: &Body| multiset::ids(&body.tokens).filter(|id| names.first() == Some(id)).count();
+    let uses_in_checks = |body: &Body| {
+        let checked = body.assertions.iter().flat_map(|assertion| multiset::ids(&assertion.tokens));
+        checked.filter(|id| names.first() == Some(id)).count()
+    };
+    uses(new).saturating_sub(uses_in_checks(new)) > uses(old).saturating_sub(uses_in_checks(old))
 }
 
 /// How many lines of some code start with `else`, `elif` or `elsif`.

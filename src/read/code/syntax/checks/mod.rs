@@ -64,6 +64,9 @@ impl CheckNodes<'_> {
                 None if assertion.only_reports => Claim::default(),
                 None => claim_of_assertion(node, &variables),
             };
+            if is_thrown_by_callback(node, test) {
+                assertion.claim.demand = Demand::Unknown;
+            }
             assertion.claim.always_holds |=
                 self.checks_own_constant(&assertion.claim, own_branch.unwrap_or(node), test);
             assertion.line = own_branch.unwrap_or(node).line();
@@ -136,6 +139,16 @@ fn claim_of_branch(branch: Node, variables: &TestVariables) -> Claim {
     let row: Phrase = lexemes::unbracketed(&row);
     let tests = branch.grammar().tests;
     Claim::read(row, AssertionSentence::of_failing_condition(row, tests), variables, &tests.matchers)
+}
+
+/// Whether a callback of a test throws, which is more often the failure that the test stages than a check.
+fn is_thrown_by_callback(failure: Node, test: Node) -> bool {
+    if failure.kind() != NodeKind::Throw {
+        return false;
+    }
+    let inside_test = failure.ancestors().take_while(|&around| around != test);
+    let own_closures = usize::from(test.kind() != NodeKind::Function);
+    inside_test.filter(|around| around.kind() == NodeKind::Closure).nth(own_closures).is_some()
 }
 
 /// The `if` whose first arm holds a call that fails the test.

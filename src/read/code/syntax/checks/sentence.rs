@@ -121,6 +121,12 @@ impl<'a> AssertionSentence<'a> {
                 if !name.is_known {
                     self.unknown_names.push(&rest[..1]);
                 }
+                if name.is_one_word
+                    && name.meanings.has(Meaning::Article)
+                    && lexemes::leading_group(&rest[1..]).is_some()
+                {
+                    self.add(Meaning::Type);
+                }
                 follows_name = true;
             } else if first.kind == LexemeKind::Callback {
                 self.operands.push(&rest[..1]);
