@@ -158,3 +158,51 @@ fn building_a_test_only_on_some_versions_of_go() {
     let suite = "package shop\n\nfunc TestFee(t *testing.T) {\n\trequire.Equal(t, 3, Fee(1))\n}\n";
     assert!(reasons_for("fee_test.go", suite, &format!("//go:build !go1.19\n\n{suite}")).is_empty());
 }
+
+#[test]
+fn a_test_that_is_declared_as_skipped_in_the_only_arm_of_a_branch_never_runs() {
+    let test = |call: &str| format!("{call}('charges', () => {{\n  expect(fee(1)).toBe(3)\n}})\n");
+    let never = format!("if (isWindows) {{\n{}}}\n", test("it.skip"));
+    assert!(reasons_for("fee.test.js", &never, &test("it.skip")).is_empty());
+    assert_eq!(reasons_for("fee.test.js", &test("it"), &never), ["skipped"]);
+    let either = format!("if (isWindows) {{\n{}}} else {{\n{}}}\n", test("it.skip"), test("it"));
+    assert!(reasons_for("fee.test.js", &test("it"), &either).is_empty());
+}
+
+#[test]
+fn comparing_a_value_s_class_checks_only_its_type() {
+    let java = |check: &str| format!("class FeeTest {{\n  @Test\n  void charges() {{\n    {check};\n  }}\n}}\n");
+    let by_class = java("assertEquals(Money.class, fee(1).getClass())");
+    assert!(reasons_for("FeeTest.java", &by_class, &java("assertThat(fee(1)).isInstanceOf(Money.class)")).is_empty());
+    assert_eq!(reasons_for("FeeTest.java", &java("assertEquals(THREE, fee(1))"), &by_class), ["loosened"]);
+}
+
+#[test]
+fn moving_tests_to_a_shared_file_that_a_suite_loads() {
+    let test = "  test('charges', () {\n    expect(fee(1), 3);\n  });\n";
+    for (suite, wanted) in [
+        ("import 'fee_tests.dart';\n\nvoid main() {\n  feeTests();\n}\n", &[][..]),
+        ("void main() {\n  // fee_tests.dart\n}\n", &["test-weakened warning removed"]),
+    ] {
+        let repo = Repo::default();
+        repo.commit(&[("test/shop_test.dart", &format!("void main() {{\n{test}}}\n"))]);
+        repo.commit(&[
+            ("test/shop_test.dart", suite),
+            ("test/fee_tests.dart", &format!("void feeTests() {{\n{test}}}\n")),
+        ]);
+        repo.audit(&["HEAD~1..HEAD"]).expect("test-weakened", wanted);
+    }
+}
+
+#[test]
+fn moving_simplecov_s_bar_to_a_file_of_its_own() {
+    for (bar, wanted) in [(80, &[][..]), (40, &["gate-weakened warning coverage-lowered"])] {
+        let repo = Repo::default();
+        repo.commit(&[("spec/spec_helper.rb", "SimpleCov.start do\n  minimum_coverage 80\nend\n")]);
+        repo.commit(&[
+            ("spec/spec_helper.rb", "require_relative 'support/simplecov'\n"),
+            ("spec/support/simplecov.rb", &format!("SimpleCov.start do\n  minimum_coverage {bar}\nend\n")),
+        ]);
+        repo.audit(&["HEAD~1..HEAD"]).expect("gate-weakened", wanted);
+    }
+}

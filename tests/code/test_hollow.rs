@@ -117,3 +117,26 @@ fn verifying_a_stubbed_call_is_no_assertion_on_its_answer() {
     repo.commit(&[("test/till_test.dart", test)]);
     repo.audit(&[]).expect("test-hollow", &[]);
 }
+
+#[test]
+fn a_file_that_gains_a_hollow_test_and_a_macro_s_case_still_changes() {
+    let repo = Repo::default();
+    let cases = "case!(one(1) => 3);\n";
+    repo.commit(&[("src/lib.rs", "pub fn fee(c: u32) -> u32 { c * 3 }\n"), ("tests/fee.rs", cases)]);
+    let more =
+        format!("{cases}\ncase!(two(2) => 8);\n\n#[test]\n#[ignore]\nfn later() {{\n    assert_eq!(fee(3), 9);\n}}\n");
+    repo.commit(&[("src/lib.rs", "pub fn fee(c: u32) -> u32 { c * 4 }\n"), ("tests/fee.rs", &more)]);
+    repo.audit(&["HEAD~1..HEAD"]).expect("change-untested", &[]);
+}
+
+#[test]
+fn the_empty_test_of_xcode_s_template_is_not_reported_and_is_no_test() {
+    let repo = Repo::default();
+    repo.commit(&[
+        ("Sources/Fee.swift", "func fee(c: Int) -> Int { return c * 3 }\n"),
+        ("Tests/RunnerTests.swift", "class RunnerTests: XCTestCase {\n  func testExample() {\n  }\n}\n"),
+    ]);
+    let run = repo.audit(&[]);
+    run.expect("test-hollow", &[]);
+    run.expect("change-untested", &["change-untested error new-code"]);
+}

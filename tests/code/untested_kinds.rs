@@ -831,3 +831,24 @@ fn a_test_may_come_later_than_a_file_of_moved_code() {
     repo.commit(&[("tests/test_fee.py", FEE_TEST)]);
     repo.audit(&["HEAD~2..HEAD"]).expect(RULE, &[]);
 }
+
+#[test]
+fn vendored_code_proofs_benchmarks_and_examples_need_no_test() {
+    let c = "int levy(int c) { return c / 5; }\n";
+    let script = "function levy(c) {\n  return c / 5\n}\n";
+    for (path, text, wanted) in [
+        ("source/external/json.c", c, &[][..]),
+        ("src/extern/json.cpp", c, &[]),
+        ("src/external/bank.js", script, NEW_CODE),
+        ("verification/cbmc/levy_harness.c", c, &[]),
+        ("bench.js", script, &[]),
+        ("bench-cmp.js", script, &[]),
+        ("src/bench.js", script, NEW_CODE),
+        ("example_web/lib/levy.js", script, &[]),
+        ("bin/test-levies.py", LEVY, &[]),
+    ] {
+        let repo = Repo::default();
+        repo.commit(&[(path, text)]);
+        repo.audit(&[]).expect(RULE, wanted);
+    }
+}
