@@ -29,6 +29,8 @@ pub struct FileNames {
     pub script_folders: Vec<String>,
     /// Folders at the root of a project in which this language's files are the project's own tools.
     pub tooling_folders: Vec<String>,
+    /// Folders, at any depth, in which this language's files are other people's code, which needs no test.
+    pub vendor_folders: Vec<String>,
     /// How a test file is named after its subject, beside the ways of all languages. `*` is the subject.
     pub named_after: Vec<String>,
     /// Files that are named for their folder, without their extension.

@@ -33,6 +33,8 @@ pub enum WordMeaning {
     Size,
     /// Only the subject's type is checked.
     Type,
+    /// A member that gives the type of a value: `getClass`.
+    GivesType,
     /// Checks only the type if it has arguments of its own: `to.be.a("date")`.
     Article,
     /// The name of a type. It is a check only if nothing else is.

@@ -331,6 +331,8 @@ pub struct TestPatterns {
     pub bare_handlers_miss: bool,
     /// Tests that check something though their body is empty.
     pub may_be_empty: NamePatterns,
+    /// The empty tests that a tool writes into a new project.
+    pub templates: NamePatterns,
     /// Tests that are skipped because people run them by hand.
     pub run_by_hand: NamePatterns,
     /// The words that go on to a loop's next round.

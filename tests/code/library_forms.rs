@@ -186,8 +186,9 @@ fn moving_tests_to_a_shared_file_that_a_suite_loads() {
     ] {
         let repo = Repo::default();
         repo.commit(&[("test/shop_test.dart", &format!("void main() {{\n{test}}}\n"))]);
+        repo.git(&["rm", "-q", "test/shop_test.dart"]);
         repo.commit(&[
-            ("test/shop_test.dart", suite),
+            ("test/suite_test.dart", suite),
             ("test/fee_tests.dart", &format!("void feeTests() {{\n{test}}}\n")),
         ]);
         repo.audit(&["HEAD~1..HEAD"]).expect("test-weakened", wanted);

@@ -25,9 +25,13 @@ fn check(AuditFacts { code, .. }: &AuditFacts) -> Judgement {
     Judgement::new(code.new_tests().len(), findings)
 }
 
-/// Beside no change to the code, a skipped test is a record of work to do, and stands for nothing.
 fn is_worth_reporting(test: &HollowTest, code: &CodeChanges) -> bool {
-    test.hollowness != Hollowness::Skipped || !test.is_run_by_hand && !code.changed_sources(&test.package).is_empty()
+    match test.hollowness {
+        // Beside no change to the code, a skipped test is a record of work to do, and stands for nothing.
+        Hollowness::Skipped => !test.is_run_by_hand && !code.changed_sources(&test.package).is_empty(),
+        Hollowness::Empty => !test.is_from_template,
+        _ => true,
+    }
 }
 
 /// The tests of one file that are hollow in one way are one fault.

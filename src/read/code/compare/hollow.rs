@@ -18,7 +18,7 @@ use crate::model::finding::Location;
 use crate::model::path::RepoPath;
 use crate::model::role::Role;
 use crate::read::code::changed::ChangedFile;
-use crate::read::code::syntax::{self, Body, Claim, Demand, MarkEffect, Token, Vacuity};
+use crate::read::code::syntax::{self, Body, Claim, Demand, MarkEffect, Outline, Token, Vacuity};
 use crate::read::code::test_code::{HelperSearchArea, TestCodeIndex};
 use crate::runners::file::fits;
 
@@ -62,6 +62,8 @@ pub struct HollowTest {
     pub location: Location,
     /// Its name says that it is a tool or a benchmark, which no ordinary run should include.
     pub is_run_by_hand: bool,
+    /// It has the name that a tool's template gives it, so nobody offers it as a test.
+    pub is_from_template: bool,
     /// From the line of its name to its last line.
     pub lines: RangeInclusive<usize>,
 }
@@ -110,6 +112,7 @@ pub fn find(
             name: test.name.clone(),
             location: test.file.location(test.line),
             is_run_by_hand: test.file.language.is_some_and(|own| own.patterns().tests.run_by_hand.is_match(&test.name)),
+            is_from_template: test.file.language.is_some_and(|own| own.patterns().tests.templates.is_match(&test.name)),
             lines: test.line..=test.body.last_line,
         }));
     }
@@ -124,11 +127,18 @@ pub fn files_with_no_other_change(files: &[ChangedFile], hollow: &[HollowTest]) 
         let Some(own) = by_path.get(&file.path) else { continue };
         let old_bodies: FxHashSet<_> = file.old.outline.tests.iter().map(|test| &test.body.tokens).collect();
         let changed = file.new.outline.tests.iter().filter(|test| !old_bodies.contains(&test.body.tokens));
-        if changed.count() <= own.len() {
+        if changed.count() <= own.len() && !gains_macro_case(file) {
             found.push(file.path.clone());
         }
     }
     found
+}
+
+/// Whether a file gains a call of a macro outside its tests, which may stand for a further test.
+fn gains_macro_case(file: &ChangedFile) -> bool {
+    let has_macros = file.language.is_some_and(|own| own.patterns().tests.function_keyword_in_macros.is_some());
+    let calls = |outline: &Outline| outline.loose.iter().filter(|body| body.tokens.contains(&Token::name("!"))).count();
+    has_macros && calls(&file.new.outline) > calls(&file.old.outline)
 }
 
 /// Judges the tests of each package again, as if the files that gain only hollow tests had not changed.

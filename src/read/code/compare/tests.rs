@@ -169,7 +169,7 @@ impl<'a> TestComparison<'a> {
         let replacements = ReplacementFinder::new(self.files, test_code);
         let mut found = Vec::new();
         for &(old, new) in &self.matching.pairs {
-            if let Some(uncollected) = uncollected(old, new) {
+            if let Some(uncollected) = uncollected(old, new, self.files) {
                 found.push(uncollected);
                 continue;
             }
@@ -443,13 +443,14 @@ fn gained_mark(old: FunctionInFile, new: FunctionInFile, effect: MarkEffect) -> 
 }
 
 /// A test that is still written down, where its runner no longer finds it.
-fn uncollected(old: FunctionInFile, new: FunctionInFile) -> Option<WeakenedTest> {
+fn uncollected(old: FunctionInFile, new: FunctionInFile, files: &[ChangedFile]) -> Option<WeakenedTest> {
     let is_doubtful = match [old, new].map(|test| test.file.collection()) {
         _ if gained_mark(old, new, MarkEffect::Hides).is_some() => false,
         // An abstract class runs through those that inherit it, whatever its file is called.
         _ if [old.file.old.text.as_str(), &new.file.new.text].iter().all(|text| text.contains("abstract class ")) => {
             return None;
         }
+        [Collection::Always, Collection::Often] if upkeep::is_loaded_suite(new, files) => return None,
         // A class may have moved to where others inherit it.
         [Collection::Always, Collection::Seldom] => !old.file.is_deleted || new.scope != old.scope,
         [Collection::Always, Collection::Often] if old.file.is_deleted && new.file.is_added => true,

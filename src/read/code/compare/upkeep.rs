@@ -111,6 +111,14 @@ pub fn has_copy(test: FunctionInFile) -> bool {
     copies(&test.file.new.text) > 0 && copies(&test.file.old.text) > 1
 }
 
+/// Whether a test lies in a function that declares a suite, and another changed file of tests loads its file.
+pub fn is_loaded_suite(test: FunctionInFile, files: &[ChangedFile]) -> bool {
+    let Some(patterns) = test.file.language.map(|language| language.patterns()) else { return false };
+    let is_import = |line: &&str| patterns.lines.imports.iter().any(|word| line.starts_with(word));
+    let loads = |file: &ChangedFile| lines::holding(&file.new.text, test.file.path.file_name()).iter().any(is_import);
+    patterns.tests.declares_in_functions && files.iter().filter(|file| file.role == Role::Test).any(loads)
+}
+
 /// Whether the line of a test's skip is also one that the range adds to production code, as a feature's switch is.
 pub fn follows_its_code(test: FunctionInFile, skip_line: usize, files: &[ChangedFile]) -> bool {
     let condition = test.file.new.lines(skip_line..=skip_line).trim();

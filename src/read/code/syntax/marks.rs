@@ -121,6 +121,7 @@ impl SkipMarks<'_> {
                 Some(condition) if tests.may_take_condition.is_match(part.name) && !condition.is_string() => {
                     self.under(condition.text(), true)
                 }
+                _ if is_in_only_arm(call) => Some(MarkEffect::Skips),
                 _ => self.inside(&guards(call)),
             }
         } else if tests.conditional_skips.is_match(part.name) {
@@ -260,6 +261,15 @@ fn guards(node: Node) -> Vec<String> {
         directive_over(node).map(|directive| directive.field(Field::Condition).unwrap_or(directive).text().into()),
     );
     guards
+}
+
+/// Whether the branch around a test's declaration has no other arm, in which the test could be declared to run.
+fn is_in_only_arm(declaration: Node) -> bool {
+    let branch = declaration.ancestors().take(MAX_DISTANCE).find(|around| around.kind() == NodeKind::Branch);
+    let Some(branch) = branch else { return false };
+    branch
+        .field(Field::Consequence)
+        .is_some_and(|arm| arm.contains(declaration) && branch.children().last() == Some(arm))
 }
 
 fn is_in_alternative(branch: Node, node: Node) -> bool {

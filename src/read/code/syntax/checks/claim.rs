@@ -142,6 +142,9 @@ fn plain_operand<'a>(operand: Phrase<'a>, words: &MatcherWords) -> (Phrase<'a>, 
         _ => operand,
     };
     match uncalled {
+        [subject @ .., dot, last] if dot.is_dot() && last.listed_meanings(words).has(Meaning::GivesType) => {
+            (subject, WordMeanings::of(Meaning::Type))
+        }
         // A member that is called `type` is data.
         [subject @ .., dot, last]
             if dot.is_dot()
