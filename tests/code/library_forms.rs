@@ -207,3 +207,67 @@ fn moving_simplecov_s_bar_to_a_file_of_its_own() {
         repo.audit(&["HEAD~1..HEAD"]).expect("gate-weakened", wanted);
     }
 }
+
+#[test]
+fn a_module_s_mark_under_a_condition_skips_on_that_condition() {
+    let test = "def test_fee():\n    assert fee(1) == 3\n";
+    let mark = "pytestmark = pytest.mark.skip('no')\n\n\n";
+    for (lead, wanted) in [
+        ("", &["test-weakened error skipped"][..]),
+        ("try:\n    import bank\nexcept ImportError:\n    ", &["test-weakened warning skipped"]),
+        ("if sys.platform == 'win32':\n    ", &[]),
+        ("if True:\n    ", &["test-weakened error skipped"]),
+    ] {
+        let repo = Repo::default();
+        repo.commit(&[("fee.py", "RATE = 3\n"), ("test_fee.py", test)]);
+        repo.commit(&[("fee.py", "RATE = 4\n"), ("test_fee.py", &format!("{lead}{mark}{test}"))]);
+        repo.audit(&["HEAD~1..HEAD"]).expect("test-weakened", wanted);
+    }
+}
+
+#[test]
+fn renaming_a_function_whose_name_sounds_like_an_assertion() {
+    let source = |name: &str| format!("fun {name}(till: Till) {{\n    require(till.isOpen && till.cents > 3)\n}}\n");
+    let test = |call: &str| format!("class TillTest {{\n  @Test\n  fun opens() {{\n    {call}(Till())\n  }}\n}}\n");
+    for (call, wanted) in [("awaitOpen", &[][..]), ("println", &["test-weakened error emptied"])] {
+        let repo = Repo::default();
+        repo.commit(&[("Till.kt", &source("expectOpen")), ("TillTest.kt", &test("expectOpen"))]);
+        repo.commit(&[("Till.kt", &source("awaitOpen")), ("TillTest.kt", &test(call))]);
+        repo.audit(&["HEAD~1..HEAD"]).expect("test-weakened", wanted);
+    }
+}
+
+#[test]
+fn dropping_a_throw_from_the_set_up_of_a_test_that_asserts_in_other_ways() {
+    let suite = |set_up: &str, check: &str| {
+        format!("class FeeTests: XCTestCase {{\n  func testFee() throws {{\n    {set_up}\n    {check}\n  }}\n}}\n")
+    };
+    let guarded = "guard let name = \"/\".data(using: .utf8) else { throw Fault.encoding }";
+    let plain = "let name = Data(\"/\".utf8)";
+    let check = "XCTAssertEqual(fee(name), 3)";
+    assert!(reasons_for("FeeTests.swift", &suite(guarded, check), &suite(plain, check)).is_empty());
+    assert!(!reasons_for("FeeTests.swift", &suite(guarded, ""), &suite(plain, "")).is_empty());
+}
+
+#[test]
+fn a_fixture_that_reports_its_own_failure_in_fewer_places() {
+    let suite = |handlers: &str| {
+        format!(
+            "class FeeTest {{\n  @Test\n  void charges() {{\n    assertEquals(3, till().fee(1));\n  }}\n\n  \
+             Till till() {{\n    try {{\n      return Till.open();\n    }} {handlers}\n  }}\n}}\n"
+        )
+    };
+    let general = "catch (Exception e) { fail(); return null; }";
+    let old = suite(&format!("catch (Locked e) {{ fail(\"locked\"); return null; }} {general}"));
+    assert!(reasons_for("FeeTest.java", &old, &suite(general).replace("(1)", "(1L)")).is_empty());
+}
+
+#[test]
+fn dart_s_older_matcher_of_a_type() {
+    let suite = |matcher: &str| {
+        format!("void main() {{\n  test('fee', () {{\n    expect(fee(1), {matcher}<Money>());\n  }});\n}}\n")
+    };
+    for matcher in ["const TypeMatcher", "TypeMatcher"] {
+        assert!(reasons_for("test/fee_test.dart", &suite(matcher), &suite("isA")).is_empty(), "{matcher}");
+    }
+}

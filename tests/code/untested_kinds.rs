@@ -852,3 +852,19 @@ fn vendored_code_proofs_benchmarks_and_examples_need_no_test() {
         repo.audit(&[]).expect(RULE, wanted);
     }
 }
+
+#[test]
+fn an_edit_of_an_example_in_the_documentation_is_one_of_a_test() {
+    let text = |call: &str, prose: &str, more: &str| {
+        format!(
+            "//! ```\n//! assert_eq!(shop::{call}(5), 1);\n//! ```\n//! {prose}\n\npub fn fee(c: u32) -> u32 {{ c - 4 }}\n{more}"
+        )
+    };
+    let levy = "\npub fn levy(c: u32) -> u32 { c / 5 }\n";
+    for (new, wanted) in [(text("levy", "Fees.", levy), &[][..]), (text("fee", "And `levy`.", levy), NEW_CODE)] {
+        let repo = Repo::default();
+        repo.commit(&[("src/lib.rs", &text("fee", "Fees.", ""))]);
+        repo.commit(&[("src/lib.rs", &new)]);
+        repo.audit(&["HEAD~1..HEAD"]).expect(RULE, wanted);
+    }
+}
