@@ -38,8 +38,10 @@ pub struct TextPatterns {
     pub is_indented: bool,
     /// Whether definitions of one name that follow each other are one function.
     pub has_clauses: bool,
-    /// What starts an example that runs as a test.
-    pub doctests: Vec<String>,
+    /// What starts each line of an example that runs as a test.
+    pub doctest_prompt: Option<String>,
+    /// If there are any, a fenced block in a comment runs as a test, unless it has a tag that is not among them.
+    pub doctest_tags: NamePatterns,
     /// What starts the lines that must come first in a file or block.
     pub preambles: Vec<String>,
     /// Tried on a file that does not parse.

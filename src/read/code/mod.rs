@@ -3,6 +3,7 @@
 pub(super) mod changed;
 mod commit_files;
 mod compare;
+pub mod doctests;
 mod helper_search;
 mod intent;
 mod late;

@@ -4,10 +4,8 @@ use itertools::Itertools;
 use memchr::memmem::find_iter;
 
 use super::files::CodeFile;
+use crate::read::code::doctests::example_lines;
 use crate::read::code::syntax::{CodeSymbol, Mention, SymbolKind, find_word, has_word, words};
-
-/// An example in documentation goes on while its lines start with so much of its marker.
-const EXAMPLE_LEAD: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Caller {
@@ -161,14 +159,5 @@ fn is_spelled_in_code(code: &CodeFile, spellings: &[String]) -> bool {
 /// Whether an example in a file's documentation, which runs as a test, has a name.
 pub fn has_example_of(code: &CodeFile, name: &str) -> bool {
     let Some(name) = words(name).next() else { return false };
-    for marker in &code.language.patterns().text.doctests {
-        let line_start = marker.get(..EXAMPLE_LEAD).unwrap_or(marker);
-        for start in find_iter(code.text.as_bytes(), marker) {
-            let example = code.text[start..].lines().take_while(|line| line.trim_start().starts_with(line_start));
-            if example.flat_map(words).any(|word| word == name) {
-                return true;
-            }
-        }
-    }
-    false
+    example_lines(&code.text, code.language).into_iter().any(|line| has_word(line, name))
 }

@@ -11,7 +11,7 @@ use super::{excuses, items, withdrawn};
 use crate::languages::{Language, Subject};
 use crate::model::role::Role;
 use crate::read::code::changed::ChangedFile;
-use crate::read::code::syntax::{self, Function, Token, TokenClass};
+use crate::read::code::syntax::{self, Assertion, Body, Function, Token, TokenClass};
 
 /// Other code must have lost one in so many of a function's terms, for it to be drawn out of that code.
 const EXTRACTED_ONE_IN: usize = 3;
@@ -103,6 +103,8 @@ pub struct RemovedCode<'a> {
     names: FxHashSet<u64>,
     /// The names that the changed code still defines.
     kept: FxHashSet<u64>,
+    /// The new name of each function that gets one, by its old name.
+    new_names: FxHashMap<&'a str, &'a str>,
     /// The subjects of its deleted files.
     files: FxHashSet<Subject>,
     /// The subjects of the source files that change, each with its package, unless that loses a file of the subject.
@@ -112,7 +114,7 @@ pub struct RemovedCode<'a> {
 }
 
 impl<'a> RemovedCode<'a> {
-    pub fn new(files: &'a [ChangedFile], functions: &FunctionPairs) -> Self {
+    pub fn new(files: &'a [ChangedFile], functions: &FunctionPairs<'a>) -> Self {
         let mut names: FxHashSet<_> =
             files.iter().flat_map(|file| multiset::ids(&file.old.outline.definitions)).collect();
         let kept: FxHashSet<_> = files.iter().flat_map(|file| multiset::ids(&file.new.outline.definitions)).collect();
@@ -132,9 +134,11 @@ impl<'a> RemovedCode<'a> {
         };
         let by_package = sources().into_group_map_by(|file| file.package.as_str()).into_iter();
         let shrinking = by_package.filter(|(_, files)| files.iter().map(growth).sum::<isize>() < 0);
+        let pairs = functions.pairs.iter().map(|(old, new)| (old.function.name.as_str(), new.function.name.as_str()));
         Self {
             names,
             kept,
+            new_names: pairs.filter(|(old, new)| old != new).collect(),
             files: deleted,
             kept_files,
             shrinking: shrinking.map(|(folder, files)| (folder, (files, OnceCell::new()))).collect(),
@@ -143,6 +147,12 @@ impl<'a> RemovedCode<'a> {
 
     pub fn is_still_defined(&self, name: &str) -> bool {
         self.kept.contains(&Token::name(name).id)
+    }
+
+    /// Whether an assertion is a call of a production function, which a test now calls by its new name.
+    pub fn is_call_renamed(&self, assertion: &Assertion, test: &Body) -> bool {
+        let new_name = assertion.callee.as_deref().and_then(|callee| self.new_names.get(callee));
+        new_name.is_some_and(|&name| test.callees().contains(name))
     }
 
     pub fn is_named_in(&self, tokens: &[Token]) -> bool {

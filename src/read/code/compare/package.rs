@@ -1,6 +1,7 @@
 //! What a range does to one package.
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::multiset::{self, Multiset};
 use super::test_bodies;
@@ -8,6 +9,7 @@ use crate::model::path::RepoPath;
 use crate::model::role::Role;
 use crate::read::code::NamedFunction;
 use crate::read::code::changed::ChangedFile;
+use crate::read::code::doctests::example_lines;
 use crate::read::code::syntax::{Body, word_ids};
 
 #[derive(Debug, Default)]
@@ -77,8 +79,9 @@ fn gains_words(file: &ChangedFile) -> bool {
 }
 
 fn gains_doctest(file: &ChangedFile) -> bool {
-    let mut markers = file.language.iter().flat_map(|language| &language.patterns().text.doctests);
-    markers.any(|marker| file.new.text.matches(marker).count() > file.old.text.matches(marker).count())
+    let Some(language) = file.language else { return false };
+    let old: FxHashSet<_> = example_lines(&file.old.text, language).into_iter().collect();
+    example_lines(&file.new.text, language).iter().any(|line| !old.contains(line))
 }
 
 /// What a file's production code gains less what it loses, so that what both sides have cancels out.

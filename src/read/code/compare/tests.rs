@@ -406,6 +406,7 @@ impl<'a> TestComparison<'a> {
         self.merges.has_moved(dropped)
             || self.merges.is_restated_in_new_test(dropped)
             || removed_code.is_named_in(&dropped.tokens)
+            || removed_code.is_call_renamed(dropped, &new.body)
             || self.withdrawn().was_checked_by(dropped, old)
             || upkeep::is_not_missed(dropped, old, new)
     }

@@ -29,6 +29,11 @@ pub fn is_not_missed(dropped: &Assertion, before: FunctionInFile, after: Functio
     if arms_after < arms_before && !dropped.only_reports && new.assertions.iter().any(has_twin) {
         return true;
     }
+    // A fixture reports that it could not make its value. So does a `throw`, in a test that checks in other ways.
+    let is_set_up = dropped.callee.is_none() && new.assertions.iter().any(|kept| !kept.only_reports);
+    if dropped.only_reports && (is_set_up || is_fixture(before) && !new.assertions.is_empty()) {
+        return true;
+    }
     match claim.demand {
         // A call that throws fails its test anyway.
         Demand::DoesNotThrow => calls_the_same(old, new),
@@ -46,6 +51,11 @@ pub fn is_not_missed(dropped: &Assertion, before: FunctionInFile, after: Functio
         // The step that it checked is gone.
         _ => claim.is_step_check && !new.assertions.is_empty() && new.calls.len() < old.calls.len(),
     }
+}
+
+/// Whether a function of the base is a helper that is there to make a value.
+fn is_fixture(old: FunctionInFile) -> bool {
+    old.body.returns_value && old.file.old.outline.helpers.iter().any(|helper| helper.bytes == old.bytes)
 }
 
 /// Whether a test spells the first of some names more often than it did, outside its assertions.

@@ -65,6 +65,12 @@ impl SkipMarks<'_> {
         Some(SkipMark { effect: effect?, line: node.line() })
     }
 
+    /// The same for an attribute that a statement assigns, perhaps under a condition.
+    pub fn of_assigned(self, attribute: Attribute) -> Option<SkipMark> {
+        let mark = self.of_attribute(attribute)?;
+        Some(SkipMark { effect: self.inside(&guards(attribute.node))?.min(mark.effect), ..mark })
+    }
+
     /// The skip that the text of some arguments holds: `Skip = "later"`, `.disabled(if: isSlow)`.
     pub fn of_arguments(self, tests: &TestPatterns, arguments: &str) -> Option<MarkEffect> {
         let arguments = arguments.replace(' ', "");

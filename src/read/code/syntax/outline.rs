@@ -358,7 +358,7 @@ impl<'a> OutlineReader<'a> {
                 value.children().collect()
             };
             for mark in listed {
-                self.mark_scope(SkipMarks(self.options).of_attribute(Attribute::read(mark)));
+                self.mark_scope(SkipMarks(self.options).of_assigned(Attribute::read(mark)));
             }
         }
         !is_in_tests && self.define(Some(name))
