@@ -267,7 +267,7 @@ fn dart_s_older_matcher_of_a_type() {
     let suite = |matcher: &str| {
         format!("void main() {{\n  test('fee', () {{\n    expect(fee(1), {matcher}<Money>());\n  }});\n}}\n")
     };
-    for matcher in ["const TypeMatcher", "TypeMatcher"] {
+    for matcher in ["const TypeMatcher", "new TypeMatcher", "TypeMatcher"] {
         assert!(reasons_for("test/fee_test.dart", &suite(matcher), &suite("isA")).is_empty(), "{matcher}");
     }
 }

@@ -868,3 +868,16 @@ fn an_edit_of_an_example_in_the_documentation_is_one_of_a_test() {
         repo.audit(&["HEAD~1..HEAD"]).expect(RULE, wanted);
     }
 }
+
+#[test]
+fn an_example_with_no_closing_fence_ends_with_its_comment() {
+    let function = |name: &str, body: &str| {
+        format!("/// ```\n/// assert_eq!(shop::{name}(5), 1);\npub fn {name}(c: u32) -> u32 {{ {body} }}\n\n")
+    };
+    let repo = Repo::default();
+    repo.commit(&[("src/lib.rs", &function("fee", "c - 4"))]);
+    repo.commit(&[("src/lib.rs", &(function("fee", "c - 4") + &function("levy", "c / 5")))]);
+    repo.commit(&[("src/tax.rs", &function("tax", "c % 2"))]);
+    repo.audit(&["HEAD~2..HEAD~1"]).expect(RULE, &[]);
+    repo.audit(&["HEAD~1..HEAD"]).expect(RULE, &[]);
+}
