@@ -18,14 +18,21 @@ pub fn example_lines(text: &str, language: Language) -> Vec<&str> {
     if patterns.doctest_tags.is_empty() {
         return found;
     }
-    let is_in_comment = |&start: &usize| {
-        let lead = text[..start].rsplit('\n').next().unwrap_or_default().trim();
-        lead.starts_with(&patterns.line_comment) && !lead.contains(' ')
-    };
-    for (open, close) in find_iter(text.as_bytes(), FENCE).filter(is_in_comment).tuples() {
-        let (tags, code) = text[open..close].trim_start_matches('`').split_once('\n').unwrap_or_default();
-        if tags.split(',').map(str::trim).all(|tag| tag.is_empty() || patterns.doctest_tags.is_match(tag)) {
-            found.extend(lines::trimmed(code));
+    let mut read_up_to = 0;
+    for fence in find_iter(text.as_bytes(), FENCE) {
+        let lead = text[..fence].rsplit('\n').next().unwrap_or_default().trim();
+        if fence < read_up_to || !lead.starts_with(&patterns.line_comment) || lead.contains(' ') {
+            continue;
+        }
+        let mut rest = text[fence..].split_inclusive('\n');
+        let opening = rest.next().unwrap_or_default();
+        // A block that is never closed ends with its comment.
+        let comment = rest.take_while(|line| line.trim_start().starts_with(lead));
+        let block = comment.take_while_inclusive(|line| !line.contains(FENCE)).collect_vec();
+        read_up_to = fence + opening.len() + block.iter().map(|line| line.len()).sum::<usize>();
+        let mut tags = opening.trim_start_matches('`').split(',').map(str::trim);
+        if tags.all(|tag| tag.is_empty() || patterns.doctest_tags.is_match(tag)) {
+            found.extend(block.into_iter().map(str::trim));
         }
     }
     found
