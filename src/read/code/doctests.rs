@@ -7,6 +7,8 @@ use crate::languages::Language;
 use crate::text::lines;
 
 const FENCE: &str = "```";
+/// A line of documentation starts with a comment's mark and one more sign, as in `///` and `//!`.
+const DOC_MARK_BYTES: usize = 3;
 
 /// The trimmed lines of the examples' code.
 pub fn example_lines(text: &str, language: Language) -> Vec<&str> {
@@ -20,8 +22,9 @@ pub fn example_lines(text: &str, language: Language) -> Vec<&str> {
     }
     let mut read_up_to = 0;
     for fence in find_iter(text.as_bytes(), FENCE) {
-        let lead = text[..fence].rsplit('\n').next().unwrap_or_default().trim();
-        if fence < read_up_to || !lead.starts_with(&patterns.line_comment) || lead.contains(' ') {
+        let before = text[..fence].trim_end_matches(' ');
+        let lead = before.get(before.len().saturating_sub(DOC_MARK_BYTES)..).unwrap_or_default();
+        if fence < read_up_to || !lead.starts_with(&patterns.line_comment) {
             continue;
         }
         let mut rest = text[fence..].split_inclusive('\n');

@@ -55,7 +55,8 @@ pub fn is_not_missed(dropped: &Assertion, before: FunctionInFile, after: Functio
 
 /// Whether a function of the base is a helper that is there to make a value.
 fn is_fixture(old: FunctionInFile) -> bool {
-    old.body.returns_value && old.file.old.outline.helpers.iter().any(|helper| helper.bytes == old.bytes)
+    let helpers = &old.file.old.outline.helpers;
+    old.body.returns_value && helpers.binary_search_by_key(&old.bytes.start, |helper| helper.bytes.start).is_ok()
 }
 
 /// Whether a test spells the first of some names more often than it did, outside its assertions.
