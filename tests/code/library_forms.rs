@@ -1,4 +1,4 @@
-//! `test-weakened` knows what the forms of each test library mean.
+//! The rules on weakened tests and gates know what the forms of each test library mean.
 
 use crate::support::Repo;
 
@@ -27,11 +27,8 @@ fn trading_one_of_ava_s_assertions_for_another() {
         ("t.snapshot(fee(1))", true),
         ("schema.regex(fee(1))", false),
     ] {
-        let repo = Repo::default();
-        repo.commit(&[("fee.test.js", &suite("t.is(fee(1), 3)"))]);
-        repo.commit(&[("fee.test.js", &suite(check))]);
-        let findings = repo.audit(&["HEAD~1..HEAD", "--only", "test-weakened"]).findings();
-        if findings.iter().any(|finding| finding["reason"] == "fewer-assertions") == is_assertion {
+        let reasons = reasons_for("fee.test.js", &suite("t.is(fee(1), 3)"), &suite(check));
+        if reasons.iter().any(|reason| reason == "fewer-assertions") == is_assertion {
             wrong.push(check);
         }
     }

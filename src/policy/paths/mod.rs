@@ -118,11 +118,12 @@ impl PathOptions {
         if folders.last().is_some_and(|folder| self.translation_folders.is_match(folder)) {
             return true;
         }
-        let vendor_folders = Language::of(file).map_or(&[][..], |language| &language.files().vendor_folders);
+        let language = Language::of(file);
+        let vendor_folders = language.map_or(&[][..], |language| &language.files().vendor_folders);
         if vendor_folders.iter().any(|vendored| folders.contains(&vendored.as_str())) {
             return true;
         }
-        let own_folders = Language::of(file).map_or(&[][..], |language| &language.files().tooling_folders);
+        let own_folders = language.map_or(&[][..], |language| &language.files().tooling_folders);
         for (depth, folder) in folders.iter().enumerate() {
             if self.source_folders.is_match(folder) {
                 // A solution keeps all its projects under `src`.

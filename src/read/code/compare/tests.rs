@@ -451,10 +451,13 @@ fn uncollected(old: FunctionInFile, new: FunctionInFile, files: &[ChangedFile]) 
         _ if [old.file.old.text.as_str(), &new.file.new.text].iter().all(|text| text.contains("abstract class ")) => {
             return None;
         }
-        [Collection::Always, Collection::Often] if upkeep::is_loaded_suite(new, files) => return None,
         // A class may have moved to where others inherit it.
         [Collection::Always, Collection::Seldom] => !old.file.is_deleted || new.scope != old.scope,
-        [Collection::Always, Collection::Often] if old.file.is_deleted && new.file.is_added => true,
+        [Collection::Always, Collection::Often]
+            if old.file.is_deleted && new.file.is_added && !upkeep::is_loaded_suite(new, files) =>
+        {
+            true
+        }
         _ => return None,
     };
     let mut removed = weakened(Weakness::Removed, old, new, new.file.location(new.body.hidden_by.unwrap_or(new.line)));

@@ -61,12 +61,12 @@ fn is_fixture(old: FunctionInFile) -> bool {
 
 /// Whether a test spells the first of some names more often than it did, outside its assertions.
 fn is_named_outside_checks(names: &[u64], old: &Body, new: &Body) -> bool {
-    let uses = |body: &Body| multiset::ids(&body.tokens).filter(|id| names.first() == Some(id)).count();
-    let uses_in_checks = |body: &Body| {
-        let checked = body.assertions.iter().flat_map(|assertion| multiset::ids(&assertion.tokens));
-        checked.filter(|id| names.first() == Some(id)).count()
+    let uses = |tokens: &[Token]| multiset::ids(tokens).filter(|id| names.first() == Some(id)).count();
+    let uses_outside_checks = |body: &Body| {
+        let in_checks = body.assertions.iter().map(|assertion| uses(&assertion.tokens)).sum();
+        uses(&body.tokens).saturating_sub(in_checks)
     };
-    uses(new).saturating_sub(uses_in_checks(new)) > uses(old).saturating_sub(uses_in_checks(old))
+    uses_outside_checks(new) > uses_outside_checks(old)
 }
 
 /// How many lines of some code start with `else`, `elif` or `elsif`.
@@ -122,7 +122,7 @@ pub fn has_copy(test: FunctionInFile) -> bool {
     copies(&test.file.new.text) > 0 && copies(&test.file.old.text) > 1
 }
 
-/// Whether a test lies in a function that declares a suite, and another changed file of tests loads its file.
+/// Whether a changed file of tests imports a test's file, in a language whose suites are functions that others call.
 pub fn is_loaded_suite(test: FunctionInFile, files: &[ChangedFile]) -> bool {
     let Some(patterns) = test.file.language.map(|language| language.patterns()) else { return false };
     let is_import = |line: &&str| patterns.lines.imports.iter().any(|word| line.starts_with(word));
